@@ -1,0 +1,42 @@
+PYTHON ?= python3
+PORT ?= 8000
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+PYTEST := $(BIN)/python -m pytest --numprocesses=auto --maxprocesses=8
+
+.PHONY: run test lint constraints
+
+run: .venv/installed
+	@exec $(BIN)/agentsite serve --port $(PORT)
+
+test: .venv/installed-dev
+	$(PYTEST) --database=sqlite
+	$(PYTEST) --database=postgres --database-tests-only
+
+# Loading the settings writes a secret key, so the checks get a home of their own.
+lint: export AGENTSITE_HOME := $(CURDIR)/.venv/lint-home
+lint: .venv/installed-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/agentsite makemigrations --check --dry-run
+
+# Pins what pyproject.toml names, for every supported Python. UPGRADE=1 also moves the existing pins.
+constraints: .venv/installed-dev
+	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 $(if $(UPGRADE),--upgrade) \
+		--quiet --no-annotate --custom-compile-command "make constraints" --output-file constraints.txt
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml constraints.txt | $(BIN)/pip
+	@echo "Installing Agentsite into .venv. The first time takes a minute or two."
+	$(INSTALL) --editable .
+	$(INSTALL) --only-binary :all: --editable ".[local]" \
+		|| echo "Going on without local models: their packages could not be installed on this machine."
+	@touch $@
+
+.venv/installed-dev: .venv/installed
+	$(INSTALL) --editable ".[dev,postgres]"
+	@touch $@

@@ -1,0 +1,47 @@
+"""What each marker needs from the machine."""
+
+import functools
+import importlib.util
+import os
+import shutil
+import subprocess
+
+import pytest
+
+from tests.support.servers import postgres_programs
+
+NO_SKIPS = bool(os.environ.get("AGENTSITE_TEST_NO_SKIPS"))
+DOWNLOADS = NO_SKIPS or bool(os.environ.get("AGENTSITE_TEST_DOWNLOADS"))
+
+
+def require(marker):
+    if reason := lack(marker):
+        if NO_SKIPS:
+            pytest.fail(f"{reason}, and AGENTSITE_TEST_NO_SKIPS is set", pytrace=False)
+        pytest.skip(reason)
+
+
+@functools.cache
+def lack(marker):
+    """Why a test with this marker can't run here, or None."""
+    match marker:
+        case "browser" if not chromium():
+            return "Chromium is not on PATH"
+        case "postgres" if not postgres_programs():
+            return "PostgreSQL's server programs are not installed"
+        case "redis" if not shutil.which("redis-server"):
+            return "redis-server is not on PATH"
+        case "bubblewrap" if not shutil.which("bwrap"):
+            return "bwrap is not on PATH"
+        case "bubblewrap":
+            trial = subprocess.run(["bwrap", "--unshare-all", "--ro-bind", "/", "/", "true"], capture_output=True)
+            return f"bwrap can't make a sandbox: {trial.stderr.decode().strip()}" if trial.returncode else None
+        case "local_model" if not importlib.util.find_spec("mistralrs"):
+            return "The extra `local` is not installed"
+        case "local_model" if not DOWNLOADS:
+            return "Downloads a model; set AGENTSITE_TEST_DOWNLOADS=1 to allow it"
+    return None
+
+
+def chromium():
+    return shutil.which("chromium") or shutil.which("chromium-browser")
