@@ -1,0 +1,60 @@
+"""Find `<tool_call>{"name": ..., "arguments": ...}</tool_call>` in streamed text.
+
+mistralrs has a parser of its own, but it loses parallel calls, and lets a tag that spans tokens leak into the text.
+"""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+_OPEN, _CLOSE = "<tool_call>", "</tool_call>"
+_BEGINNING = re.compile(r'\s*\{\s*"name"\s*:\s*"([^"]+)"\s*,?\s*(?:"arguments"\s*:\s*)?')
+
+
+class Call(NamedTuple):
+    name: str
+    arguments: str
+
+
+class CallReader:
+    def __init__(self) -> None:
+        self._held = ""
+
+    def feed(self, text: str, *, last: bool) -> Iterator[str | Call]:
+        """Text that may be part of a call is held back until it is known to be one or not."""
+        self._held += text
+        while (start := self._held.find(_OPEN)) >= 0:
+            before, self._held = self._held[:start], self._held[start:]
+            if before:
+                yield before
+            body = self._held.removeprefix(_OPEN)
+            end = _end(body)
+            if end < 0 and not last:
+                return
+            body, self._held = (body, "") if end < 0 else (body[:end], body[end + len(_CLOSE) :])
+            yield _parse(body) or _OPEN + body + (_CLOSE if end >= 0 else "")
+        kept = 0 if last else max(size for size in range(len(_OPEN)) if self._held.endswith(_OPEN[:size]))
+        cut = len(self._held) - kept
+        ready, self._held = self._held[:cut], self._held[cut:]
+        if ready:
+            yield ready
+
+
+def _end(body: str) -> int:
+    """Where the closing tag is. One inside a JSON string belongs to an argument."""
+    tokens = re.finditer(rf'"(?:[^"\\]|\\.)*+"?|{_CLOSE}', body, re.DOTALL)
+    return next((token.start() for token in tokens if token[0] == _CLOSE), -1)
+
+
+def _parse(body: str) -> Call | None:
+    """A broken call that names its tool is still a call, so that the model is told what was wrong with it."""
+    try:
+        call = json.loads(body, strict=False)
+    except (ValueError, RecursionError):
+        beginning = _BEGINNING.match(body)
+        return Call(beginning[1], body[beginning.end() :].strip()) if beginning else None
+    if not isinstance(call, dict) or not isinstance(call.get("name"), str):
+        return None
+    arguments = call.get("arguments", {})
+    return Call(call["name"], arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False))

@@ -1,0 +1,26 @@
+import pytest
+
+from runs_app.local.calls import Call, CallReader
+
+
+def read(text, size):
+    reader = CallReader()
+    pieces = [piece for at in range(0, len(text), size) for piece in reader.feed(text[at : at + size], last=False)]
+    pieces += reader.feed("", last=True)
+    return "".join(p for p in pieces if isinstance(p, str)), [p for p in pieces if isinstance(p, Call)]
+
+
+@pytest.mark.parametrize("size", [1, 4, 1000])
+def test_parallel_calls_are_taken_out_of_the_text_however_it_is_cut(size):
+    text = 'a < b<tool_call>\n{"name": "f", "arguments": {"x": "\\"</tool_call>"}}\n</tool_call>'
+    text += '<tool_call>{"name": "g"}</tool_call> <tool'
+    assert read(text, size) == ("a < b <tool", [Call("f", '{"x": "\\"</tool_call>"}'), Call("g", "{}")])
+
+
+def test_a_call_that_is_cut_off_keeps_its_raw_arguments():
+    assert read('<tool_call>{"name": "f", "arguments": {"x": "ab', 3) == ("", [Call("f", '{"x": "ab')])
+
+
+@pytest.mark.parametrize("text", ["<tool_call>hello</tool_call>!", "<tool_call>[1]</tool_call>", "<tool_call>{"])
+def test_tags_that_name_no_tool_stay_text(text):
+    assert read(text, 2) == (text, [])
