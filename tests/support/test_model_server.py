@@ -40,7 +40,7 @@ def connect(provider, model_server):
         model_class, provider_class = SDKS[provider]
         sdk = provider_class(api_key=key, base_url=model_server.base_url(provider, locked=True))
         sdk.client.max_retries = 0
-        return model_class(f"scripted{suffix}", provider=sdk)
+        return model_class(f"scripted{suffix}", provider=sdk, settings={"openai_send_reasoning_ids": True})
 
     return connect
 
