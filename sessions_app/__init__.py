@@ -1,0 +1,1 @@
+"""The record: sessions, turns, messages, snapshots and events."""

@@ -1,0 +1,80 @@
+"""Every write to a session happens inside `changing`: one lock, one transaction, and the events that tell of it."""
+
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import partial
+from typing import Any
+
+from django.db import connection, transaction
+from django.utils import timezone
+
+from sessions_app import live, shapes
+from sessions_app.models import Event, Session
+
+_sqlite_writer = threading.RLock()
+
+
+class Change:
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self.now = timezone.now()
+        self._events: list[Event] = []
+        self._frames: list[shapes.Frame] = []
+
+    def emit(self, kind: str, data: Mapping[str, Any], run_id: str = "", subject: str = "") -> int:
+        """Add an event and return its number. With a `subject`, readers rebuild the data from that row."""
+        self.session.last_seq += 1
+        event = Event(
+            session_id=self.session.id,
+            seq=self.session.last_seq,
+            type=kind,
+            run_id=run_id,
+            subject=subject,
+            data=None if subject else data,
+            at=self.now,
+        )
+        self._events.append(event)
+        self._frames.append(shapes.frame(event, data))
+        return event.seq
+
+    def flush(self) -> None:
+        session = self.session
+        if self._events:
+            Event.objects.bulk_create(self._events)
+            session.updated_at = self.now
+            tell(live.session_group(session.id), {"type": "events", "frames": self._frames})
+        created = any(event.seq == 1 for event in self._events)
+        if {"status", "title"} & set(session.save_changes()) or created:
+            tell_owner(session)
+
+
+@contextmanager
+def changing(session_id: str) -> Iterator[Change]:
+    """Lock the session, always before any of its runs or calls, so that writers cannot deadlock.
+
+    Do not nest it for one session: pass the Change on. Raises Session.DoesNotExist.
+    """
+    with writing():
+        change = Change(Session.objects.select_for_update(no_key=True).defer("metadata").get(pk=session_id))
+        yield change
+        change.flush()
+
+
+@contextmanager
+def writing() -> Iterator[None]:
+    """A transaction. On SQLite, whose own lock is polled with ever longer sleeps, this process's threads queue."""
+    queue: AbstractContextManager[Any] = nullcontext()
+    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+        queue = _sqlite_writer
+    with queue, transaction.atomic():
+        yield
+
+
+def tell(group: str, message: dict[str, Any]) -> None:
+    """Publish a hint once the transaction has committed."""
+    transaction.on_commit(partial(live.publish, group, message))
+
+
+def tell_owner(session: Session) -> None:
+    tell(live.owner_group(session.owner_id), {"type": "session", "session": session.id})

@@ -1,0 +1,111 @@
+"""The files of a snapshot. A change stores the changed files and nothing about the others."""
+
+import posixpath
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from django.conf import settings
+
+from sessions_app import blobs, tree
+from sessions_app.changes import Change
+from sessions_app.errors import TooLarge
+from sessions_app.models import FileChange, FileSet, Snapshot
+
+_UNFIT = re.compile(r"[\x00-\x1f\x7f\\\ud800-\udfff]")
+
+
+class File(NamedTuple):
+    digest: str
+    size: int
+    executable: bool
+
+
+class Content(NamedTuple):
+    """What to write. Without a word on `executable`, a file stays as it was."""
+
+    data: bytes
+    executable: bool | None = None
+
+
+Edits = Mapping[str, Content | None]
+
+
+def normalize(path: str) -> str:
+    """The one spelling of a workspace path. Raises ValueError for a path that leaves it or fits no file system."""
+    if _UNFIT.search(path):
+        raise ValueError(f"The path {path!a} holds a control character or a backslash.")
+    if path.startswith("/") or ".." in path.split("/"):
+        raise ValueError(f"The path {path!r} leaves the workspace: give a relative one without '..'.")
+    normal = posixpath.normpath(path)
+    if normal == "." or path.endswith("/"):
+        raise ValueError(f"The path {path!r} names no file.")
+    if len(normal.encode()) > 1024 or any(len(name.encode()) > 255 for name in normal.split("/")):
+        raise ValueError("A path may be 1,024 bytes long, and each name in it 255.")
+    return normal
+
+
+def listing(file_set_id: str | None, paths: Iterable[str] | None = None) -> dict[str, File]:
+    """A workspace's files by path, sorted; or just those among `paths`."""
+    if file_set_id is None:
+        return {}
+    changes = FileChange.objects.filter(file_set__in=tree.lineage(FileSet, file_set_id))
+    if paths is not None:
+        changes = changes.filter(path__in=paths)
+    rows = changes.order_by("file_set__depth").values_list("path", "blob", "size", "executable")
+    latest = {path: File(digest, size, executable) if digest else None for path, digest, size, executable in rows}
+    return {path: file for path, file in sorted(latest.items()) if file}
+
+
+def find(file_set_id: str | None, path: str) -> File | None:
+    return listing(file_set_id, [path]).get(path)
+
+
+def edit(change: Change, snapshot: Snapshot, edits: Edits) -> None:
+    """Write and remove files in a snapshot that this transaction made or that is still open.
+
+    Paths must be normalized. Raises ValueError or TooLarge before it stores anything.
+    """
+    before = listing(snapshot.files_id)
+    wanted = {path: content and _describe(content, before.get(path)) for path, content in edits.items()}
+    changed = {path: file for path, file in wanted.items() if file != before.get(path)}
+    if not changed:
+        return
+    after = {path: file for path, file in (before | changed).items() if file}
+    size = _check(after, [path for path, file in changed.items() if file])
+    blobs.store(content.data for path in changed if (content := edits[path]))
+    depth = snapshot.files.depth + 1 if snapshot.files else 0
+    snapshot.files = FileSet.objects.create(parent_id=snapshot.files_id, depth=depth, count=len(after), size=size)
+    rows = []
+    for path, file in changed.items():
+        fields = {"blob_id": file.digest, "size": file.size, "executable": file.executable} if file else {}
+        rows.append(FileChange(file_set=snapshot.files, path=path, **fields))
+        change.emit("file.changed", {"path": path, "size": file.size if file else None}, snapshot.run_id)
+    FileChange.objects.bulk_create(rows)
+    snapshot.save_changes()
+
+
+def _describe(content: Content, old: File | None) -> File:
+    executable = bool(old and old.executable) if content.executable is None else content.executable
+    return File(blobs.digest(content.data), len(content.data), executable)
+
+
+def _check(files: dict[str, File], written: list[str]) -> int:
+    """Return the workspace's size, if it is within the limits and could lie on a disk."""
+    for path in written:
+        if files[path].size > (limit := settings.AGENTSITE_MAX_FILE_BYTES):
+            raise TooLarge("file_too_large", f"{path} has {files[path].size:,} bytes; a file may have {limit:,}.")
+    if len(files) > (limit := settings.AGENTSITE_MAX_FILES):
+        raise TooLarge("too_many_files", f"The workspace would hold {len(files):,} files; it may hold {limit:,}.")
+    size = sum(file.size for file in files.values())
+    if size > (limit := settings.AGENTSITE_MAX_WORKSPACE_BYTES):
+        raise TooLarge("workspace_too_large", f"The workspace would hold {size:,} bytes; it may hold {limit:,}.")
+    folders = {str(up) for folder in {posixpath.dirname(path) for path in files} for up in _and_parents(folder)}
+    if clash := folders & files.keys():
+        raise ValueError(f"{min(clash)!r} cannot be both a file and a folder.")
+    return size
+
+
+def _and_parents(folder: str) -> list[PurePosixPath]:
+    return [PurePosixPath(folder), *PurePosixPath(folder).parents]

@@ -1,0 +1,17 @@
+import secrets
+import string
+import time
+
+LENGTH = 16
+_DIGITS = string.digits + string.ascii_lowercase
+_RANDOM = 36**8
+
+
+def new_id() -> str:
+    """Eight characters of milliseconds and eight random ones.
+
+    Unlike a serial number it is known before its row exists and unique across sites. It takes half the room
+    of a UUID in SQLite, and new rows land side by side in every index.
+    """
+    number = time.time_ns() // 1_000_000 * _RANDOM + secrets.randbelow(_RANDOM)
+    return "".join(_DIGITS[number // 36**place % 36] for place in reversed(range(LENGTH)))

@@ -1,0 +1,83 @@
+from typing import Self
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.db import models
+from django.utils import timezone
+
+from sessions_app.models.base import IdField, Metered
+
+
+def may_review(user: User) -> bool:
+    """Whether the user may read everyone's sessions and decide their calls."""
+    return user.is_staff or user.has_perm("sessions_app.review_session")
+
+
+class SessionQuerySet(models.QuerySet["Session"]):
+    def readable_by(self, user: User) -> Self:
+        return self if may_review(user) else self.filter(owner=user)
+
+
+class Session(Metered):
+    class Status(models.TextChoices):
+        IDLE = "idle"
+        RUNNING = "running"
+        WAITING = "waiting"
+        ENDED = "ended"
+
+    class Source(models.TextChoices):
+        WEB = "web"
+        API = "api", "API"
+        SCHEDULE = "schedule"
+        SUBAGENT = "subagent"
+        IMPORT = "import"
+
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="agent_sessions", db_index=False)
+    title = models.CharField(max_length=200, blank=True)
+    status = models.CharField(max_length=10, choices=Status, default=Status.IDLE)
+    source = models.CharField(max_length=10, choices=Source)
+    metadata = models.JSONField(default=dict, blank=True)
+    head = models.ForeignKey("Snapshot", models.DO_NOTHING, related_name="+")
+    draft = models.ForeignKey(
+        "Snapshot", models.DO_NOTHING, null=True, related_name="+", help_text="The open turn's snapshot."
+    )
+    parent = models.ForeignKey("self", models.SET_NULL, null=True, related_name="children")
+    forked_from = models.ForeignKey("Snapshot", models.DO_NOTHING, null=True, related_name="forks")
+    last_seq = models.PositiveBigIntegerField(default=0)
+    created_at = models.DateTimeField(default=timezone.now)
+    updated_at = models.DateTimeField(default=timezone.now)
+
+    objects = SessionQuerySet.as_manager()
+
+    class Meta:
+        permissions = [("review_session", "Can read everyone's sessions and decide their calls")]
+        indexes = [
+            models.Index(fields=["owner", "-created_at"], name="session_by_owner"),
+            models.Index(fields=["-created_at"], name="session_by_age"),
+        ]
+
+    def __str__(self) -> str:
+        return self.title or f"Session {self.id}"
+
+    @property
+    def tip_id(self) -> str:
+        """The snapshot that shows the most: the open turn's, or else the head."""
+        return self.draft_id or self.head_id
+
+
+class Event(models.Model):
+    """An event about a message or an ended run names it as its `subject` instead of copying it into `data`."""
+
+    session = models.ForeignKey(Session, models.CASCADE, related_name="events", db_index=False)
+    seq = models.PositiveBigIntegerField()
+    type = models.CharField(max_length=40)
+    run_id = IdField("run", blank=True)
+    subject = models.CharField(max_length=20, blank=True)
+    data = models.JSONField(null=True)
+    at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["session", "seq"], name="event_numbered_once")]
+
+    def __str__(self) -> str:
+        return f"{self.seq} {self.type}"

@@ -1,0 +1,37 @@
+"""Database work for async code, on a few long-lived threads: never one connection for each run or watcher."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import ParamSpec, TypeVar
+
+from django.db import close_old_connections, connection
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+_readers = ThreadPoolExecutor(3, "db-read")
+_writers = ThreadPoolExecutor(1 if connection.vendor == "sqlite" else 4, "db-write")
+
+
+async def read(job: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    return await asyncio.wrap_future(_readers.submit(tidily, partial(job, *args, **kwargs)))
+
+
+async def write(job: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    """Apart from the readers, so that a writer who waits for a lock holds up no stream."""
+    return await asyncio.wrap_future(_writers.submit(tidily, partial(job, *args, **kwargs)))
+
+
+def read_now(job: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    """For plain functions that may be called on the event loop, where Django forbids queries."""
+    return _readers.submit(tidily, partial(job, *args, **kwargs)).result()
+
+
+def tidily(job: Callable[[], T]) -> T:
+    """Run a job, then return the thread's connection to the pool, or drop it if it broke."""
+    try:
+        return job()
+    finally:
+        close_old_connections()
