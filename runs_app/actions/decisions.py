@@ -1,0 +1,77 @@
+"""Actions on tool calls that wait."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.contrib.auth.models import User
+from django.core.exceptions import ValidationError
+
+from runs_app import broker
+from runs_app.engine import calls, line
+from runs_app.models import Decision, Run, ToolCall
+from runs_app.tools.results import storable
+from sessions_app.changes import Change, changing
+from sessions_app.errors import Conflict
+
+Status, Wait, Kind = ToolCall.Status, ToolCall.Wait, Decision.Kind
+
+CHOICES: dict[str, tuple[str, ...]] = {
+    Wait.APPROVAL: (Kind.APPROVE, Kind.DENY, Kind.ANSWER),
+    Wait.UNKNOWN_OUTCOME: (Kind.APPROVE, Kind.DENY, Kind.ANSWER),
+    Wait.ANSWER: (Kind.ANSWER, Kind.DENY),
+    Wait.BUDGET: (Kind.APPROVE, Kind.DENY),
+}
+
+
+def decide(call_id: str, user: User, decision: str, text: str = "") -> ToolCall:
+    """`approve` runs the call, `deny` refuses it with `text` as the reason, and `answer` makes `text` its result."""
+    with _changing(call_id) as (change, call):
+        if call.status != Status.WAITING or call.waiting_for not in CHOICES:
+            raise Conflict("already_decided", f"The call waits for no decision: it is {call.status}.")
+        if call.run.status == Run.Status.CANCELLING:
+            raise Conflict("already_decided", "The call's run is being cancelled.")
+        if call.expires_at and call.expires_at <= change.now:
+            raise Conflict("expired", "The call has expired.")
+        if decision not in (choices := CHOICES[call.waiting_for]):
+            raise ValidationError({"decision": f"This call takes {' or '.join(choices)}."})
+        if decision == Kind.ANSWER and not text.strip():
+            raise ValidationError({"text": "An answer needs a text."})
+        _record(change, call, user, decision, text if decision == Kind.ANSWER else _refusal(call, text))
+        return call
+
+
+def expire(call_id: str) -> None:
+    """Deny a call that has waited too long, unless it was decided meanwhile."""
+    with _changing(call_id) as (change, call):
+        if call.expires_at and call.expires_at <= change.now:
+            _record(change, call, None, Kind.DENY, "The call expired: nobody decided it in time.")
+
+
+def _record(change: Change, call: ToolCall, user: User | None, decision: str, text: str) -> None:
+    Decision.objects.create(call=call, waiting_for=call.waiting_for, decision=decision, by=user, at=change.now)
+    call.decided_by, call.decided_at = user, change.now
+    if decision == Kind.APPROVE and call.waiting_for != Wait.BUDGET:
+        calls.approve(change, call)
+    else:
+        calls.settle(change, call, Status.DENIED if decision == Kind.DENY else Status.SUCCEEDED, storable(text))
+    call.save_changes()
+    run = call.run
+    if run.status != Run.Status.WAITING:
+        broker.nudge(run.id, "decision")
+    elif call.status == Status.PENDING or not run.calls.filter(status=Status.WAITING).exists():
+        line.resume(change, run)
+
+
+def _refusal(call: ToolCall, reason: str) -> str:
+    text = "The user denied this call."
+    if call.waiting_for == Wait.UNKNOWN_OUTCOME:
+        text = "The call was interrupted and may have taken effect. The user chose not to run it again."
+    elif call.waiting_for == Wait.ANSWER:
+        text = "The user declined to answer."
+    return f"{text} Reason: {reason}" if reason.strip() else text
+
+
+@contextmanager
+def _changing(call_id: str) -> Iterator[tuple[Change, ToolCall]]:
+    with changing(ToolCall.objects.values_list("session", flat=True).get(id=call_id)) as change:
+        yield change, ToolCall.objects.select_related("run", "message", "turn__snapshot").get(id=call_id)

@@ -1,0 +1,155 @@
+"""Actions on runs."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+
+from runs_app.actions.sessions import require_idle, require_open
+from runs_app.engine import ending, line, plan
+from runs_app.models import Agent, IdempotencyKey, LanguageModel, Run
+from runs_app.models.catalog import require_prices
+from sessions_app import recording, tree
+from sessions_app.changes import Change, changing
+from sessions_app.errors import Conflict, TooMany
+from sessions_app.ids import new_id
+from sessions_app.models import Session
+from sessions_app.text import clean
+
+OnBusy = Literal["queue", "steer", "interrupt", "reject"]
+
+
+@dataclass(frozen=True)
+class Order:
+    """What a person asks for. An input that steers a run leaves that run's model, agent, mode and budget alone."""
+
+    input: str
+    model: LanguageModel | None = None
+    agent: Agent | None = None
+    mode: str = Run.Mode.CHAT
+    budget: dict[str, Any] = field(default_factory=dict)
+    on_busy: OnBusy = "queue"
+
+    def digest(self) -> str:
+        return hashlib.sha256(json.dumps(vars(self), sort_keys=True, default=str).encode()).hexdigest()
+
+
+def send(session_id: str, order: Order, idempotency_key: str = "") -> Run:
+    """Return the run that answers the input: a new one, the one it steers, or the one that this key made before."""
+    with changing(session_id) as change:
+        if not idempotency_key:
+            return _accept(change, order)
+        if used := IdempotencyKey.objects.filter(session=session_id, key=idempotency_key).first():
+            if used.digest != order.digest():
+                raise Conflict("idempotency_key_reused", "This Idempotency-Key was used with another body.")
+            return Run.objects.get(id=used.run_id)
+        run = _accept(change, order)
+        IdempotencyKey.objects.create(session_id=session_id, key=idempotency_key, digest=order.digest(), run_id=run.id)
+        return run
+
+
+def resend(session_id: str, snapshot_id: str, order: Order) -> Run:
+    """Send an input in the place of the one that this snapshot holds, which stays on its branch."""
+    with changing(session_id) as change:
+        replaced = tree.find(change.session, snapshot_id)
+        require_open(change.session)
+        require_idle(change.session)
+        recording.move_head(change, replaced.parent or replaced)
+        return _accept(change, order)
+
+
+def cancel(run_id: str) -> Run:
+    """Stop the run, and those queued behind it. Harmless on one that has ended."""
+    with _changing(run_id) as (change, run):
+        ending.cancel(change, run, Run.Reason.USER)
+        return run
+
+
+def withdraw(run_id: str, steer_id: str = "") -> Run:
+    """Take back a queued run, or one of a run's steering inputs, and leave all else in line."""
+    with _changing(run_id) as (change, run):
+        kept = [steer for steer in run.steering if steer["id"] != steer_id]
+        if kept != run.steering:
+            run.steering = kept
+            run.save_changes()
+            change.emit("run.steered", {"id": run.id, "status": str(run.status), "withdrawn": steer_id}, run.id)
+        elif steer_id or run.status != Run.Status.QUEUED:
+            raise Conflict("already_started", "That message has already left the queue.")
+        else:
+            for steer in run.steering:
+                line.join(change, first=False, pending_input=steer["text"])
+            run.steering = []
+            ending.end(change, run, Run.Reason.USER)
+        return run
+
+
+def retry(run_id: str, model: LanguageModel | None = None) -> Run:
+    """Go on, in a new run, where a failed or cancelled one stopped."""
+    with _changing(run_id) as (change, run):
+        if run.status not in (Run.Status.FAILED, Run.Status.CANCELLED):
+            raise Conflict("not_retryable", f"Only a failed or cancelled run can be retried; this one is {run.status}.")
+        require_open(change.session)
+        # A retry that never started stands for the run that it was to go on with.
+        stopped = run.retry_of if run.retry_of and run.prompt_id and not run.started_at else run
+        if stopped.started_at:
+            require_idle(change.session)
+            if change.session.head_id != stopped.snapshot_id:
+                raise Conflict("head_moved", "The session has moved on. Rewind it to where the run stopped first.")
+        elif change.session.runs.filter(retry_of=run).exists():
+            raise Conflict("already_retried", "This run has been retried already.")
+        asked = {name: getattr(run, name) for name in ("pending_input", "prompt", "agent", "mode", "budget")}
+        return _line_up(change, retry_of=stopped, model=model or run.model, **asked)
+
+
+def _accept(change: Change, order: Order) -> Run:
+    if not (text := clean(order.input)).strip():
+        raise ValidationError({"input": "Write a message first."})
+    require_open(change.session)
+    if change.session.status != Session.Status.IDLE:
+        if order.on_busy == "reject":
+            require_idle(change.session)
+        elif order.on_busy == "interrupt":
+            ending.cancel_all(change, Run.Reason.SUPERSEDED)
+        elif order.on_busy == "steer" and (steered := _steer(change, text)):
+            return steered
+    fields = {"model": order.model, "agent": order.agent, "mode": order.mode, "budget": order.budget}
+    return _line_up(change, pending_input=text, **fields)
+
+
+def _steer(change: Change, text: str) -> Run | None:
+    run = line.unended(change.session.id).exclude(status=Run.Status.CANCELLING).first()
+    if run is None or run.summing_up:
+        return None
+    _require_room(len(run.steering))
+    steer = {"id": new_id(), "text": text}
+    run.steering = [*run.steering, steer]
+    run.save_changes()
+    change.emit("run.steered", {"id": run.id, "status": str(run.status), "steer": steer["id"]}, run.id)
+    return run
+
+
+def _line_up(change: Change, **fields: Any) -> Run:
+    first = change.session.status == Session.Status.IDLE
+    if not first:
+        _require_room(line.unended(change.session.id).filter(status=Run.Status.QUEUED).count())
+    run = line.join(change, first=first, **fields)
+    chosen = plan.for_run(run)
+    if chosen.budget.max_cost:
+        require_prices(chosen.model)
+    return run
+
+
+def _require_room(queued: int) -> None:
+    if queued >= settings.AGENTSITE_MAX_QUEUED_RUNS:
+        raise TooMany("queue_full", f"The session already has {queued} messages queued.")
+
+
+@contextmanager
+def _changing(run_id: str) -> Iterator[tuple[Change, Run]]:
+    with changing(Run.objects.values_list("session", flat=True).get(id=run_id)) as change:
+        yield change, Run.objects.get(id=run_id)

@@ -1,0 +1,35 @@
+"""Telling the workers to look at a run. A lost message costs a moment: their sweeps find the run anyway."""
+
+import logging
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+from celery import current_app
+from django.db import transaction
+
+from sessions_app import live
+from sessions_app.changes import tell
+
+logger = logging.getLogger(__name__)
+
+CARRY_RUN = "agentsite.carry_run"
+
+# On a thread of its own, so that a broker that is down holds up no request.
+_sender = ThreadPoolExecutor(1, "announce")
+
+
+def announce(run_id: str) -> None:
+    """Once the transaction has committed, offer the run to any worker."""
+    transaction.on_commit(partial(_sender.submit, _send, run_id))
+
+
+def nudge(run_id: str, about: str) -> None:
+    """Once the transaction has committed, tell the worker that holds the run of a "cancel" or a "decision"."""
+    tell(live.WORKERS, {"type": about, "run": run_id})
+
+
+def _send(run_id: str) -> None:
+    try:
+        current_app.send_task(CARRY_RUN, (run_id,), retry=False, ignore_result=True)
+    except Exception as error:
+        logger.warning("The broker is unreachable; a sweep will find run %s: %r", run_id, error)

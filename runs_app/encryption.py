@@ -1,0 +1,22 @@
+"""Secrets at rest, under a key derived from the site's secret key."""
+
+import base64
+
+from cryptography.fernet import Fernet, InvalidToken
+from django.utils.crypto import salted_hmac
+
+
+def encrypt(secret: str) -> str:
+    return _fernet().encrypt(secret.encode()).decode() if secret else ""
+
+
+def decrypt(token: str) -> str:
+    """Raises ValueError if it was encrypted under another secret key."""
+    try:
+        return _fernet().decrypt(token).decode() if token else ""
+    except InvalidToken:
+        raise ValueError("it was stored under another AGENTSITE_SECRET_KEY") from None
+
+
+def _fernet() -> Fernet:
+    return Fernet(base64.urlsafe_b64encode(salted_hmac("agentsite.secrets", "", algorithm="sha256").digest()))

@@ -1,0 +1,181 @@
+"""The life of a tool call: pending, perhaps waiting, running, and settled with a result."""
+
+from collections.abc import Collection, Sequence
+from datetime import timedelta
+
+from runs_app import shapes
+from runs_app.loop import stuck
+from runs_app.loop.moves import Call, Place, Result, Verdict
+from runs_app.models import Decision, Run, ToolCall
+from sessions_app import files, recording, state
+from sessions_app import shapes as record_shapes
+from sessions_app.changes import Change
+from sessions_app.errors import TooLarge
+from sessions_app.models import Message, Snapshot, Turn
+
+Status, Wait = ToolCall.Status, ToolCall.Wait
+
+# The places of a turn's messages in its snapshot. Results keep the order of their calls, whichever ends first.
+NOTICE_SLOT, ANSWER_SLOT, FIRST_RESULT_SLOT = 0, 1, 2
+
+INTERRUPTED = "The call was interrupted before it finished. It may have taken effect."
+NOT_STARTED = "The call was cancelled before it started."
+
+
+def of_turn(turn: Turn) -> list[ToolCall]:
+    calls = list(ToolCall.objects.filter(run=turn.run_id, turn=turn).select_related("message").order_by("index"))
+    for call in calls:
+        call.turn = turn
+    return calls
+
+
+def open_all(
+    change: Change, run: Run, message: Message, verdicts: Sequence[Verdict], wait_seconds: float | None
+) -> list[ToolCall]:
+    """Make the calls of an answer. They are not stored until `save_all`."""
+    calls = []
+    for index, (part, verdict) in enumerate(zip(message.calls, verdicts, strict=True)):
+        call = make(change, run, message, index, key=part["id"], effect=verdict.effect)
+        call.serial, call.polls, call.invalid = verdict.serial, verdict.polls, verdict.action == "invalid"
+        if call.invalid:
+            settle(change, call, Status.FAILED, verdict.text)
+        elif verdict.action == "answer":
+            wait(change, call, Wait.ANSWER, wait_seconds)
+        elif verdict.action == "ask" or (verdict.action == "once" and not _approved_before(call)):
+            wait(change, call, Wait.APPROVAL, wait_seconds)
+        calls.append(call)
+    return calls
+
+
+def make(change: Change, run: Run, message: Message, index: int, *, key: str, effect: str) -> ToolCall:
+    part = message.calls[index]
+    return ToolCall(
+        id=part["id"],
+        key=key,
+        session_id=run.session_id,
+        run=run,
+        turn=message.turn,
+        message=message,
+        index=index,
+        name=part["name"],
+        effect=effect,
+        created_at=change.now + timedelta(microseconds=index),  # So that lists by age keep the model's order.
+    )
+
+
+def save_all(calls: Sequence[ToolCall]) -> None:
+    new = [call for call in calls if call._state.adding]
+    for call in calls:
+        if not call._state.adding:
+            call.save_changes()
+    for call in ToolCall.objects.bulk_create(new):
+        call.mark_saved()
+
+
+def recover(change: Change, calls: Sequence[ToolCall], in_flight: Collection[str]) -> None:
+    """Deal with the calls that were started and that nobody runs any longer."""
+    for call in calls:
+        if call.status == Status.RUNNING and call.id not in in_flight:
+            restart(change, call)
+
+
+def restart(change: Change, call: ToolCall) -> None:
+    if call.effect == ToolCall.Effect.UNSAFE:
+        wait(change, call, Wait.UNKNOWN_OUTCOME)
+    else:
+        call.status = Status.PENDING
+
+
+def start(change: Change, calls: Sequence[ToolCall], snapshot: Snapshot) -> list[Call]:
+    """Mark the calls that may start now. The worker runs them only after this has committed."""
+    started = []
+    lane_taken = any(call.serial and call.status == Status.RUNNING for call in calls)
+    for call in calls:
+        if call.status == Status.PENDING and not (call.serial and lane_taken):
+            lane_taken |= call.serial
+            call.status, call.started_at = Status.RUNNING, change.now
+            _emit(change, call, "tool.started")
+            place = Place(snapshot.files_id, snapshot.state_id)
+            started.append(Call(call.id, call.key, call.name, call.raw_arguments, place))
+    return started
+
+
+def wait(change: Change, call: ToolCall, reason: str, seconds: float | None = None) -> None:
+    call.status, call.waiting_for = Status.WAITING, reason
+    expires = seconds and reason in (Wait.APPROVAL, Wait.ANSWER, Wait.BUDGET)
+    call.expires_at = change.now + timedelta(seconds=seconds or 0) if expires else None
+    _emit(change, call, "tool.waiting")
+
+
+def approve(change: Change, call: ToolCall) -> None:
+    call.status, call.expires_at = Status.PENDING, None
+    _emit(change, call, "tool.approved")
+
+
+def finish(change: Change, call: ToolCall, result: Result) -> None:
+    """Store what a tool returned, together with its changes to the files and the state."""
+    assert call.turn
+    try:
+        _apply(change, call.turn.snapshot, result)
+    except (ValueError, TooLarge) as error:
+        text = f"The call's changes to files and state were not kept. {error}\n\nIt returned: {result.text}"
+        settle(change, call, Status.FAILED, text)
+    else:
+        settle(change, call, result.status, result.text)
+
+
+def cancel(change: Change, call: ToolCall) -> None:
+    call.cancelled_while = call.status
+    began = call.status == Status.RUNNING or call.waiting_for == Wait.UNKNOWN_OUTCOME
+    settle(change, call, Status.CANCELLED, INTERRUPTED if began else NOT_STARTED)
+
+
+def settle(change: Change, call: ToolCall, status: str, text: str) -> None:
+    took = change.now - call.started_at if call.started_at and call.status == Status.RUNNING else None
+    call.status, call.ended_at, call.expires_at = status, change.now, None
+    if call.turn:
+        call.result = recording.add_message(
+            change,
+            call.turn.snapshot,
+            FIRST_RESULT_SLOT + call.index,
+            turn=call.turn,
+            role=Message.Role.TOOL,
+            text=text,
+            tool_call=call.id,
+            outcome=status,
+            duration_ms=None if took is None else max(0, round(took.total_seconds() * 1000)),
+        )
+        if not call.polls:
+            call.fingerprint = stuck.fingerprint(call.name, record_shapes.arguments(call.raw_arguments), text)
+    _emit(change, call, "tool.ended")
+
+
+def _apply(change: Change, snapshot: Snapshot, result: Result) -> None:
+    """Lay the call's changes over those of the calls that ended while it ran. All or nothing."""
+    document = state.patched(state.read(snapshot.state_id), list(result.patch)) if result.patch else None
+    if result.files:
+        read = {path: edit.based_on for path, edit in result.files.items() if edit.based_on is not None}
+        now = files.listing(snapshot.files_id) if read else {}
+        for path, digest in read.items():
+            if digest != (now[path].digest if path in now else ""):
+                raise ValueError(f"Another call changed {path} while this one ran.")
+        edits = {
+            path: None if edit.data is None else files.Content(edit.data, edit.executable)
+            for path, edit in result.files.items()
+        }
+        files.edit(change, snapshot, edits)
+    if document is not None:
+        snapshot.state_id = state.store(document)
+        snapshot.save_changes()
+        change.emit("state.patched", {"patch": list(result.patch)}, snapshot.run_id)
+
+
+def _approved_before(call: ToolCall) -> bool:
+    return Decision.objects.filter(
+        call__session=call.session_id, call__name=call.name, waiting_for=Wait.APPROVAL, decision=Decision.Kind.APPROVE
+    ).exists()
+
+
+def _emit(change: Change, call: ToolCall, kind: str) -> None:
+    data = {"id": call.id, "name": call.name, "status": str(call.status), "waiting_for": shapes.waiting_for(call)}
+    change.emit(kind, data, call.run_id)

@@ -1,0 +1,83 @@
+"""Who may write to a run. Each claim has a new number, and a worker's every transaction starts by matching it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from django.contrib.auth.models import User
+from django.db.models import Q, QuerySet
+from django.db.models.functions import Now
+
+from runs_app.engine import ending, plan, starting
+from runs_app.models import Run, Worker
+from sessions_app.changes import Change, changing
+from sessions_app.models import Session
+
+MAX_DEATHS = 3
+
+
+class Fenced(Exception):
+    """The run is no longer this worker's."""
+
+
+@dataclass(frozen=True)
+class Claim:
+    run_id: str
+    session_id: str
+    number: int
+    user: User
+    worked_seconds: float
+    max_seconds: float
+
+
+def living_workers() -> QuerySet[Worker]:
+    return Worker.objects.filter(lease_until__gt=Now())
+
+
+def orphaned(worker_id: str) -> Q:
+    """Matches the runs of other workers whose lease has run out."""
+    return Q(worker__isnull=False) & ~Q(worker=worker_id) & ~Q(worker__in=living_workers())
+
+
+def claim(run_id: str, worker_id: str) -> Claim | None:
+    """Take a run that is ready or orphaned. None if it is neither, or if all that was left to do was to end it."""
+    session_id = Run.objects.filter(id=run_id, ended_at=None).values_list("session", flat=True).first()
+    if session_id is None:
+        return None
+    try:
+        with changing(session_id) as change:
+            run = Run.objects.get(id=run_id)
+            if run.ready or Run.objects.filter(orphaned(worker_id), id=run_id).exists():
+                return _take(change, run, worker_id)
+    except Session.DoesNotExist:
+        pass
+    return None
+
+
+@contextmanager
+def fenced(held: Claim) -> Iterator[tuple[Change, Run]]:
+    """A transaction on a claimed run, whose changed fields it saves. Raises Fenced before it writes anything."""
+    try:
+        with changing(held.session_id) as change:
+            runs = Run.objects.filter(id=held.run_id, claim=held.number, worker__isnull=False)
+            run = runs.select_related("turn__snapshot").first()
+            if run is None:
+                raise Fenced
+            yield change, run
+            run.save_changes()
+    except Session.DoesNotExist:
+        raise Fenced from None
+
+
+def _take(change: Change, run: Run, worker_id: str) -> Claim | None:
+    run.deaths += run.worker_id is not None
+    if run.status == Run.Status.CANCELLING or run.deaths >= MAX_DEATHS:
+        detail = f"{MAX_DEATHS} workers in a row died on this run without progress."
+        ending.end(change, run, Run.Reason.WORKER_LOST, detail)
+        return None
+    chosen = plan.for_run(run)
+    run.worker_id, run.ready, run.claim = worker_id, False, run.claim + 1
+    if run.status == Run.Status.QUEUED:
+        starting.start(change, run, chosen)
+    run.save_changes()
+    return Claim(run.id, run.session_id, run.claim, change.session.owner, run.worked_seconds, chosen.budget.max_seconds)

@@ -1,0 +1,65 @@
+"""A session's runs stand in line, and start one at a time."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+
+from runs_app import broker
+from runs_app.models import Run
+from sessions_app.changes import Change
+from sessions_app.models import Session
+
+
+def unended(session_id: str) -> QuerySet[Run]:
+    """The line, from its front."""
+    return Run.objects.filter(session=session_id, ended_at=None).order_by("seq")
+
+
+def join(change: Change, *, first: bool, **fields: Any) -> Run:
+    """Add a run at the back. `first` says that the line is empty."""
+    run = Run(session=change.session, created_at=change.now, ready=first, **fields)
+    run.seq = emit_status(change, run, "run.queued")
+    run.save(force_insert=True)
+    if first:
+        broker.announce(run.id)
+        _show(change, Session.Status.RUNNING)
+    return run
+
+
+def move_up(change: Change) -> None:
+    """After a run has ended: offer the next one to the workers, or let the session rest."""
+    front = unended(change.session.id).only("status", "ready").first()
+    if front is None:
+        _show(change, Session.Status.IDLE)
+    elif front.status == Run.Status.QUEUED and not front.ready:
+        offer(front)
+        _show(change, Session.Status.RUNNING)
+
+
+def offer(run: Run) -> None:
+    run.worker, run.ready = None, True
+    run.save_changes()
+    broker.announce(run.id)
+
+
+def park(change: Change, run: Run) -> None:
+    """Let the run wait, with no worker."""
+    run.status, run.worker = Run.Status.WAITING, None
+    emit_status(change, run, "run.waiting")
+    _show(change, Session.Status.WAITING)
+
+
+def resume(change: Change, run: Run) -> None:
+    run.status = Run.Status.RUNNING
+    emit_status(change, run, "run.resumed")
+    offer(run)
+    _show(change, Session.Status.RUNNING)
+
+
+def emit_status(change: Change, run: Run, kind: str) -> int:
+    return change.emit(kind, {"id": run.id, "status": str(run.status)}, run.id)
+
+
+def _show(change: Change, status: str) -> None:
+    if change.session.status != Session.Status.ENDED:
+        change.session.status = status

@@ -1,0 +1,62 @@
+"""A run's first step: its input joins the history, or it takes up where the run that it retries stopped."""
+
+from runs_app.engine import calls, line, plan, turns
+from runs_app.models import Run, ToolCall
+from sessions_app import recording
+from sessions_app.changes import Change
+from sessions_app.ids import new_id
+from sessions_app.models import Message, Turn
+
+_COPIED = ("role", "text", "thinking", "origin", "automatic")
+
+
+def start(change: Change, run: Run, chosen: plan.Plan) -> None:
+    run.status, run.started_at = Run.Status.RUNNING, change.now
+    line.emit_status(change, run, "run.started")
+    if run.prompt_id and run.retry_of:
+        _take_up(change, run, run.retry_of, chosen)
+    else:
+        run.prompt, run.pending_input = turns.add_input(change, run, run.pending_input), ""
+
+
+def _take_up(change: Change, run: Run, stopped: Run, chosen: plan.Plan) -> None:
+    """A turn that broke off is left behind on a branch, and what it finished is repeated in a new one."""
+    turn = stopped.turn
+    if not turn or turn.status == Turn.Status.COMPLETED:
+        run.snapshot_id = change.session.head_id
+        return
+    assert turn.snapshot.parent
+    run.snapshot = turn.snapshot.parent
+    recording.move_head(change, run.snapshot, run.id)
+    if made := calls.of_turn(turn):
+        _repeat_turn(change, run, turn, made, chosen)
+
+
+def _repeat_turn(change: Change, run: Run, old_turn: Turn, made: list[ToolCall], chosen: plan.Plan) -> None:
+    notice = old_turn.snapshot.messages.filter(automatic=True).first()
+    turn = turns.open_next(change, run, chosen, notice.text if notice else "")
+    turn.model, turn.model_revision = old_turn.model, old_turn.model_revision
+    turn.finish_reason = old_turn.finish_reason
+    turn.save_changes()
+    turn.snapshot.files_id, turn.snapshot.state_id = old_turn.snapshot.files_id, old_turn.snapshot.state_id
+    turn.snapshot.save_changes()
+    said = made[0].message
+    assert said
+    parts = [part | {"id": new_id()} if part["type"] == "call" else part for part in said.parts]
+    fields = {name: getattr(said, name) for name in _COPIED}
+    message = recording.add_message(change, turn.snapshot, calls.ANSWER_SLOT, turn=turn, parts=parts, **fields)
+    calls.save_all([_repeat_call(change, run, message, old, chosen.budget.wait_seconds) for old in made])
+
+
+def _repeat_call(change: Change, run: Run, message: Message, old: ToolCall, wait_seconds: float | None) -> ToolCall:
+    call = calls.make(change, run, message, old.index, key=old.key, effect=old.effect)
+    call.serial, call.polls, call.invalid = old.serial, old.polls, old.invalid
+    if old.status != ToolCall.Status.CANCELLED:
+        assert old.result
+        call.decided_by_id, call.decided_at = old.decided_by_id, old.decided_at
+        calls.settle(change, call, old.status, old.result.text)
+    elif old.cancelled_while == ToolCall.Status.RUNNING:
+        calls.restart(change, call)
+    elif old.cancelled_while == ToolCall.Status.WAITING:
+        calls.wait(change, call, old.waiting_for, wait_seconds)
+    return call

@@ -1,0 +1,164 @@
+"""Store what a worker reports, and read the next move from the run's rows.
+
+A report may be given twice, as it is when a commit's confirmation is lost: what is already stored is passed over.
+"""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from runs_app.engine import calls, ending, line, plan, turns
+from runs_app.loop import stuck
+from runs_app.loop.draft import Draft
+from runs_app.loop.failures import BudgetExhausted, RunFailure
+from runs_app.loop.moves import Answer, Ask, Fail, Move, Rest, Result, Work
+from runs_app.models import Run, ToolCall
+from runs_app.models.calls import EXTEND_BUDGET
+from runs_app.tools.builtin.control import DONE
+from sessions_app.changes import Change
+from sessions_app.ids import new_id
+from sessions_app.models import Turn
+
+Status = ToolCall.Status
+
+GO_ON = "Go on toward the goal. Call `done` once it is reached, or once you see that it cannot be."
+SUM_UP = "The budget is used up. Without calling a tool, sum up what you have done and what remains."
+
+
+@dataclass(frozen=True)
+class Report:
+    """`asked` and `draft` are those of a model call that is not stored yet, and `answer` is its whole reply."""
+
+    seconds: float
+    results: Sequence[Result] = ()
+    in_flight: Collection[str] = ()
+    asked: Ask | None = None
+    draft: Draft | None = None
+    answer: Answer | None = None
+    leaving: bool = False
+
+    def draft_of(self, turn: Turn | None) -> Draft | None:
+        return self.draft if turn and self.asked and self.asked.turn == turn.id else None
+
+
+def advance(change: Change, run: Run, report: Report) -> Move:
+    if run.status == Run.Status.CANCELLING:
+        stop(change, run, report, run.cancel_reason)
+        return Rest()
+    try:
+        turn = turns.current(run)
+        return _go_on(change, run, turn, report) if turn else _next_turn(change, run, report)
+    except RunFailure as failure:
+        return Fail(failure)  # Raised here, it would roll back what was just stored.
+
+
+def stop(change: Change, run: Run, report: Report, reason: str, detail: str = "") -> None:
+    """End the run, with every result that came in time."""
+    store_results(change, run, report.results)
+    ending.end(change, run, reason, detail, report.draft_of(turns.current(run)))
+
+
+def hand_back(change: Change, run: Run, report: Report) -> None:
+    """Let another worker go on. A half-streamed answer is paid for and dropped."""
+    if run.status == Run.Status.CANCELLING:
+        stop(change, run, report, run.cancel_reason)
+        return
+    store_results(change, run, report.results)
+    if (turn := turns.current(run)) and (draft := report.draft_of(turn)):
+        turns.account(change, run, turn, draft)
+        turn.save_changes()
+    line.offer(run)
+
+
+def store_results(change: Change, run: Run, results: Sequence[Result]) -> None:
+    if results and (turn := turns.current(run)):
+        made = calls.of_turn(turn)
+        _finish_calls(change, run, made, results)
+        calls.save_all(made)
+
+
+def _go_on(change: Change, run: Run, turn: Turn, report: Report) -> Move:
+    made = calls.of_turn(turn)
+    if not made:
+        answer, draft = report.answer, report.draft_of(turn)
+        if not (answer and draft and report.asked):
+            return Rest() if report.leaving else plan.ask(plan.for_run(run), run, turn)
+        run.deaths = 0
+        turns.account(change, run, turn, draft)
+        message = turns.add_answer(change, turn, answer, draft)
+        if run.summing_up:
+            run.answer = message
+        if not (message and answer.calls):
+            said = bool(answer.text.strip())
+            turns.complete(change, run, turn, [], valid=said)
+            if said and run.mode == Run.Mode.CHAT and not run.steering and not run.summing_up:
+                run.answer = message
+                ending.end(change, run, Run.Reason.ANSWERED)
+                return Rest()
+            return _next_turn(change, run, report, GO_ON if run.mode == Run.Mode.GOAL else "")
+        turn.save_changes()
+        made = calls.open_all(change, run, message, answer.verdicts, report.asked.budget.wait_seconds)
+    _finish_calls(change, run, made, report.results)
+    calls.recover(change, made, report.in_flight)
+    started = [] if report.leaving else calls.start(change, made, turn.snapshot)
+    calls.save_all(made)
+    statuses = {call.status for call in made}
+    if Status.RUNNING in statuses:
+        return Work(started)
+    if Status.PENDING in statuses:
+        return Rest()
+    if Status.WAITING in statuses:
+        line.park(change, run)
+        return Rest()
+    return _after_calls(change, run, turn, made, report)
+
+
+def _finish_calls(change: Change, run: Run, made: Sequence[ToolCall], results: Sequence[Result]) -> None:
+    running = {call.id: call for call in made if call.status == Status.RUNNING}
+    for result in results:
+        if call := running.pop(result.call, None):
+            calls.finish(change, call, result)
+            run.deaths = 0
+
+
+def _after_calls(change: Change, run: Run, turn: Turn, made: Sequence[ToolCall], report: Report) -> Move:
+    turns.complete(change, run, turn, made, valid=not all(call.invalid for call in made))
+    done = next((call for call in made if call.name == DONE and call.status == Status.SUCCEEDED), None)
+    if done and not run.steering:
+        run.answer = done.result
+        ending.end(change, run, Run.Reason.DONE)
+        return Rest()
+    return _next_turn(change, run, report)
+
+
+def _next_turn(change: Change, run: Run, report: Report, notice: str = "") -> Move:
+    if run.summing_up:
+        raise BudgetExhausted("soft_turns")
+    stuck.check(run.invalid_turns, run.streaks)
+    chosen = plan.for_run(run)
+    tokens = run.input_tokens + run.output_tokens
+    chosen.budget.check(turns=run.turns, seconds=report.seconds, tokens=tokens, cost=run.cost)
+    if report.leaving:
+        return Rest()
+    if (every := chosen.budget.soft_turns) and run.turns and run.turns % every == 0:
+        extension = _extension(change, run, chosen)
+        if extension.status == Status.WAITING:
+            line.park(change, run)
+            return Rest()
+        run.summing_up = extension.status == Status.DENIED
+    for steer in run.steering:
+        turns.add_input(change, run, steer["text"])
+        notice = ""
+    run.steering = []
+    turn = turns.open_next(change, run, chosen, SUM_UP if run.summing_up else stuck.warning(run.streaks) or notice)
+    return plan.ask(chosen, run, turn)
+
+
+def _extension(change: Change, run: Run, chosen: plan.Plan) -> ToolCall:
+    """The question whether to go on after this many turns, asked now if it has not been."""
+    call = run.calls.filter(turn=None, name=EXTEND_BUDGET, index=run.turns).first()
+    if call is None:
+        key = new_id()
+        call = ToolCall(id=key, key=key, session_id=run.session_id, run=run, name=EXTEND_BUDGET, index=run.turns)
+        calls.wait(change, call, ToolCall.Wait.BUDGET, chosen.budget.wait_seconds)
+        call.save(force_insert=True)
+    return call

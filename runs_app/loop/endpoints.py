@@ -1,0 +1,59 @@
+"""A model as the loop sees it."""
+
+import hashlib
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+
+class ModelSettings(BaseModel):
+    """What a model or an agent may set. The agent's values win."""
+
+    model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
+
+    temperature: Annotated[float, Field(ge=0, le=2)] | None = None
+    max_tokens: Annotated[int, Field(gt=0, le=10**9)] | None = Field(None, description="Output tokens of one turn.")
+    thinking: bool | Literal["minimal", "low", "medium", "high", "xhigh", "max"] | None = None
+    top_p: Annotated[float, Field(ge=0, le=1)] | None = None
+    top_k: Annotated[int, Field(gt=0, le=10**9)] | None = None
+    seed: Annotated[int, Field(ge=-(2**63), lt=2**63)] | None = None
+    presence_penalty: Annotated[float, Field(ge=-2, le=2)] | None = None
+    frequency_penalty: Annotated[float, Field(ge=-2, le=2)] | None = None
+    stop_sequences: list[str] | None = None
+    parallel_tool_calls: bool | None = None
+    cache: bool | None = Field(None, description="Ask the provider to cache the prompt.")
+    extra_body: dict[str, Any] | None = Field(None, description="Joins the request's JSON as it is.")
+
+
+@dataclass(frozen=True)
+class Prices:
+    """USD a million tokens."""
+
+    input: float
+    output: float
+    cached_input: float
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    name: str
+    provider: str
+    model_id: str
+    base_url: str
+    api_key: str = field(repr=False)
+    context_window: int | None = None
+    prices: Prices | None = None
+    settings: dict[str, Any] = field(default_factory=dict)
+    revision: int | None = None
+    key_refused: bool = False
+
+    @cached_property
+    def origin(self) -> str:
+        """Names the one model to which this model's signed reasoning may be sent back."""
+        return hashlib.blake2b(f"{self.provider} {self.base_url} {self.model_id}".encode(), digest_size=4).hexdigest()
+
+    def redact(self, text: str) -> str:
+        """Providers quote keys in their errors. A placeholder such as "none" is too short to be one."""
+        return text.replace(self.api_key, "[key]") if len(self.api_key) >= 8 else text

@@ -1,0 +1,51 @@
+"""Each way a run can fail has a name. These exceptions travel up to the one place that ends runs."""
+
+from typing import ClassVar
+
+
+class RunFailure(Exception):
+    reason: ClassVar[str]
+
+    @property
+    def detail(self) -> str:
+        return str(self)
+
+
+class BudgetExhausted(RunFailure):
+    reason = "budget_exhausted"
+
+
+class AgentStuck(RunFailure):
+    reason = "agent_stuck"
+
+
+class ConnectionLost(RunFailure):
+    reason = "connection_lost"
+
+
+class ModelError(RunFailure):
+    reason = "model_error"
+
+
+class OutputTruncated(RunFailure):
+    reason = "output_truncated"
+
+
+class Refused(RunFailure):
+    reason = "refused"
+
+
+class AuthError(RunFailure):
+    reason = "auth_error"
+
+
+class ContextOverflow(RunFailure):
+    reason = "context_overflow"
+
+
+class ObservationRejected(RunFailure):
+    reason = "observation_rejected"
+
+
+class WorkerLost(RunFailure):
+    reason = "worker_lost"

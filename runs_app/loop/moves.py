@@ -1,0 +1,131 @@
+"""What the loop and its journal say to each other: the next move one way, its outcome the other."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from runs_app.loop.budget import Budget
+from runs_app.loop.endpoints import Endpoint
+from runs_app.loop.failures import RunFailure
+
+Effect = Literal["unsafe", "repeatable", "transactional"]
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A stored message. `parts` is laid out as `sessions_app.models.Message` describes."""
+
+    position: int
+    role: str
+    text: str
+    thinking: str = ""
+    parts: Sequence[Mapping[str, Any]] = ()
+    origin: str = ""
+    tool_call: str = ""
+    outcome: str = ""
+
+
+@dataclass(frozen=True)
+class ToolSpec:
+    name: str
+    description: str
+    schema: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Place:
+    """The workspace and the state that a call starts from."""
+
+    files_id: str | None
+    state_id: str | None
+
+
+@dataclass(frozen=True)
+class Call:
+    id: str
+    key: str
+    name: str
+    arguments: str
+    place: Place
+
+
+@dataclass(frozen=True)
+class Ask:
+    """Call the model."""
+
+    turn: str
+    endpoint: Endpoint
+    instructions: str
+    tools: Sequence[str]
+    approvals: Mapping[str, str]
+    budget: Budget
+    place: Place
+    history: Sequence[Entry] = ()
+
+
+@dataclass(frozen=True)
+class Work:
+    """Start these calls, and wait for any of those in flight."""
+
+    calls: Sequence[Call]
+
+
+@dataclass(frozen=True)
+class Fail:
+    failure: RunFailure
+
+
+@dataclass(frozen=True)
+class Rest:
+    """The run has ended, waits for someone, or is to be handed to another worker."""
+
+
+Move = Ask | Work | Fail | Rest
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What is to happen to a call that the model asked for.
+
+    run      start it                       ask     wait for approval
+    once     ask, unless approved before    answer  wait for a person to give its result
+    invalid  it cannot run; `text` says why
+    """
+
+    action: Literal["run", "ask", "once", "answer", "invalid"]
+    text: str = ""
+    effect: Effect = "repeatable"
+    serial: bool = False
+    polls: bool = False
+
+
+@dataclass
+class Answer:
+    """A whole reply. It has one verdict for each of its calls, in their order."""
+
+    text: str
+    thinking: str
+    parts: list[dict[str, Any]]
+    verdicts: list[Verdict] = field(default_factory=list)
+
+    @property
+    def calls(self) -> list[dict[str, Any]]:
+        return [part for part in self.parts if part["type"] == "call"]
+
+
+@dataclass(frozen=True)
+class FileEdit:
+    """New content, or None for a removal. `based_on` is the digest of what the call read there, if it did."""
+
+    data: bytes | None
+    executable: bool | None = None
+    based_on: str | None = None
+
+
+@dataclass(frozen=True)
+class Result:
+    call: str
+    status: Literal["succeeded", "failed"]
+    text: str
+    files: Mapping[str, FileEdit] = field(default_factory=dict)
+    patch: Sequence[dict[str, Any]] = ()

@@ -1,0 +1,47 @@
+"""What tokens cost: by the model's own prices, or else by the published ones of its provider's address."""
+
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+import genai_prices
+from genai_prices.types import PriceCalculation
+
+from runs_app.loop.draft import Spend
+from runs_app.loop.endpoints import Endpoint
+
+if TYPE_CHECKING:
+    from pydantic_ai.usage import RequestUsage
+
+MAX_TOKENS = 10**12
+
+
+def spend(endpoint: Endpoint, usage: "RequestUsage") -> Spend:
+    read, written = (min(max(count, 0), MAX_TOKENS) for count in (usage.input_tokens, usage.output_tokens))
+    cached = min(max(usage.cache_read_tokens, 0), read)
+    cost: float | None = None
+    if prices := endpoint.prices:
+        cost = ((read - cached) * prices.input + cached * prices.cached_input + written * prices.output) / 1e6
+    elif is_priced(endpoint):
+        counts = genai_prices.Usage(
+            input_tokens=read,
+            output_tokens=written,
+            cache_read_tokens=cached,
+            cache_write_tokens=min(max(usage.cache_write_tokens, 0), read - cached),
+        )
+        cost = float(genai_prices.calc_price(counts, endpoint.model_id, provider_api_url=endpoint.base_url).total_price)
+    return Spend(read, written, cost if read or written else 0.0)
+
+
+def is_priced(endpoint: Endpoint) -> bool:
+    return endpoint.prices is not None or published(endpoint.model_id, endpoint.base_url) is not None
+
+
+@lru_cache(maxsize=256)
+def published(model_id: str, base_url: str) -> PriceCalculation | None:
+    """Looked up by address, because a model of the same name may cost anything, or nothing, elsewhere."""
+    if not base_url.startswith("https://"):
+        return None
+    try:
+        return genai_prices.calc_price(genai_prices.Usage(input_tokens=1), model_id, provider_api_url=base_url)
+    except LookupError:
+        return None

@@ -1,0 +1,106 @@
+import json
+
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from runs_app.models.runs import Run
+from sessions_app.models import Message, Session, Turn
+from sessions_app.models.base import POINTER, IdField, Row
+
+EXTEND_BUDGET = "extend_budget"
+UNSETTLED = ("pending", "running", "waiting")
+
+
+class ToolCall(Row):
+    """Its arguments and its result lie in the messages that it points at. Only `extend_budget` has neither."""
+
+    class Status(models.TextChoices):
+        PENDING = "pending"
+        RUNNING = "running"
+        WAITING = "waiting"
+        SUCCEEDED = "succeeded"
+        FAILED = "failed"
+        DENIED = "denied"
+        CANCELLED = "cancelled"
+
+    class Wait(models.TextChoices):
+        APPROVAL = "approval"
+        ANSWER = "answer"
+        UNKNOWN_OUTCOME = "unknown_outcome"
+        BUDGET = "budget"
+        SUBAGENT = "subagent"
+
+    class Effect(models.TextChoices):
+        UNSAFE = "unsafe"
+        REPEATABLE = "repeatable"
+        TRANSACTIONAL = "transactional"
+
+    session = models.ForeignKey(Session, models.CASCADE, related_name="calls")
+    run = models.ForeignKey(Run, models.CASCADE, related_name="calls", db_index=False)
+    turn = models.ForeignKey(Turn, models.DO_NOTHING, null=True, **POINTER)
+    index = models.PositiveIntegerField(help_text="Its place among the calls of its message.")
+    key = IdField(help_text="The idempotency key: its id, or in a retried run that of the first try.")
+    name = models.CharField(max_length=200)
+    message = models.ForeignKey(Message, models.DO_NOTHING, null=True, **POINTER)
+    result = models.ForeignKey(Message, models.DO_NOTHING, null=True, **POINTER)
+    status = models.CharField(max_length=10, choices=Status, default=Status.PENDING)
+    waiting_for = models.CharField(max_length=20, choices=Wait, blank=True, help_text="What it last waited for.")
+    cancelled_while = models.CharField(max_length=10, choices=Status, blank=True)
+    effect = models.CharField(max_length=20, choices=Effect, default=Effect.REPEATABLE)
+    serial = models.BooleanField(default=False)
+    polls = models.BooleanField(default=False)
+    invalid = models.BooleanField(default=False)
+    fingerprint = models.CharField(max_length=16, blank=True)
+    decided_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    decided_at = models.DateTimeField(null=True)
+    expires_at = models.DateTimeField(null=True)
+    created_at = models.DateTimeField(default=timezone.now)
+    started_at = models.DateTimeField(null=True)
+    ended_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [
+            models.CheckConstraint(name="call_waits_for_something", condition=~Q(status="waiting", waiting_for="")),
+            models.CheckConstraint(
+                name="only_waiting_calls_expire", condition=Q(expires_at=None) | Q(status="waiting")
+            ),
+        ]
+        indexes = [
+            models.Index(fields=["run", "turn"], name="call_by_turn"),
+            models.Index(fields=["status", "created_at"], name="call_by_status"),
+            models.Index(fields=["expires_at"], condition=Q(expires_at__isnull=False), name="call_expiring"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.name} {self.id}"
+
+    @property
+    def is_settled(self) -> bool:
+        return self.status not in UNSETTLED
+
+    @property
+    def raw_arguments(self) -> str:
+        """For many calls, select their `message` with them."""
+        return str(self.message.calls[self.index]["arguments"]) if self.message else json.dumps({"turns": self.index})
+
+
+class Decision(models.Model):
+    """One for each time that a call waited: approved at first, it may wait again with an unknown outcome."""
+
+    class Kind(models.TextChoices):
+        APPROVE = "approve"
+        DENY = "deny"
+        ANSWER = "answer"
+
+    call = models.ForeignKey(ToolCall, models.CASCADE, related_name="decisions")
+    waiting_for = models.CharField(max_length=20, choices=ToolCall.Wait)
+    decision = models.CharField(max_length=10, choices=Kind)
+    by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+", help_text="Empty for an expiry."
+    )
+    at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"{self.decision} {self.call_id}"

@@ -1,0 +1,216 @@
+"""Models and agents, and which of them a session uses."""
+
+import math
+from typing import Any, ClassVar
+
+from django.core.exceptions import ValidationError
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.utils import timezone
+
+from runs_app import encryption
+from runs_app.local import catalog as local
+from runs_app.loop import pricing
+from runs_app.loop.endpoints import Endpoint, Prices
+from runs_app.loop.failures import AuthError
+from runs_app.models import validators
+from runs_app.providers import presets
+from runs_app.tools import registry
+from sessions_app.changes import writing
+from sessions_app.models import Session
+
+_PRICE: dict[str, Any] = {
+    "null": True,
+    "blank": True,
+    "validators": [MinValueValidator(0), MaxValueValidator(1_000_000)],
+    "help_text": "USD a million tokens.",
+}
+
+
+class Revision(models.Model):
+    """A model or an agent as it was defined at one time. Turns name the ones that they ran with."""
+
+    kind = models.CharField(max_length=20)
+    name = models.CharField(max_length=100)
+    definition = models.JSONField()
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"{self.name}, revision {self.pk}"
+
+
+class Revised(models.Model):
+    defining_fields: ClassVar[tuple[str, ...]]
+
+    name = models.CharField(max_length=100, unique=True, validators=[validators.validate_name])
+    revision = models.ForeignKey(Revision, models.PROTECT, editable=False, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now, editable=False)
+
+    class Meta:
+        abstract = True
+
+    def __str__(self) -> str:
+        return self.name
+
+    def save(self, **options: Any) -> None:  # type: ignore[override]
+        values = {name: getattr(self, name) for name in ("name", *self.defining_fields)}
+        definition = {name: value.name if isinstance(value, Revised) else value for name, value in values.items()}
+        with writing():
+            if self.revision_id is None or self.revision.definition != definition:
+                kind = str(self._meta.verbose_name)
+                self.revision = Revision.objects.create(kind=kind, name=self.name, definition=definition)
+            super().save(**options)
+
+
+class LanguageModel(Revised):
+    defining_fields = (
+        *("provider", "model_id", "base_url", "context_window", "fallback", "settings"),
+        *("input_price", "output_price", "cached_input_price"),
+    )
+
+    provider = models.CharField(max_length=30, choices={name: p.label for name, p in presets.PRESETS.items()})
+    model_id = models.CharField("model id", max_length=500)
+    base_url = models.CharField("base URL", max_length=500, blank=True, validators=[validators.validate_address])
+    encrypted_key = models.TextField(blank=True, editable=False)
+    key_refused = models.BooleanField(default=False, editable=False)
+    context_window = models.PositiveIntegerField(
+        null=True, blank=True, validators=[MinValueValidator(1), MaxValueValidator(10**9)], help_text="Tokens."
+    )
+    input_price = models.FloatField(**_PRICE)
+    output_price = models.FloatField(**_PRICE)
+    cached_input_price = models.FloatField(**_PRICE)
+    fallback = models.ForeignKey("self", models.PROTECT, null=True, blank=True, related_name="backs_up")
+    settings = models.JSONField(default=dict, blank=True, validators=[validators.validate_settings])
+
+    class Meta:
+        verbose_name = "model"
+        ordering = ["name"]
+
+    def clean(self) -> None:
+        self.settings = self.settings or {}
+        if self.provider == "openai-compatible" and not self.base_url:
+            raise ValidationError({"base_url": "This provider needs the address of its API."})
+        if self.provider == "local":
+            try:
+                local.check(self.model_id)
+            except ValueError as error:
+                raise ValidationError({"model_id": str(error)}) from None
+        for name in ("input_price", "output_price", "cached_input_price"):
+            if isinstance(price := getattr(self, name), float) and math.isnan(price):
+                raise ValidationError({name: "Give a number."})
+        if (self.input_price is None) != (self.output_price is None):
+            missing = "input_price" if self.input_price is None else "output_price"
+            raise ValidationError({missing: "Give both prices, or neither."})
+        if (chain := self.chain())[-1].fallback:
+            circle = " → ".join(model.name for model in [*chain, chain[-1].fallback])
+            raise ValidationError({"fallback": f"The fallbacks would form a circle: {circle}."})
+
+    def set_key(self, key: str) -> None:
+        """Raises ValidationError for a key that no HTTP header could carry."""
+        try:
+            validators.validate_key(key := key.strip())
+        except ValidationError as error:
+            raise ValidationError({"api_key": error.messages}) from None
+        self.encrypted_key, self.key_refused = encryption.encrypt(key), False
+
+    def chain(self) -> list["LanguageModel"]:
+        """This model and its fallbacks, in order."""
+        chain = [self]
+        while (spare := chain[-1].fallback) and spare not in chain:
+            chain.append(spare)
+        return chain
+
+    def endpoint(self, overrides: dict[str, Any] | None = None) -> Endpoint:
+        """Raises AuthError if the stored key cannot be read."""
+        try:
+            key = encryption.decrypt(self.encrypted_key) or presets.environment_key(self.address)
+        except ValueError as error:
+            raise AuthError(f"The key of {self.name} cannot be read: {error}. Enter it again.") from None
+        settings = {name: value for name, value in (self.settings | (overrides or {})).items() if value is not None}
+        return Endpoint(
+            self.name,
+            self.provider,
+            self.model_id,
+            self.address,
+            key,
+            context_window=self.window,
+            prices=self.prices,
+            settings=settings,
+            revision=self.revision_id,
+            key_refused=self.key_refused,
+        )
+
+    @property
+    def address(self) -> str:
+        return presets.address(self.provider, self.base_url)
+
+    @property
+    def window(self) -> int | None:
+        if self.context_window:
+            return self.context_window
+        known = pricing.published(self.model_id, self.address)
+        return known.model.context_window if known else None
+
+    @property
+    def prices(self) -> Prices | None:
+        if self.input_price is None or self.output_price is None:
+            return Prices(0, 0, 0) if self.provider == "local" else None
+        cached = self.input_price if self.cached_input_price is None else self.cached_input_price
+        return Prices(self.input_price, self.output_price, cached)
+
+    @property
+    def is_priced(self) -> bool:
+        return self.prices is not None or pricing.published(self.model_id, self.address) is not None
+
+
+class Agent(Revised):
+    defining_fields = ("model", "instructions", "tools", "approvals", "budget", "settings")
+
+    model = models.ForeignKey(LanguageModel, models.PROTECT, related_name="agents")
+    instructions = models.TextField(blank=True)
+    tools = models.JSONField(default=list, blank=True, help_text="A list of tool names.")
+    approvals = models.JSONField(default=dict, blank=True, help_text='Tool name to "never", "once" or "always".')
+    budget = models.JSONField(default=dict, blank=True, validators=[validators.validate_budget])
+    settings = models.JSONField(
+        default=dict, blank=True, validators=[validators.validate_settings], help_text="Laid over its model's."
+    )
+
+    class Meta:
+        ordering = ["name"]
+
+    def clean(self) -> None:
+        self.tools, self.approvals = self.tools or [], self.approvals or {}
+        self.budget, self.settings = self.budget or {}, self.settings or {}
+        if not isinstance(self.tools, list) or not all(isinstance(name, str) for name in self.tools):
+            raise ValidationError({"tools": "Give a list of tool names."})
+        self.tools = list(dict.fromkeys(self.tools))
+        rules = registry.APPROVAL_RULES
+        if not isinstance(self.approvals, dict) or not all(rule in rules for rule in self.approvals.values()):
+            raise ValidationError({"approvals": f"Map each tool's name to one of {', '.join(rules)}."})
+        for field, names in (("tools", self.tools), ("approvals", self.approvals)):
+            if unknown := [name for name in names if name not in registry.TOOLS]:
+                raise ValidationError({field: f"No tool is named {', '.join(map(repr, unknown))}."})
+        if isinstance(self.budget, dict) and self.budget.get("max_cost") and self.model_id:
+            require_prices(self.model)
+
+
+class Setup(models.Model):
+    """A session's agent and model. It lies here because the record knows nothing of either."""
+
+    session = models.OneToOneField(Session, models.CASCADE, primary_key=True, related_name="setup")
+    agent = models.ForeignKey(Agent, models.PROTECT, related_name="setups")
+    model = models.ForeignKey(
+        LanguageModel, models.PROTECT, null=True, related_name="setups", help_text="Empty: the agent's."
+    )
+
+    def __str__(self) -> str:
+        return f"Setup of {self.session_id}"
+
+    @property
+    def model_in_effect(self) -> LanguageModel:
+        return self.model or self.agent.model
+
+
+def require_prices(model: LanguageModel) -> None:
+    if unpriced := [link.name for link in model.chain() if not link.is_priced]:
+        raise ValidationError({"budget": f"max_cost needs prices, and those of {unpriced[0]} are unknown."})

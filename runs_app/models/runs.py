@@ -1,0 +1,142 @@
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from runs_app.models.catalog import Agent, LanguageModel
+from sessions_app.models import Message, Session, Snapshot, Turn
+from sessions_app.models.base import POINTER, IdField, Metered, Row
+
+ACTIVE = ("running", "waiting", "cancelling")
+UNENDED = ("queued", *ACTIVE)
+
+
+class Worker(Row):
+    """A process that carries runs. One lease covers all of them, so renewing it locks no run."""
+
+    host = models.CharField(max_length=255)
+    pid = models.PositiveIntegerField()
+    concurrency = models.PositiveIntegerField()
+    started_at = models.DateTimeField(default=timezone.now)
+    lease_until = models.DateTimeField(help_text="By the database's clock.")
+
+    def __str__(self) -> str:
+        return f"{self.host}:{self.pid}"
+
+
+class Run(Metered):
+    class Status(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        WAITING = "waiting"
+        CANCELLING = "cancelling"
+        COMPLETED = "completed"
+        FAILED = "failed"
+        CANCELLED = "cancelled"
+
+    class Reason(models.TextChoices):
+        """The labels are the plain words that the pages show."""
+
+        ANSWERED = "answered", "Answered"
+        DONE = "done", "Goal reached"
+        USER = "user", "Cancelled"
+        SUPERSEDED = "superseded", "Interrupted by a newer message"
+        PARENT = "parent", "Cancelled with its parent"
+        PREDECESSOR = "predecessor", "Not started, because the run before it stopped"
+        BUDGET_EXHAUSTED = "budget_exhausted", "Ran out of budget"
+        AGENT_STUCK = "agent_stuck", "The agent got stuck"
+        CONNECTION_LOST = "connection_lost", "The model could not be reached"
+        MODEL_ERROR = "model_error", "The model answered with an error"
+        OUTPUT_TRUNCATED = "output_truncated", "The answer was cut off"
+        REFUSED = "refused", "The provider refused to answer"
+        AUTH_ERROR = "auth_error", "The provider refused the key"
+        CONTEXT_OVERFLOW = "context_overflow", "The history is too long for the model"
+        OBSERVATION_REJECTED = "observation_rejected", "A reply broke its protocol"
+        WORKER_LOST = "worker_lost", "Workers kept dying on this run"
+        UNCLASSIFIED = "unclassified", "Something unexpected went wrong"
+
+    class Mode(models.TextChoices):
+        CHAT = "chat"
+        GOAL = "goal"
+
+    session = models.ForeignKey(Session, models.CASCADE, related_name="runs", db_index=False)
+    seq = models.PositiveBigIntegerField(help_text="Of its run.queued event: its place in the session's line.")
+    end_seq = models.PositiveBigIntegerField(null=True, help_text="Of its run.ended event.")
+    status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED)
+    end_reason = models.CharField(max_length=20, choices=Reason, blank=True)
+    detail = models.TextField(blank=True)
+    traceback = models.TextField(blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+    started_at = models.DateTimeField(null=True)
+    ended_at = models.DateTimeField(null=True)
+
+    # What was asked. The text moves into `prompt` when the run starts, so that it is stored once.
+    mode = models.CharField(max_length=10, choices=Mode, default=Mode.CHAT)
+    pending_input = models.TextField(blank=True)
+    prompt = models.ForeignKey(Message, models.DO_NOTHING, null=True, **POINTER)
+    steering = models.JSONField(default=list, help_text="Inputs that join before the next turn: id and text.")
+    agent = models.ForeignKey(Agent, models.SET_NULL, null=True, related_name="runs", db_index=False)
+    model = models.ForeignKey(LanguageModel, models.SET_NULL, null=True, related_name="runs", db_index=False)
+    budget = models.JSONField(default=dict)
+    retry_of = models.ForeignKey("self", models.DO_NOTHING, null=True, **POINTER)
+
+    # Where the loop stands.
+    snapshot = models.ForeignKey(Snapshot, models.DO_NOTHING, null=True, **POINTER)
+    turn = models.ForeignKey(Turn, models.DO_NOTHING, null=True, help_text="The latest.", **POINTER)
+    turns = models.PositiveIntegerField(default=0)
+    worked_seconds = models.FloatField(default=0)
+    invalid_turns = models.PositiveSmallIntegerField(default=0)
+    streaks = models.JSONField(default=dict)
+    summing_up = models.BooleanField(default=False)
+    answer = models.ForeignKey(Message, models.DO_NOTHING, null=True, help_text="Holds the output.", **POINTER)
+    cancel_reason = models.CharField(max_length=20, blank=True)
+
+    # Who may write. These change only under the session's lock.
+    ready = models.BooleanField(default=False, help_text="It needs a worker and has none.")
+    worker = models.ForeignKey(Worker, models.DO_NOTHING, null=True, **POINTER)
+    claim = models.PositiveIntegerField(default=0)
+    deaths = models.PositiveSmallIntegerField(default=0, help_text="Workers lost since its last progress.")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["session", "seq"], name="run_lined_up_once"),
+            models.UniqueConstraint(fields=["session"], condition=Q(status__in=ACTIVE), name="one_active_run"),
+            models.CheckConstraint(
+                name="run_ends_with_a_reason",
+                condition=Q(status__in=UNENDED, end_reason="", ended_at=None)
+                | Q(~Q(status__in=UNENDED), ~Q(end_reason=""), ended_at__isnull=False, ready=False, worker=None),
+            ),
+            models.CheckConstraint(name="failed_run_has_a_detail", condition=~Q(status="failed", detail="")),
+        ]
+        indexes = [
+            models.Index(fields=["-created_at"], name="run_by_age"),
+            models.Index(fields=["session", "seq"], condition=Q(ended_at=None), name="run_unended"),
+            models.Index(fields=["created_at"], condition=Q(ready=True), name="run_ready"),
+            models.Index(fields=["worker"], condition=Q(worker__isnull=False), name="run_held"),
+        ]
+
+    @property
+    def has_ended(self) -> bool:
+        return self.status not in UNENDED
+
+    @property
+    def input(self) -> str:
+        """For many runs, select their `prompt` with them."""
+        return self.prompt.text if self.prompt else self.pending_input
+
+    @property
+    def output(self) -> str | None:
+        """For many runs, select their `answer` with them."""
+        return self.answer.text if self.answer and self.has_ended else None
+
+
+class IdempotencyKey(models.Model):
+    session = models.ForeignKey(Session, models.CASCADE, related_name="+", db_index=False)
+    key = models.CharField(max_length=255)
+    digest = models.CharField(max_length=64)
+    run_id = IdField("run")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["session", "key"], name="key_used_once")]
+
+    def __str__(self) -> str:
+        return self.key

@@ -1,0 +1,46 @@
+from typing import Any
+from urllib.parse import urlsplit
+
+import pydantic
+from django.core.exceptions import ValidationError
+from django.core.validators import RegexValidator
+
+from runs_app.loop.budget import Budget
+from runs_app.loop.endpoints import ModelSettings
+
+validate_name = RegexValidator(
+    r"\A\w[\w .:@+()-]*\Z", "Start with a letter or a digit, and go on with those, spaces and . : @ + ( ) - _"
+)
+validate_key = RegexValidator(r"\A[!-~]*\Z", "A key holds only ASCII letters, digits and signs, and no spaces.")
+
+
+def validate_address(url: str) -> None:
+    """Unlike Django's URLValidator it takes a bare host name, which is how containers reach each other."""
+    try:
+        parts = urlsplit(url)
+        fits = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        fits = False
+    if not fits or not url.isprintable() or " " in url:
+        raise ValidationError("Give an http or https address, such as http://localhost:11434/v1.")
+    if parts.username or parts.password:
+        raise ValidationError("Leave credentials out of the address: it is shown to users.")
+
+
+def validate_budget(value: Any) -> None:
+    validate_by(Budget, value)
+
+
+def validate_settings(value: Any) -> None:
+    validate_by(ModelSettings, value)
+
+
+def validate_by(shape: type[pydantic.BaseModel], value: Any) -> None:
+    if not isinstance(value, dict):
+        raise ValidationError("Give a JSON object.")
+    try:
+        shape.model_validate(value)
+    except pydantic.ValidationError as error:
+        unknown = f"not one of {', '.join(shape.model_fields)}"
+        causes = {e["loc"][0]: unknown if e["type"] == "extra_forbidden" else e["msg"] for e in error.errors()}
+        raise ValidationError([f"{name}: {cause}." for name, cause in causes.items()]) from None

@@ -1,0 +1,29 @@
+import anthropic
+import httpx2
+from pydantic_ai.models import Model
+from pydantic_ai.models.anthropic import AnthropicModel
+from pydantic_ai.providers.anthropic import AnthropicProvider
+
+from runs_app.loop.endpoints import Endpoint
+
+
+def build(endpoint: Endpoint) -> Model:
+    return AnthropicModel(endpoint.model_id, provider=AnthropicProvider(anthropic_client=_client(endpoint)))
+
+
+async def list_models(endpoint: Endpoint) -> list[str]:
+    try:
+        async with _client(endpoint) as client:
+            return [model.id async for model in client.models.list(limit=1000)]
+    except anthropic.AnthropicError as error:
+        raise ValueError(str(error)) from None
+
+
+def _client(endpoint: Endpoint) -> anthropic.AsyncAnthropic:
+    return anthropic.AsyncAnthropic(
+        base_url=endpoint.base_url,
+        api_key=endpoint.api_key or "none",  # Given nothing, the SDK would take ANTHROPIC_API_KEY to any address.
+        max_retries=0,
+        timeout=httpx2.Timeout(None, connect=10),
+        http_client=anthropic.DefaultAioHttpClient(limits=httpx2.Limits(max_connections=10_000)),
+    )

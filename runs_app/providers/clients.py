@@ -1,0 +1,39 @@
+"""One SDK client for each endpoint. An SDK takes seconds to import, so it loads on first use, off the loop."""
+
+import asyncio
+import importlib
+from typing import Protocol, cast
+
+from pydantic_ai.models import Model
+
+from runs_app.local import model as local
+from runs_app.loop.endpoints import Endpoint
+from runs_app.providers.presets import PRESETS
+
+
+class Sdk(Protocol):
+    def build(self, endpoint: Endpoint) -> Model:
+        """The model, on a client that never retries and never times out by itself."""
+
+    async def list_models(self, endpoint: Endpoint) -> list[str]:
+        """Raises ValueError with the provider's reason."""
+
+
+def sdk(provider: str) -> Sdk:
+    return cast(Sdk, importlib.import_module(f"runs_app.providers.{PRESETS[provider].protocol}"))
+
+
+class Clients:
+    def __init__(self) -> None:
+        self._models: dict[tuple[str, str], Model] = {}
+        self._building = asyncio.Lock()
+
+    async def connect(self, endpoint: Endpoint) -> Model:
+        if endpoint.provider == "local":
+            return await local.connect(endpoint.model_id)
+        key = (endpoint.origin, endpoint.api_key)
+        if key not in self._models:
+            async with self._building:
+                if key not in self._models:
+                    self._models[key] = await asyncio.to_thread(lambda: sdk(endpoint.provider).build(endpoint))
+        return self._models[key]

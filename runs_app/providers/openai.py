@@ -1,0 +1,50 @@
+"""OpenAI's Responses API, and chat completions for everything that imitates OpenAI."""
+
+import httpx2
+import openai
+from pydantic_ai.models import Model
+from pydantic_ai.models.ollama import OllamaModel
+from pydantic_ai.models.openai import OpenAIChatModel, OpenAIResponsesModel
+from pydantic_ai.models.openrouter import OpenRouterModel
+from pydantic_ai.profiles.openai import OpenAIModelProfile
+from pydantic_ai.providers.ollama import OllamaProvider
+from pydantic_ai.providers.openai import OpenAIProvider
+from pydantic_ai.providers.openai_compatible import OpenAICompatibleProvider
+from pydantic_ai.providers.openrouter import OpenRouterProvider
+
+from runs_app.loop.endpoints import Endpoint
+
+# Without this, a stream that is cut cleanly reads as a finished answer.
+_CHAT = OpenAIModelProfile(openai_chat_streaming_requires_finish_reason=True)
+
+
+def build(endpoint: Endpoint) -> Model:
+    client, name = _client(endpoint), endpoint.model_id
+    match endpoint.provider:
+        case "openai":
+            return OpenAIResponsesModel(name, provider=OpenAIProvider(openai_client=client))
+        case "openrouter":
+            return OpenRouterModel(name, provider=OpenRouterProvider(openai_client=client), profile=_CHAT)
+        case "ollama":
+            return OllamaModel(name, provider=OllamaProvider(openai_client=client), profile=_CHAT)
+    return OpenAIChatModel(name, provider=OpenAICompatibleProvider("compatible", openai_client=client), profile=_CHAT)
+
+
+async def list_models(endpoint: Endpoint) -> list[str]:
+    try:
+        async with _client(endpoint) as client:
+            if endpoint.provider == "openrouter":  # Its list is public, and so proves nothing about the key.
+                await client.get("/key", cast_to=object)
+            return [model.id async for model in client.models.list()]
+    except openai.OpenAIError as error:
+        raise ValueError(str(error)) from None
+
+
+def _client(endpoint: Endpoint) -> openai.AsyncOpenAI:
+    return openai.AsyncOpenAI(
+        base_url=endpoint.base_url,
+        api_key=endpoint.api_key or "none",  # Given nothing, the SDK would take OPENAI_API_KEY to any address.
+        max_retries=0,
+        timeout=httpx2.Timeout(None, connect=10),
+        http_client=openai.DefaultAioHttpClient(limits=httpx2.Limits(max_connections=10_000)),
+    )

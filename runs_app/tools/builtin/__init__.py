@@ -1,0 +1,5 @@
+"""Importing this package registers the built-in tools."""
+
+from runs_app.tools.builtin import control, files
+
+__all__ = ["control", "files"]

@@ -1,0 +1,102 @@
+"""What a tool sees of its session. Its changes stay private until they commit with its result."""
+
+import copy
+import json
+from collections.abc import Iterator, MutableMapping
+from functools import cached_property
+from typing import Any
+
+import jsonpatch
+from django.contrib.auth.models import User
+from pydantic_core import to_jsonable_python
+
+from runs_app.loop.moves import FileEdit, Place
+from sessions_app import blobs, files, state, threads
+from sessions_app.text import clean_json
+
+
+class Files(MutableMapping[str, bytes]):
+    """The workspace, from path to bytes. A file's content is read only when it is asked for."""
+
+    def __init__(self, file_set_id: str | None) -> None:
+        self.edits: dict[str, FileEdit] = {}
+        self._file_set_id = file_set_id
+        self._read: dict[str, str] = {}
+
+    @cached_property
+    def stored(self) -> dict[str, files.File]:
+        """The files as they were when the call started."""
+        return threads.read_now(files.listing, self._file_set_id) if self._file_set_id else {}
+
+    def __getitem__(self, path: str) -> bytes:
+        if path not in self:
+            raise KeyError(path)
+        path = files.normalize(path)
+        if path in self.edits:
+            return self.edits[path].data or b""
+        self._read[path] = self.stored[path].digest
+        return threads.read_now(blobs.read, self._read[path])
+
+    def __setitem__(self, path: str, data: bytes) -> None:
+        self.write(path, data)
+
+    def __delitem__(self, path: str) -> None:
+        if path not in self:
+            raise KeyError(path)
+        path = files.normalize(path)
+        self.edits[path] = FileEdit(None, based_on=self._read.get(path))
+
+    def __contains__(self, path: object) -> bool:
+        if not isinstance(path, str):
+            return False
+        path = files.normalize(path)
+        return self.edits[path].data is not None if path in self.edits else path in self.stored
+
+    def __iter__(self) -> Iterator[str]:
+        removed = {path for path, edit in self.edits.items() if edit.data is None}
+        return iter(sorted((self.stored.keys() | self.edits.keys()) - removed))
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+    def write(self, path: str, data: bytes, executable: bool | None = None) -> None:
+        """Like assignment, and can set or clear the executable bit."""
+        if not isinstance(data, bytes | bytearray | memoryview):
+            raise TypeError(f"A file holds bytes, not {type(data).__name__}.")
+        path = files.normalize(path)
+        if executable is None and path in self.edits:
+            executable = self.edits[path].executable
+        self.edits[path] = FileEdit(bytes(data), executable, self._read.get(path))
+
+
+class ToolContext:
+    """Given to a tool that has a parameter of this type.
+
+    `call_id` stays the same when a call is run again, so it serves as an idempotency key.
+    """
+
+    def __init__(self, call_id: str, session_id: str, run_id: str, user: User, place: Place) -> None:
+        self.call_id = call_id
+        self.session_id = session_id
+        self.run_id = run_id
+        self.user = user
+        self.files = Files(place.files_id)
+        self._state_id = place.state_id
+
+    @cached_property
+    def state(self) -> dict[str, Any]:
+        return copy.deepcopy(self._state_before)
+
+    def state_patch(self) -> list[dict[str, Any]]:
+        """What the tool did to the state. Raises ValueError if it put in something that is not JSON."""
+        if "state" not in self.__dict__:
+            return []
+        try:
+            after = clean_json(json.loads(json.dumps(self.state, default=to_jsonable_python)))
+        except (TypeError, ValueError, RecursionError) as error:
+            raise ValueError(f"The state must be JSON: {error}") from None
+        return list(jsonpatch.make_patch(self._state_before, after))
+
+    @cached_property
+    def _state_before(self) -> dict[str, Any]:
+        return threads.read_now(state.read, self._state_id) if self._state_id else {}

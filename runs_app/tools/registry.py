@@ -1,0 +1,129 @@
+"""The tools that agents can name."""
+
+import inspect
+import json
+import re
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal, TypeVar, get_args, get_type_hints, overload
+
+import pydantic
+from django.core.exceptions import ImproperlyConfigured
+from pydantic.json_schema import GenerateJsonSchema
+
+from runs_app.loop.moves import Effect, ToolSpec
+from runs_app.tools.context import ToolContext
+
+F = TypeVar("F", bound=Callable[..., Any])
+Rule = Literal["never", "once", "always"]
+Approval = Rule | Callable[[ToolContext, dict[str, Any]], bool | Awaitable[bool]]
+
+APPROVAL_RULES = get_args(Rule)
+TOOLS: dict[str, "Tool"] = {}
+
+
+class ToolError(Exception):
+    """Raise it to fail a call with just this message."""
+
+
+@dataclass(frozen=True)
+class Tool:
+    spec: ToolSpec
+    function: Callable[..., Any]
+    parameters: type[pydantic.BaseModel]
+    context_parameter: str | None
+    effect: Effect
+    approval: Approval
+    timeout: float
+    polls: bool
+    serial: bool
+
+    def bind(self, arguments: dict[str, Any], context: ToolContext) -> dict[str, Any]:
+        """The keyword arguments of the function. Raises ValueError, worded for the model."""
+        try:
+            values = self.parameters.model_validate_json(json.dumps(arguments))
+        except pydantic.ValidationError as error:
+            causes = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
+            raise ValueError("; ".join(causes)) from None
+        bound = {str(field.alias): getattr(values, name) for name, field in self.parameters.model_fields.items()}
+        return bound | {self.context_parameter: context} if self.context_parameter else bound
+
+
+@overload
+def tool(function: F, /) -> F: ...
+@overload
+def tool(
+    *,
+    effect: Effect = ...,
+    approval: Approval = ...,
+    timeout: float = ...,
+    polls: bool = ...,
+    serial: bool = ...,
+    name: str = ...,
+) -> Callable[[F], F]: ...
+def tool(
+    function: F | None = None,
+    /,
+    *,
+    effect: Effect = "unsafe",
+    approval: Approval = "never",
+    timeout: float = 300,
+    polls: bool = False,
+    serial: bool = False,
+    name: str = "",
+) -> F | Callable[[F], F]:
+    """Register a function as a tool. Its signature gives the schema and its docstring the description.
+
+    A turn's `serial` calls run one after another, in their order, so that each sees the changes of those before it.
+    """
+
+    def register(function: F) -> F:
+        title = name or function.__name__
+        if fault := _fault(title, function, effect, approval, timeout):
+            raise ImproperlyConfigured(f"The tool {title!r} {fault}.")
+        parameters, context_parameter = _read_signature(title, function)
+        schema = parameters.model_json_schema(schema_generator=_WithoutTitles)
+        schema.pop("title", None)
+        spec = ToolSpec(title, inspect.getdoc(function) or "", schema)
+        TOOLS[title] = Tool(spec, function, parameters, context_parameter, effect, approval, timeout, polls, serial)
+        return function
+
+    return register(function) if function else register
+
+
+def _fault(name: str, function: Callable[..., Any], effect: str, approval: Approval, timeout: float) -> str | None:
+    kinds = {parameter.kind for parameter in inspect.signature(function).parameters.values()}
+    if not re.fullmatch(r"[A-Za-z_][\w-]{0,63}", name, re.ASCII):
+        return "needs a name of at most 64 ASCII letters, digits, _ and -"
+    if name in TOOLS:
+        return f"is already registered by {TOOLS[name].function.__module__}"
+    if effect not in get_args(Effect):
+        return f"has the effect {effect!r}; choose from {', '.join(get_args(Effect))}"
+    if not callable(approval) and approval not in APPROVAL_RULES:
+        return f"has the approval {approval!r}; give a function or one of {', '.join(APPROVAL_RULES)}"
+    if effect == "transactional" and inspect.iscoroutinefunction(function):
+        return "is transactional, so it must be sync"
+    if not timeout > 0:
+        return "needs a timeout above zero"
+    if kinds - {inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY}:
+        return "may have only parameters that can be passed by name"
+    return None
+
+
+def _read_signature(name: str, function: Callable[..., Any]) -> tuple[type[pydantic.BaseModel], str | None]:
+    hints = get_type_hints(function, include_extras=True)
+    fields: dict[str, Any] = {}
+    context_parameter = None
+    for place, parameter in enumerate(inspect.signature(function).parameters.values()):
+        if hints.get(parameter.name) is ToolContext or (parameter.name == "ctx" and "ctx" not in hints):
+            context_parameter = parameter.name
+            continue
+        # Under an alias, a parameter may be called "json", "schema" or "copy" like the attributes of a BaseModel.
+        annotation = Annotated[hints.get(parameter.name, Any), pydantic.Field(alias=parameter.name)]  # type: ignore[valid-type]
+        fields[f"field_{place}"] = (annotation, ... if parameter.default is parameter.empty else parameter.default)
+    return pydantic.create_model(name, __config__=pydantic.ConfigDict(extra="forbid"), **fields), context_parameter
+
+
+class _WithoutTitles(GenerateJsonSchema):
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False

@@ -1,0 +1,62 @@
+"""One connection's view of the answer that is streaming: no gap, no repeat, and in the end the whole text."""
+
+from django.utils import timezone
+
+from runs_app.loop.draft import KINDS
+from sessions_app.live import Hint
+from sessions_app.shapes import Frame, timestamp
+
+
+class Deltas:
+    def __init__(self, session_id: str) -> None:
+        self.run = self.turn = ""
+        self.behind = False
+        self._session_id = session_id
+        self._attempts: dict[str, int] = {}
+        self._sent: dict[str, list[str]] = {}
+        self._lengths: dict[str, int] = {}
+
+    def follow(self, run_id: str, turn_id: str) -> None:
+        """Start on a turn, or with empty ids on none."""
+        self.run, self.turn, self.behind = run_id, turn_id, False
+        self._attempts = dict.fromkeys(KINDS, 0)
+        self._sent = {kind: [] for kind in KINDS}
+        self._lengths = dict.fromkeys(KINDS, 0)
+
+    def hear(self, hint: Hint) -> list[Frame]:
+        """The part of a worker's delta that is new here. After a gap it sets `behind`, which asks for a resend."""
+        kind, attempt, offset, text = hint["kind"], hint["attempt"], hint["offset"], hint["text"]
+        if hint["turn"] != self.turn or attempt < self._attempts[kind]:
+            return []
+        known = self._lengths[kind] if attempt == self._attempts[kind] else 0
+        if offset > known:
+            self.behind = True
+            return []
+        self._attempts[kind] = attempt
+        new = text[known - offset :]
+        return [self._send(kind, known, new)] if new else []
+
+    def complete(self, message: dict[str, str]) -> list[Frame]:
+        """Whatever it takes for the deltas to add up to the stored message."""
+        if message["turn"] != self.turn:
+            self.follow(self.run, message["turn"])
+        frames = []
+        for kind in KINDS:
+            whole, sent = message[kind], "".join(self._sent[kind])
+            if whole != sent:
+                offset = len(sent) if whole.startswith(sent) else 0
+                frames.append(self._send(kind, offset, whole[offset:]))
+        return frames
+
+    def _send(self, kind: str, offset: int, text: str) -> Frame:
+        if offset == 0:
+            self._sent[kind].clear()
+        self._sent[kind].append(text)
+        self._lengths[kind] = offset + len(text)
+        return {
+            "type": f"{kind}.delta",
+            "session": self._session_id,
+            "run": self.run,
+            "at": timestamp(timezone.now()),
+            "data": {"turn": self.turn, "offset": offset, "text": text},
+        }

@@ -1,0 +1,18 @@
+"""Stored events as they are sent."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from runs_app import shapes
+from runs_app.models import Run
+from sessions_app import shapes as record
+from sessions_app.models import Event, Message
+
+
+def of(events: Sequence[Event]) -> list[record.Frame]:
+    """Fill in the rows that the events refer to. Those never change, so each event shows things as they were."""
+    messages = Message.objects.filter(pk__in=[e.subject for e in events if e.type == "message.created"])
+    runs = Run.objects.filter(pk__in=[e.subject for e in events if e.type == "run.ended"])
+    subjects: dict[str, Any] = {str(message.pk): record.message(message) for message in messages}
+    subjects |= {run.id: shapes.run(run) for run in runs.select_related(*shapes.RUN_RELATIONS)}
+    return [record.frame(event, subjects.get(event.subject) or event.data or {}) for event in events]

@@ -1,0 +1,59 @@
+"""One claimed run, from its claim until it ends, waits or is handed back. Exceptions propagate to here."""
+
+import asyncio
+import traceback
+from contextlib import suppress
+
+from runs_app.engine.claims import Claim, Fenced
+from runs_app.loop.agent import drive
+from runs_app.loop.asking import Providers
+from runs_app.loop.failures import RunFailure
+from runs_app.models import Run
+from runs_app.tools.results import describe
+from runs_app.worker.journal import Journal
+from runs_app.worker.toolbox import Toolbox
+from sessions_app.text import clean, clip
+
+
+class Carry:
+    def __init__(self, claim: Claim, providers: Providers) -> None:
+        self.claim = claim
+        self.journal = Journal(claim)
+        self._loop = asyncio.create_task(drive(self.journal, providers, Toolbox(claim)))
+
+    async def finish(self) -> None:
+        """Wait for the loop and record how it ended. An exception without a name is raised again, for Celery."""
+        with suppress(Fenced):
+            await asyncio.wait([self._loop], timeout=self.claim.max_seconds - self.journal.seconds)
+            out_of_time = not self._loop.done()
+            self.interrupt()
+            try:
+                await self._loop
+            except asyncio.CancelledError:
+                if out_of_time:
+                    await self.journal.stop(Run.Reason.BUDGET_EXHAUSTED, "max_seconds")
+            except RunFailure as failure:
+                await self.journal.stop(failure.reason, failure.detail or failure.reason)
+            except Fenced:
+                raise
+            except Exception as error:
+                detail, trace = self._tidy(describe(error), 2000), self._tidy(traceback.format_exc(), 20_000)
+                with suppress(Fenced):
+                    await self.journal.stop(Run.Reason.UNCLASSIFIED, detail, trace)
+                raise
+            await self.journal.hand_back()
+
+    def interrupt(self) -> None:
+        """Stop at once, which closes even a silent connection. The run's row then says whether it ends or goes on."""
+        if not self._loop.cancelling():
+            self._loop.cancel()
+
+    def leave(self) -> None:
+        """Start nothing more. Tools may finish; a model call is cheap to repeat, so it is dropped."""
+        self.journal.leaving = True
+        if self.journal.asked:
+            self.interrupt()
+
+    def _tidy(self, text: str, limit: int) -> str:
+        endpoint = self.journal.draft.endpoint
+        return clean(clip(endpoint.redact(text) if endpoint else text, limit))
