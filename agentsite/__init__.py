@@ -1,0 +1,1 @@
+"""The site: settings, commands, and the three doors of API, dashboard and admin."""

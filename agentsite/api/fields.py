@@ -1,0 +1,105 @@
+"""Serializers and fields that take only what they describe."""
+
+from typing import Any
+
+from django.db.models import Model as Table
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from runs_app.loop.budget import Budget
+from runs_app.loop.endpoints import ModelSettings
+from runs_app.models import Agent, LanguageModel, validators
+from sessions_app.text import clean_json
+
+
+class Body(serializers.Serializer[Any]):
+    """A field that is not known is refused, because a misspelt one would otherwise be lost in silence."""
+
+    def to_internal_value(self, data: Any) -> Any:
+        if isinstance(data, dict) and (unknown := [name for name in data if name not in self.fields]):
+            known = f"The fields are: {', '.join(self.fields)}." if self.fields else "This route takes no fields."
+            raise serializers.ValidationError({name[:100]: [f"Unknown field. {known}"] for name in unknown[:20]})
+        return super().to_internal_value(data)
+
+
+class Query(serializers.Serializer[Any]):
+    pass
+
+
+class Text(serializers.CharField):
+    """A string, kept as it was written."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**{"trim_whitespace": False} | options)
+
+    def to_internal_value(self, data: Any) -> str:
+        if not isinstance(data, str):
+            self.fail("invalid")
+        return super().to_internal_value(data)
+
+
+class Flag(serializers.BooleanField):
+    def to_internal_value(self, data: Any) -> bool:
+        if not isinstance(data, bool):
+            self.fail("invalid", input=data)
+        return data
+
+
+class Whole(serializers.IntegerField):
+    def to_internal_value(self, data: Any) -> int:
+        if isinstance(data, str | bool):
+            self.fail("invalid")
+        return super().to_internal_value(data)
+
+
+class Number(serializers.FloatField):
+    def to_internal_value(self, data: Any) -> float:
+        if isinstance(data, str | bool):
+            self.fail("invalid")
+        return super().to_internal_value(data)
+
+
+@extend_schema_field({"type": "object"})
+class Object(serializers.Field[Any, Any, Any, Any]):
+    """A JSON object that every database can hold."""
+
+    def to_internal_value(self, data: Any) -> dict[str, Any]:
+        if not isinstance(data, dict):
+            raise serializers.ValidationError("Give a JSON object.")
+        try:
+            if clean_json(data) != data:
+                raise ValueError("a string holds NUL or half a surrogate pair")
+        except ValueError as error:
+            raise serializers.ValidationError(f"It cannot be stored: {error}.") from None
+        return data
+
+
+@extend_schema_field(Budget.model_json_schema())
+class BudgetField(Object):
+    default_validators = [validators.validate_budget]
+
+
+@extend_schema_field(ModelSettings.model_json_schema())
+class SettingsField(Object):
+    default_validators = [validators.validate_settings]
+
+
+class Named(Text):
+    """The name of a row of `table`, which becomes that row."""
+
+    table: type[Table]
+
+    def run_validation(self, data: Any = serializers.empty) -> Any:
+        if (name := super().run_validation(data)) is None:
+            return None
+        if found := self.table._default_manager.filter(name=name).first():
+            return found
+        raise serializers.ValidationError(f"There is no {self.table._meta.verbose_name} named {name[:100]!r}.")
+
+
+class ModelName(Named):
+    table = LanguageModel
+
+
+class AgentName(Named):
+    table = Agent

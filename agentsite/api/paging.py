@@ -1,0 +1,37 @@
+from typing import Any
+
+from django.core.exceptions import ValidationError as BadValue
+from rest_framework.exceptions import NotFound, ValidationError
+from rest_framework.fields import IntegerField
+from rest_framework.pagination import CursorPagination
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+
+class Pages(CursorPagination):
+    """In the order that the queryset already has."""
+
+    page_size = 100
+    page_size_query_param = "limit"
+    max_page_size = 500
+
+    def paginate_queryset(self, queryset: Any, request: Request, view: Any = None) -> list[Any] | None:
+        self.ordering = queryset.query.order_by
+        try:
+            return super().paginate_queryset(queryset, request, view)
+        except (NotFound, BadValue, ValueError, OverflowError):
+            raise ValidationError({"cursor": "Take the cursor from the `next` of the page before."}) from None
+
+    def get_page_size(self, request: Request) -> int:
+        try:
+            asked = IntegerField(min_value=1).run_validation(request.query_params.get("limit", self.page_size))
+        except ValidationError as error:
+            raise ValidationError({"limit": error.detail}) from None
+        return int(min(asked, self.max_page_size))
+
+    def get_paginated_response(self, data: Any) -> Response:
+        return Response({"results": data, "next": self.get_next_link()})
+
+    def get_paginated_response_schema(self, schema: dict[str, Any]) -> dict[str, Any]:
+        properties = {"results": schema, "next": {"type": ["string", "null"], "format": "uri"}}
+        return {"type": "object", "required": list(properties), "properties": properties}

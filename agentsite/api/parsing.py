@@ -1,0 +1,57 @@
+"""From a request's body to JSON."""
+
+import json
+from collections.abc import Iterable, Mapping
+from typing import IO, Any
+
+from django.conf import settings
+from rest_framework.exceptions import ParseError
+from rest_framework.negotiation import DefaultContentNegotiation
+from rest_framework.parsers import BaseParser
+from rest_framework.renderers import BaseRenderer
+from rest_framework.request import Request
+
+from sessions_app.errors import TooLarge
+
+
+class JsonParser(BaseParser):
+    media_type = "application/json"
+
+    def parse(self, stream: IO[Any], media_type: str | None = None, parser_context: Any = None) -> Mapping[str, Any]:  # type: ignore[override]
+        too_deep = ParseError(f"The body is nested deeper than {settings.AGENTSITE_MAX_JSON_DEPTH} levels.")
+        try:
+            body = json.loads(read_at_most(stream, settings.AGENTSITE_MAX_BODY_BYTES))
+        except RecursionError:
+            raise too_deep from None
+        except ValueError as error:
+            raise ParseError(f"The body is not JSON: {error}") from None
+        if not isinstance(body, dict):
+            raise ParseError("The body must be a JSON object.")
+        if _depth(body) > settings.AGENTSITE_MAX_JSON_DEPTH:
+            raise too_deep
+        return body
+
+
+class AnyAccept(DefaultContentNegotiation):
+    """Each route has one kind of answer, and errors are JSON, whatever the client says that it accepts."""
+
+    def select_renderer(
+        self, request: Request, renderers: Iterable[BaseRenderer], format_suffix: str | None = None
+    ) -> tuple[BaseRenderer, str]:
+        renderer = next(iter(renderers))
+        return renderer, renderer.media_type
+
+
+def read_at_most(stream: IO[bytes] | None, limit: int) -> bytes:
+    data = stream.read(limit + 1) if stream else b""
+    if len(data) > limit:
+        raise TooLarge("body_too_large", f"The body is larger than {limit:,} bytes.")
+    return data
+
+
+def _depth(value: Any) -> int:
+    depth, level = 0, [value]
+    while level:
+        inside = (item for node in level for item in (node.values() if isinstance(node, dict) else node))
+        depth, level = depth + 1, [item for item in inside if isinstance(item, dict | list)]
+    return depth

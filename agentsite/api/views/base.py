@@ -1,0 +1,80 @@
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+from django.contrib.auth.models import User
+from django.db.models import Model, QuerySet
+from rest_framework.exceptions import PermissionDenied
+from rest_framework.fields import BooleanField
+from rest_framework.response import Response
+from rest_framework.serializers import Serializer
+from rest_framework.viewsets import GenericViewSet
+
+from agentsite.api.fields import Query
+from agentsite.credentials import Viewer
+from sessions_app.models import Session
+from sessions_app.models.session import may_review
+
+M = TypeVar("M", bound=Model)
+
+
+class EveryonesQuery(Query):
+    all = BooleanField(default=False, help_text="Everyone's, for staff and reviewers.")
+
+
+class Resource(GenericViewSet[M]):
+    lookup_value_regex = r"\w+"
+
+    @property
+    def user(self) -> User:
+        return cast(User, self.request.user)
+
+    @property
+    def viewer(self) -> Viewer:
+        digest = getattr(self.request.auth, "digest", "")
+        return Viewer(self.user, digest, "" if digest else self.request.session.session_key or "")
+
+    def body(self, serializer: type[Serializer[Any]], partial: bool = False) -> dict[str, Any]:
+        return _validated(serializer(data=self.request.data, partial=partial))
+
+    def query(self, serializer: type[Serializer[Any]]) -> dict[str, Any]:
+        return _validated(serializer(data=self.request.query_params.dict()))
+
+    def page(self, rows: QuerySet[Any], serializer: type[Serializer[Any]]) -> Response:
+        return self.get_paginated_response(serializer(self.paginate_queryset(rows), many=True).data)
+
+    def require(self, rule: Callable[[User, Session], bool], session: Session) -> None:
+        if not rule(self.user, session):
+            raise PermissionDenied("You may read this session, but not do that to it.")
+
+    def visible(self, rows: QuerySet[M], owner: str, everyones: bool) -> QuerySet[M]:
+        """The caller's own rows, by the path to their owner; or with `everyones` all that they may read."""
+        if everyones and may_review(self.user):
+            return rows
+        return rows.filter(**{owner: self.user})
+
+    def wants_all(self, query: dict[str, Any]) -> bool:
+        """Take `all` out of the query."""
+        if (wanted := bool(query.pop("all"))) and not may_review(self.user):
+            raise PermissionDenied("Only staff and reviewers may pass all=true.")
+        return wanted
+
+
+class SessionResource(Resource[Session]):
+    """Routes under sessions/ID/."""
+
+    queryset = Session.objects.none()
+
+    def get_queryset(self) -> QuerySet[Session]:
+        return Session.objects.readable_by(self.user)
+
+    def session(self, rule: Callable[[User, Session], bool] | None = None) -> Session:
+        """The session in the URL, if the caller may read it and passes the rule."""
+        session = self.get_queryset().defer("metadata").get(id=self.kwargs["pk"])
+        if rule:
+            self.require(rule, session)
+        return session
+
+
+def _validated(serializer: Serializer[Any]) -> dict[str, Any]:
+    serializer.is_valid(raise_exception=True)
+    return dict(serializer.validated_data)

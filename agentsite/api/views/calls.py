@@ -1,0 +1,51 @@
+"""tool-calls/"""
+
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema
+from rest_framework.decorators import action
+from rest_framework.fields import ChoiceField
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from agentsite.api.fields import Body, Text
+from agentsite.api.shown import ToolCallOut
+from agentsite.api.views.base import EveryonesQuery, Resource
+from runs_app import shapes
+from runs_app.actions import decisions
+from runs_app.models import Decision, ToolCall
+
+
+class DecideBody(Body):
+    decision = ChoiceField(Decision.Kind.values)
+    text = Text(required=False, allow_blank=True, help_text="The reason of `deny`, or the result of `answer`.")
+
+
+class CallQuery(EveryonesQuery):
+    status = ChoiceField(ToolCall.Status.values, required=False)
+    session = Text(required=False)
+    run = Text(required=False)
+
+
+class ToolCalls(Resource[ToolCall]):
+    queryset = ToolCall.objects.select_related(*shapes.CALL_RELATIONS)
+    serializer_class = ToolCallOut
+
+    def get_queryset(self) -> QuerySet[ToolCall]:
+        return self.visible(self.queryset.all(), "session__owner", True)
+
+    @extend_schema(parameters=[CallQuery])
+    def list(self, request: Request) -> Response:
+        """The caller's calls, or those of a session or run that they may read, oldest first."""
+        query = self.query(CallQuery)
+        everyones = self.wants_all(query) or "session" in query or "run" in query
+        rows = self.visible(self.queryset.all(), "session__owner", everyones).filter(**query)
+        return self.page(rows.order_by("created_at", "id"), ToolCallOut)
+
+    def retrieve(self, request: Request, pk: str) -> Response:
+        return Response(shapes.call(self.get_object()))
+
+    @extend_schema(request=DecideBody)
+    @action(["POST"], detail=True)
+    def decide(self, request: Request, pk: str) -> Response:
+        """Run a call that waits, refuse it, or give its result."""
+        return Response(shapes.call(decisions.decide(self.get_object().id, self.user, **self.body(DecideBody))))

@@ -1,0 +1,166 @@
+"""models/ and agents/: everyone reads them, staff change them."""
+
+from typing import Any, TypedDict
+
+from drf_spectacular.utils import extend_schema, extend_schema_view
+from rest_framework import serializers
+from rest_framework.permissions import SAFE_METHODS, BasePermission, IsAdminUser, IsAuthenticated
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from agentsite.api.fields import Body, BudgetField, ModelName, Number, Object, SettingsField, Text, Whole
+from agentsite.api.schema import Shown, shown
+from agentsite.api.views.base import Resource
+from runs_app.actions import catalog
+from runs_app.models import Agent, LanguageModel
+from runs_app.providers.presets import PRESETS
+from sessions_app.changes import writing
+from sessions_app.shapes import timestamp
+
+
+class ModelBody(Body):
+    name = Text(max_length=100)
+    provider = serializers.ChoiceField(list(PRESETS))
+    model_id = Text(max_length=500)
+    base_url = Text(required=False, allow_blank=True, allow_null=True, max_length=500)
+    api_key = Text(required=False, allow_blank=True, allow_null=True, max_length=10_000, help_text="Never read back.")
+    context_window = Whole(required=False, allow_null=True, min_value=1)
+    input_price = Number(required=False, allow_null=True, min_value=0, help_text="USD a million tokens.")
+    output_price = Number(required=False, allow_null=True, min_value=0)
+    cached_input_price = Number(required=False, allow_null=True, min_value=0)
+    fallback = ModelName(required=False, allow_null=True)
+    settings = SettingsField(required=False)
+
+
+class AgentBody(Body):
+    name = Text(max_length=100)
+    model = ModelName()
+    instructions = Text(required=False, allow_blank=True)
+    tools = serializers.ListField(child=Text(), required=False)
+    approvals = Object(required=False, help_text='Tool name to "never", "once" or "always".')
+    budget = BudgetField(required=False)
+    settings = SettingsField(required=False)
+
+
+class ModelShape(TypedDict):
+    name: str
+    provider: str
+    model_id: str
+    base_url: str | None
+    has_key: bool
+    key_refused: bool
+    context_window: int | None
+    input_price: float | None
+    output_price: float | None
+    cached_input_price: float | None
+    fallback: str | None
+    settings: dict[str, Any]
+    revision: int
+    created_at: str
+
+
+class AgentShape(TypedDict):
+    name: str
+    model: str
+    instructions: str
+    tools: list[str]
+    approvals: dict[str, str]
+    budget: dict[str, Any]
+    settings: dict[str, Any]
+    revision: int
+    created_at: str
+
+
+def _model(row: LanguageModel) -> ModelShape:
+    return {
+        "name": row.name,
+        "provider": row.provider,
+        "model_id": row.model_id,
+        "base_url": row.base_url or None,
+        "has_key": bool(row.encrypted_key),
+        "key_refused": row.key_refused,
+        "context_window": row.context_window,
+        "input_price": row.input_price,
+        "output_price": row.output_price,
+        "cached_input_price": row.cached_input_price,
+        "fallback": row.fallback.name if row.fallback else None,
+        "settings": row.settings,
+        "revision": row.revision_id,
+        "created_at": timestamp(row.created_at),
+    }
+
+
+def _agent(row: Agent) -> AgentShape:
+    return {
+        "name": row.name,
+        "model": row.model.name,
+        "instructions": row.instructions,
+        "tools": row.tools,
+        "approvals": row.approvals,
+        "budget": row.budget,
+        "settings": row.settings,
+        "revision": row.revision_id,
+        "created_at": timestamp(row.created_at),
+    }
+
+
+ModelOut, AgentOut = shown(_model), shown(_agent)
+
+
+class CatalogResource(Resource[Any]):
+    lookup_field = "name"
+    lookup_value_regex = r"[^/\x00]+"
+    serializer_class: type[Shown]
+    body_class: type[Body]
+
+    def get_permissions(self) -> list[BasePermission]:
+        return [IsAuthenticated() if self.request.method in SAFE_METHODS else IsAdminUser()]
+
+    def list(self, request: Request) -> Response:
+        return self.page(self.get_queryset(), self.serializer_class)
+
+    def retrieve(self, request: Request, name: str) -> Response:
+        return Response(self.serializer_class(self.get_object()).data)
+
+    def create(self, request: Request) -> Response:
+        return Response(self._change(self.get_queryset().model(), self.body(self.body_class)), 201)
+
+    def partial_update(self, request: Request, name: str) -> Response:
+        fields = self.body(self.body_class, partial=True)
+        with writing():
+            entry = self.get_queryset().select_for_update(of=["self"], no_key=True).get(name=name)
+            return Response(self._change(entry, fields))
+
+    def destroy(self, request: Request, name: str) -> Response:
+        catalog.delete(self.get_object())
+        return Response(status=204)
+
+    def _change(self, entry: LanguageModel | Agent, fields: dict[str, Any]) -> Any:
+        fields |= {name: fields[name] or "" for name in ("api_key", "base_url") if name in fields}
+        api_key = fields.pop("api_key", None)
+        for name, value in fields.items():
+            setattr(entry, name, value)
+        saved = catalog.save_agent(entry) if isinstance(entry, Agent) else catalog.save_model(entry, api_key)
+        return self.serializer_class(saved).data
+
+
+def _documented(body: type[Body], out: type[Shown]) -> Any:
+    return extend_schema_view(
+        create=extend_schema(request=body, responses={201: out}), partial_update=extend_schema(request=body)
+    )
+
+
+@_documented(ModelBody, ModelOut)
+class Models(CatalogResource):
+    """Named endpoints. Staff change them; a model that is in use cannot be deleted."""
+
+    queryset = LanguageModel.objects.select_related("fallback").order_by("id")
+    serializer_class, body_class = ModelOut, ModelBody
+
+
+@_documented(AgentBody, AgentOut)
+class Agents(CatalogResource):
+    """Instructions, a model, tools and a budget. Staff change them; an agent that is in use cannot be deleted."""
+
+    queryset = Agent.objects.select_related("model").order_by("id")
+    serializer_class, body_class = AgentOut, AgentBody

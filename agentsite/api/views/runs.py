@@ -1,0 +1,138 @@
+"""runs/, and sessions/ID/runs/"""
+
+from collections.abc import AsyncIterator
+from functools import partial
+
+from django.db.models import QuerySet
+from django.http import HttpResponseBase, StreamingHttpResponse
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework.decorators import action
+from rest_framework.exceptions import ValidationError
+from rest_framework.fields import ChoiceField, FloatField
+from rest_framework.renderers import JSONRenderer
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from agentsite import limits
+from agentsite.api import streams
+from agentsite.api.fields import AgentName, Body, BudgetField, Flag, ModelName, Query, Text
+from agentsite.api.shown import RunOut
+from agentsite.api.views.base import EveryonesQuery, Resource, SessionResource
+from runs_app import access, shapes
+from runs_app.actions import runs
+from runs_app.models import Run
+from runs_app.watching.runs import wait_for_rest, watch_run
+from sessions_app import threads
+
+
+class RunBody(Body):
+    input = Text()
+    model = ModelName(required=False, allow_null=True, help_text="For this run only.")
+    agent = AgentName(required=False, allow_null=True, help_text="For this run only.")
+    mode = ChoiceField([Run.Mode.CHAT.value, Run.Mode.GOAL.value], required=False)
+    budget = BudgetField(required=False, help_text="It can lower the limits that the agent sets, never raise them.")
+    on_busy = ChoiceField(["queue", "steer", "interrupt", "reject"], required=False)
+    stream = Flag(required=False, help_text="Answer with the run's stream.")
+
+
+class RetryBody(Body):
+    model = ModelName(required=False, allow_null=True)
+
+
+class RunQuery(EveryonesQuery):
+    status = ChoiceField(Run.Status.values, required=False)
+    end_reason = ChoiceField(Run.Reason.values, required=False)
+
+
+class WaitQuery(Query):
+    wait = FloatField(min_value=0, max_value=60, default=0, help_text="Seconds to wait for it to end or to wait.")
+
+
+class SessionRuns(SessionResource):
+    @extend_schema(responses=RunOut(many=True))
+    @action(["GET"], detail=True)
+    def runs(self, request: Request, pk: str) -> Response:
+        """The session's runs, oldest first."""
+        return self.page(self.session().runs.select_related(*shapes.RUN_RELATIONS).order_by("seq"), RunOut)
+
+    @extend_schema(
+        request=RunBody,
+        parameters=[OpenApiParameter("Idempotency-Key", str, OpenApiParameter.HEADER)],
+        responses={202: RunOut, (200, "text/event-stream"): streams.STREAM},
+    )
+    @runs.mapping.post
+    def send(self, request: Request, pk: str) -> HttpResponseBase:
+        """Send an input."""
+        session, body = self.session(access.may_write), self.body(RunBody)
+        if len(key := request.headers.get("Idempotency-Key", "")) > 255:
+            raise ValidationError({"Idempotency-Key": "It may be 255 characters long."})
+        if streamed := body.pop("stream", False):
+            limits.require_stream_room(self.user.pk)
+        run = runs.send(session.id, runs.Order(**body), key)
+        if not streamed:
+            return Response(shapes.run(run), 202)
+        allowed = partial(self.viewer.may_read, session.id)
+        return streams.respond(self.user.pk, watch_run(run, live_from=0, allowed=allowed))
+
+
+class Runs(Resource[Run]):
+    queryset = Run.objects.none()
+    serializer_class = RunOut
+
+    def get_queryset(self) -> QuerySet[Run]:
+        return self.visible(Run.objects.select_related("session").defer("session__metadata"), "session__owner", True)
+
+    @extend_schema(parameters=[RunQuery])
+    def list(self, request: Request) -> Response:
+        """The caller's runs, newest first."""
+        query = self.query(RunQuery)
+        rows = self.visible(Run.objects.all(), "session__owner", self.wants_all(query)).filter(**query)
+        return self.page(rows.select_related(*shapes.RUN_RELATIONS).order_by("-created_at", "-seq"), RunOut)
+
+    @extend_schema(parameters=[WaitQuery])
+    def retrieve(self, request: Request, pk: str) -> HttpResponseBase:
+        run = self.get_queryset().select_related(*shapes.RUN_RELATIONS).get(id=pk)
+        seconds = self.query(WaitQuery)["wait"]
+        if not seconds > 0 or run.has_ended or run.status == Run.Status.WAITING:
+            return Response(shapes.run(run))
+        limits.require_stream_room(self.user.pk)
+        return StreamingHttpResponse(_after_waiting(self.user.pk, run, seconds), content_type="application/json")
+
+    @extend_schema(request=None, responses={202: RunOut})
+    @action(["POST"], detail=True)
+    def cancel(self, request: Request, pk: str) -> Response:
+        """Stop the run, and those queued behind it. Harmless on one that has ended."""
+        return Response(shapes.run(runs.cancel(self._managed().id, **self.body(Body))), 202)
+
+    @extend_schema(request=None)
+    @action(["POST"], detail=True)
+    def withdraw(self, request: Request, pk: str) -> Response:
+        """Cancel a queued run and leave those behind it in line. 409 once it has started."""
+        return Response(shapes.run(runs.withdraw(self._managed().id, **self.body(Body))))
+
+    @extend_schema(request=RetryBody, responses={202: RunOut})
+    @action(["POST"], detail=True)
+    def retry(self, request: Request, pk: str) -> Response:
+        """Go on, in a new run, where a failed or cancelled one stopped."""
+        return Response(shapes.run(runs.retry(self._managed().id, **self.body(RetryBody))), 202)
+
+    @streams.documented
+    @action(["GET"], detail=True)
+    def stream(self, request: Request, pk: str) -> HttpResponseBase:
+        """The run's events and deltas. It closes after `run.ended`."""
+        run, after = self.get_object(), streams.resume_point(request)
+        allowed = partial(self.viewer.may_read, run.session_id)
+        return streams.respond(self.user.pk, watch_run(run, after, live_from=run.session.last_seq, allowed=allowed))
+
+    def _managed(self) -> Run:
+        run = self.get_object()
+        self.require(access.may_manage, run.session)
+        return run
+
+
+async def _after_waiting(user_id: int, run: Run, seconds: float) -> AsyncIterator[bytes]:
+    """As a streamed body, the wait holds no thread and no database connection."""
+    with limits.open_stream(user_id):
+        await wait_for_rest(run, run.session.last_seq, seconds)
+    latest = await threads.read(Run.objects.select_related(*shapes.RUN_RELATIONS).filter(id=run.id).first)
+    yield JSONRenderer().render(shapes.run(latest or run))

@@ -1,0 +1,116 @@
+"""sessions/: the sessions themselves, and what can be done to one."""
+
+from django.db.models import Q
+from drf_spectacular.utils import extend_schema
+from rest_framework.decorators import action
+from rest_framework.fields import ChoiceField
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from agentsite.api.fields import AgentName, Body, ModelName, Object, Text
+from agentsite.api.shown import SessionOut
+from agentsite.api.views.base import EveryonesQuery, SessionResource
+from runs_app import access, shapes
+from runs_app.actions import sessions
+from sessions_app import search
+from sessions_app.models import Session
+
+
+class SessionBody(Body):
+    agent = AgentName(required=False)
+    model = ModelName(required=False, allow_null=True, help_text="Null follows the agent's.")
+    title = Text(required=False, allow_blank=True, max_length=200)
+    metadata = Object(required=False)
+
+
+class RewindBody(Body):
+    snapshot = Text()
+
+
+class ForkBody(Body):
+    snapshot = Text(required=False, allow_null=True, help_text="By default the head.")
+    agent = AgentName(required=False)
+    model = ModelName(required=False, allow_null=True)
+    title = Text(required=False, allow_blank=True, max_length=200)
+
+
+class SessionQuery(EveryonesQuery):
+    q = Text(required=False, allow_blank=True, max_length=1000, help_text="Words in the title or in a message.")
+    status = ChoiceField(Session.Status.values, required=False)
+    agent = AgentName(required=False)
+    model = ModelName(required=False)
+    parent = Text(required=False, help_text="Lists a session's forks and subagents.")
+
+
+class Sessions(SessionResource):
+    serializer_class = SessionOut
+
+    @extend_schema(parameters=[SessionQuery])
+    def list(self, request: Request) -> Response:
+        """The caller's sessions, newest first."""
+        query = self.query(SessionQuery)
+        rows = self.visible(Session.objects.all(), "owner", self.wants_all(query) or "parent" in query)
+        rows = (
+            rows.filter(parent=query["parent"]) if "parent" in query else rows.exclude(source=Session.Source.SUBAGENT)
+        )
+        if status := query.get("status"):
+            rows = rows.filter(status=status)
+        if agent := query.get("agent"):
+            rows = rows.filter(setup__agent=agent)
+        if model := query.get("model"):
+            rows = rows.filter(Q(setup__model=model) | Q(setup__model=None, setup__agent__model=model))
+        if words := query.get("q", "").strip():
+            rows = search.sessions(rows, words)
+        return self.page(rows.select_related(*shapes.SESSION_RELATIONS).order_by("-created_at", "-id"), SessionOut)
+
+    @extend_schema(request=SessionBody, responses={201: SessionOut})
+    def create(self, request: Request) -> Response:
+        """Start a session, by default with the default agent."""
+        return self._show(sessions.create(self.user, Session.Source.API, **self.body(SessionBody)).id, 201)
+
+    def retrieve(self, request: Request, pk: str) -> Response:
+        return self._show(pk)
+
+    @extend_schema(request=SessionBody)
+    def partial_update(self, request: Request, pk: str) -> Response:
+        """A new model or agent holds from the next turn, also in mid-run. A new agent brings its model."""
+        sessions.update(self.session(access.may_write).id, **self.body(SessionBody))
+        return self._show(pk)
+
+    def destroy(self, request: Request, pk: str) -> Response:
+        """Stop the session's runs and delete it. Its forks keep what they share."""
+        sessions.delete(self.session(access.may_manage).id)
+        return Response(status=204)
+
+    @extend_schema(request=None, responses={202: SessionOut})
+    @action(["POST"], detail=True)
+    def cancel(self, request: Request, pk: str) -> Response:
+        """Cancel its active and queued runs."""
+        sessions.cancel(self.session(access.may_manage).id, **self.body(Body))
+        return self._show(pk, 202)
+
+    @extend_schema(request=RewindBody)
+    @action(["POST"], detail=True)
+    def rewind(self, request: Request, pk: str) -> Response:
+        """Move the head to any of its snapshots. Nothing is deleted."""
+        sessions.rewind(self.session(access.may_write).id, self.body(RewindBody)["snapshot"])
+        return self._show(pk)
+
+    @extend_schema(request=ForkBody, responses={201: SessionOut})
+    @action(["POST"], detail=True)
+    def fork(self, request: Request, pk: str) -> Response:
+        """Start a new session from one of its snapshots. Nothing is copied."""
+        parent, body = self.session(access.may_manage), self.body(ForkBody)
+        fork = sessions.fork(parent.id, self.user, Session.Source.API, body.pop("snapshot", None), **body)
+        return self._show(fork.id, 201)
+
+    @extend_schema(request=None)
+    @action(["POST"], detail=True)
+    def end(self, request: Request, pk: str) -> Response:
+        """Cancel its runs and close it for good. It can still be read and forked."""
+        sessions.end(self.session(access.may_manage).id, **self.body(Body))
+        return self._show(pk)
+
+    def _show(self, session_id: str, status: int = 200) -> Response:
+        session = self.get_queryset().select_related(*shapes.SESSION_RELATIONS).get(id=session_id)
+        return Response(shapes.session(session), status)

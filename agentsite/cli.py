@@ -1,0 +1,16 @@
+import os
+import sys
+
+import django
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import execute_from_command_line
+
+os.environ["DJANGO_SETTINGS_MODULE"] = "agentsite.settings"
+
+
+def main() -> None:
+    try:
+        django.setup()  # Left to the command line, a bad setting would read as an unknown command.
+    except ImproperlyConfigured as error:
+        sys.exit(f"agentsite: {error}")
+    execute_from_command_line()

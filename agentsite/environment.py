@@ -1,0 +1,86 @@
+"""Reading the environment, with errors that name the variable."""
+
+import math
+import os
+import secrets
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar
+from urllib.parse import SplitResult, urlsplit
+
+import environ
+from django.core.exceptions import ImproperlyConfigured
+from platformdirs import user_data_path
+
+N = TypeVar("N", int, float)
+
+
+def text(name: str) -> str:
+    return os.environ.get(name, "").strip()
+
+
+def names(name: str) -> list[str]:
+    return [item.strip() for item in text(name).split(",") if item.strip()]
+
+
+def number(name: str, default: N) -> N:
+    """A number above zero, of the default's type."""
+    with suppress(ValueError):
+        if 0 < (value := type(default)(text(name) or default)) < math.inf:
+            return value
+    kind = "whole number" if isinstance(default, int) else "number"
+    raise ImproperlyConfigured(f"{name} must be a {kind} above zero, not {text(name)!r}.")
+
+
+def flag(name: str) -> bool:
+    return bool(environ.Env().bool(name, default=False))
+
+
+def url(name: str, *schemes: str) -> SplitResult | None:
+    if not text(name):
+        return None
+    with suppress(ValueError):
+        if (parts := urlsplit(text(name))).scheme in schemes:
+            return parts
+    raise ImproperlyConfigured(f"{name} must be a URL that starts with {' or '.join(f'{s}://' for s in schemes)}.")
+
+
+def home() -> Path:
+    folder = Path(text("AGENTSITE_HOME") or user_data_path("agentsite", appauthor=False)).expanduser().resolve()
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise ImproperlyConfigured(f"AGENTSITE_HOME cannot be used: {error}") from None
+    return folder
+
+
+def secret_key(folder: Path) -> str:
+    if given := text("AGENTSITE_SECRET_KEY"):
+        return given
+    path = folder / "secret_key"
+    if not path.exists():
+        # Linked into place whole, so that processes that start together all read the same key.
+        with tempfile.NamedTemporaryFile("w", dir=folder) as draft, suppress(FileExistsError):
+            draft.write(secrets.token_urlsafe(50))
+            draft.flush()
+            os.fsync(draft.fileno())
+            path.hardlink_to(draft.name)
+    return path.read_text().strip()
+
+
+def database(folder: Path, lease_seconds: float) -> dict[str, Any]:
+    if not url("DATABASE_URL", "postgres", "postgresql", "sqlite"):
+        config: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": folder / "agentsite.sqlite3"}
+    else:
+        config = environ.Env.db_url_config(text("DATABASE_URL"))
+    if "sqlite" in config["ENGINE"]:
+        pragmas = "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA journal_size_limit=67108864"
+        options: dict[str, Any] = {"transaction_mode": "IMMEDIATE", "timeout": 30, "init_command": pragmas}
+        return config | {"CONN_MAX_AGE": None, "OPTIONS": options}
+    given = config.get("OPTIONS", {})
+    # A process that freezes inside a transaction must lose its locks when it loses its lease.
+    timeout = f"-c idle_in_transaction_session_timeout={round(lease_seconds * 1000)}"
+    pool = {"min_size": 1, "max_size": number("AGENTSITE_DATABASE_CONNECTIONS", 20), "timeout": 10}
+    options = {"connect_timeout": 5, **given, "options": f"{timeout} {given.get('options', '')}", "pool": pool}
+    return config | {"CONN_HEALTH_CHECKS": True, "OPTIONS": options}

@@ -1,0 +1,48 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.conf import settings
+from django.core.management import BaseCommand
+from django.db import connection
+
+from agentsite import accounts, schema_updates
+from agentsite.management.arguments import add_concurrency, whole_number
+from agentsite.serving.web import WebServer
+from runs_app.actions import catalog
+
+EVERYWHERE = ("0.0.0.0", "::")
+
+
+class Command(BaseCommand):
+    help = "Migrate, then serve the dashboard, the API and the admin, and run a worker."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--host", default="127.0.0.1")
+        parser.add_argument("--port", type=whole_number(65535), default=8000)
+        parser.add_argument("--no-worker", action="store_true", help="Serve the web side alone.")
+        add_concurrency(parser)
+
+    def handle(self, *args: Any, host: str, port: int, no_worker: bool, concurrency: int, **options: Any) -> None:
+        schema_updates.migrate()
+        if no_worker and not settings.REDIS_URL:
+            self.stderr.write("Without REDIS_URL no worker can join this server: runs will stay queued.")
+        name = f"[{host}]" if ":" in host else host
+        if host not in EVERYWHERE:
+            settings.ALLOWED_HOSTS.append(name)
+        elif not settings.AGENTSITE_URL:
+            settings.ALLOWED_HOSTS.append("*")
+        url = f"http://{'127.0.0.1' if host in EVERYWHERE else name}:{port}"
+        greeting = _greeting(settings.AGENTSITE_URL.geturl().rstrip("/") if settings.AGENTSITE_URL else url)
+        connection.close()
+        WebServer(host, port, 0 if no_worker else concurrency, greeting).serve()
+
+
+def _greeting(url: str) -> str:
+    lines = [
+        f"Added the model {model.name}, with the key from the environment." for model in catalog.adopt_environment()
+    ]
+    if admin := accounts.admin_without_password():
+        lines.append(
+            f"Sign in as {admin.username} with this link, which works once:\n\n    {url}{accounts.link_path(admin)}\n"
+        )
+    return "\n".join([*lines, f"Agentsite is running at {url} with its data in {settings.AGENTSITE_HOME}"])

@@ -1,0 +1,40 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.contrib.auth.hashers import make_password
+from django.contrib.auth.models import User
+from django.core.exceptions import ValidationError
+from django.core.management import BaseCommand, CommandError
+from knox.models import AuthToken
+
+from agentsite import schema_updates
+from sessions_app.changes import writing
+
+
+class Command(BaseCommand):
+    help = "Make the user if needed, and print a new API token as the last line."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("username")
+        parser.add_argument("--staff", action="store_true", help="Let the user administer the site.")
+        parser.add_argument("--password", help="Set the password for the dashboard.")
+
+    def handle(self, *args: Any, username: str, staff: bool, password: str | None, **options: Any) -> None:
+        try:
+            User(username=username).clean_fields(exclude=["password"])
+        except ValidationError as error:
+            raise CommandError(f"username: {' '.join(error.messages)}") from None
+        schema_updates.migrate()
+        hashed = make_password(password or None)
+        with writing():
+            user, _ = User.objects.get_or_create(username=username, defaults={"password": hashed})
+            if not user.is_active:
+                raise CommandError(f"{username} is disabled. Enable the user in the admin first.")
+            if staff:
+                user.is_staff = user.is_superuser = True
+            if password:
+                user.password = hashed
+            user.save()
+            _, token = AuthToken.objects.create(user)
+        self.stdout.write(token)

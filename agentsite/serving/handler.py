@@ -1,0 +1,71 @@
+"""Django behind ASGI, on a few long-lived threads.
+
+Django's own handler gives each request a new thread, and so a new database connection, and keeps both for as long
+as the response streams. Here the request is finished first, and its body is sent afterwards.
+"""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import IO, Any
+
+from django.core import signals
+from django.core.exceptions import RequestAborted
+from django.core.handlers.asgi import ASGIHandler, get_script_prefix
+from django.http import HttpResponseBase, StreamingHttpResponse
+from django.urls import set_script_prefix
+
+from sessions_app.threads import tidily
+
+Receive = Callable[[], Awaitable[Mapping[str, Any]]]
+Send = Callable[[Mapping[str, Any]], Awaitable[None]]
+
+THREADS = 8
+
+
+class Handler(ASGIHandler):
+    def __init__(self) -> None:
+        self.load_middleware(is_async=False)
+        self.threads = ThreadPoolExecutor(THREADS, "request")
+
+    async def __call__(self, scope: dict[str, Any], receive: Receive, send: Send) -> None:
+        try:
+            body = await self.read_body(receive)
+        except RequestAborted:
+            return
+        response = await asyncio.wrap_future(self.threads.submit(self._respond, scope, body))
+        if not isinstance(response, StreamingHttpResponse):
+            await self.send_response(response, send)
+            return
+        if not response.is_async:
+            response.streaming_content = self._pull(iter(response))
+        sending = asyncio.create_task(self.send_response(response, send))
+        leaving = asyncio.ensure_future(receive())
+        try:
+            await asyncio.wait([sending, leaving], return_when=asyncio.FIRST_COMPLETED)
+            if sending.done():
+                sending.result()
+        finally:
+            sending.cancel()
+            leaving.cancel()
+            self.threads.submit(response.close)
+
+    def _respond(self, scope: dict[str, Any], body: IO[bytes]) -> HttpResponseBase:
+        with body:
+            set_script_prefix(get_script_prefix(scope))
+            signals.request_started.send(sender=type(self), scope=scope)
+            request, refusal = self.create_request(scope, body)
+            response = self.get_response(request) if request else refusal
+        assert response is not None
+        if response.streaming:
+            signals.request_finished.send(sender=type(self))
+        else:
+            response.close()
+        return response
+
+    async def _pull(self, chunks: Iterator[bytes]) -> AsyncIterator[bytes]:
+        """Each chunk may be made on another thread, so a generator must hold no cursor while it yields."""
+        step = partial(tidily, partial(next, chunks, None))
+        while (chunk := await asyncio.wrap_future(self.threads.submit(step))) is not None:
+            yield chunk

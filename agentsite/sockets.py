@@ -1,0 +1,102 @@
+"""What all WebSockets share: who may open one, and a task that feeds it until either side leaves."""
+
+import asyncio
+import logging
+from contextlib import suppress
+from importlib import import_module
+from typing import Any
+from urllib.parse import urlsplit
+
+from channels.generic.websocket import AsyncWebsocketConsumer
+from django.conf import settings
+from django.contrib import auth
+from django.contrib.auth.models import User
+from django.http import HttpRequest, QueryDict, parse_cookie
+from rest_framework.exceptions import AuthenticationFailed
+
+from agentsite import limits
+from agentsite.credentials import BearerAuthentication, Viewer
+from sessions_app import threads
+from sessions_app.errors import TooMany
+
+logger = logging.getLogger(__name__)
+
+NO_LONGER_ALLOWED = 4403
+INTERNAL_ERROR = 4500
+
+
+class FeedConsumer(AsyncWebsocketConsumer):
+    """Subclasses give `admits` and `feed`. A refused handshake is answered with 403."""
+
+    channel_layer_alias = "unused"  # Hints arrive through the process's one channel, not one for each socket.
+    viewer: Viewer
+    query: QueryDict
+    _feeding: asyncio.Task[None] | None = None
+
+    def admits(self) -> bool:
+        """Whether `self.viewer` may open this socket. It runs on a database thread."""
+        return True
+
+    async def feed(self) -> None:
+        """Send until there is no more to send, or until cancelled."""
+        raise NotImplementedError
+
+    async def dispatch(self, message: dict[str, Any]) -> None:
+        # Channels would first close old database connections, on a thread that has none.
+        await getattr(self, message["type"].replace(".", "_"))(message)
+
+    async def connect(self) -> None:
+        self.query = QueryDict(self.scope["query_string"])
+        if await threads.read(self._admit):
+            await self.accept()
+            self._feeding = asyncio.create_task(self._feed())
+        else:
+            await self.close()
+
+    async def disconnect(self, code: int) -> None:
+        if self._feeding:
+            self._feeding.cancel()
+
+    def _admit(self) -> bool:
+        headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in self.scope["headers"]}
+        if not _is_own_origin(headers) or (viewer := _identify(headers)) is None:
+            return False
+        self.viewer = viewer
+        with suppress(TooMany):
+            limits.require_stream_room(viewer.user.pk)
+            return self.admits()
+        return False
+
+    async def _feed(self) -> None:
+        try:
+            with limits.open_stream(self.viewer.user.pk):
+                await self.feed()
+        except Exception:
+            logger.exception("A WebSocket failed")
+            await self.close(INTERNAL_ERROR)
+        else:
+            await self.close(NO_LONGER_ALLOWED)
+
+
+def _is_own_origin(headers: dict[str, str]) -> bool:
+    """Browsers send cookies from any page, and name that page. Another port of this host is another site."""
+    origin = headers.get("origin")
+    if origin is None or origin in settings.CSRF_TRUSTED_ORIGINS:
+        return True
+    with suppress(ValueError):
+        return urlsplit(origin).netloc == headers.get("host")
+    return False
+
+
+def _identify(headers: dict[str, str]) -> Viewer | None:
+    scheme, _, token = headers.get("authorization", "").partition(" ")
+    if scheme.lower() == "bearer":
+        with suppress(AuthenticationFailed):
+            user, row = BearerAuthentication().authenticate_credentials(token.strip().encode("latin-1"))
+            return Viewer(user, token_digest=row.digest)
+        return None
+    key = parse_cookie(headers.get("cookie", "")).get(settings.SESSION_COOKIE_NAME, "")
+    request = HttpRequest()
+    request.session = import_module(settings.SESSION_ENGINE).SessionStore(key)
+    found = auth.get_user(request)
+    return Viewer(found, session_key=key) if isinstance(found, User) else None
