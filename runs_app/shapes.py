@@ -133,4 +133,4 @@ def waiting_for(row: ToolCall) -> str | None:
 
 
 def _maybe(moment: datetime | None) -> str | None:
-    return moment and shapes.timestamp(moment)
+    return shapes.timestamp(moment) if moment else None

@@ -30,7 +30,7 @@ class Text(serializers.CharField):
     """A string, kept as it was written."""
 
     def __init__(self, **options: Any) -> None:
-        super().__init__(**{"trim_whitespace": False} | options)
+        super().__init__(trim_whitespace=False, **options)
 
     def to_internal_value(self, data: Any) -> str:
         if not isinstance(data, str):

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import IO, Any
 
 from django.conf import settings
+from django.http import HttpRequest
 from rest_framework.exceptions import ParseError
 from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.parsers import BaseParser
@@ -17,7 +18,7 @@ from sessions_app.errors import TooLarge
 class JsonParser(BaseParser):
     media_type = "application/json"
 
-    def parse(self, stream: IO[Any], media_type: str | None = None, parser_context: Any = None) -> Mapping[str, Any]:  # type: ignore[override]
+    def parse(self, stream: IO[Any], media_type: str | None = None, parser_context: Any = None) -> Mapping[str, Any]:
         too_deep = ParseError(f"The body is nested deeper than {settings.AGENTSITE_MAX_JSON_DEPTH} levels.")
         try:
             body = json.loads(read_at_most(stream, settings.AGENTSITE_MAX_BODY_BYTES))
@@ -42,8 +43,8 @@ class AnyAccept(DefaultContentNegotiation):
         return renderer, renderer.media_type
 
 
-def read_at_most(stream: IO[bytes] | None, limit: int) -> bytes:
-    data = stream.read(limit + 1) if stream else b""
+def read_at_most(stream: IO[bytes] | HttpRequest, limit: int) -> bytes:
+    data = stream.read(limit + 1)
     if len(data) > limit:
         raise TooLarge("body_too_large", f"The body is larger than {limit:,} bytes.")
     return data

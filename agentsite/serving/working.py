@@ -40,7 +40,7 @@ async def working(concurrency: int, hurry: asyncio.Event) -> AsyncIterator[None]
 
 
 def _consume(worker: WorkerProcess) -> None:
-    app.WorkController(  # type: ignore[attr-defined]
+    app.WorkController(
         hostname=f"{worker.id}@{socket.gethostname()}",
         pool_cls="threads",
         concurrency=worker.concurrency,

@@ -58,7 +58,11 @@ def _parts(entry: Entry, own: bool, taken: set[str]) -> Iterator[tuple[TextPart 
     rest = {"text": entry.text, "thinking": entry.thinking}
     for part in entry.parts or [{"type": "text", "length": len(entry.text)}]:
         kind, extra = part["type"], part.get("provider", {}) if own else {}
-        marks = {"id": extra.get("id"), "provider_name": extra.get("name"), "provider_details": extra.get("details")}
+        marks: dict[str, Any] = {
+            "id": extra.get("id"),
+            "provider_name": extra.get("name"),
+            "provider_details": extra.get("details"),
+        }
         if kind == "call":
             call_id = _call_id(part["id"], extra.get("call_id", ""), taken)
             yield ToolCallPart(_tool_name(part["name"]), _arguments(part), call_id, **marks), part["id"]

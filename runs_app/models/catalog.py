@@ -52,7 +52,7 @@ class Revised(models.Model):
     def __str__(self) -> str:
         return self.name
 
-    def save(self, **options: Any) -> None:  # type: ignore[override]
+    def save(self, **options: Any) -> None:
         values = {name: getattr(self, name) for name in ("name", *self.defining_fields)}
         definition = {name: value.name if isinstance(value, Revised) else value for name, value in values.items()}
         with writing():

@@ -13,9 +13,10 @@ from sessions_app import ids
 POINTER: dict[str, Any] = {"related_name": "+", "db_index": False, "db_constraint": False}
 
 
-class IdField(models.CharField):  # type: ignore[type-arg]
+class IdField(models.CharField):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs | {"max_length": ids.LENGTH})
+        kwargs["max_length"] = ids.LENGTH
+        super().__init__(*args, **kwargs)
 
     def db_type(self, connection: BaseDatabaseWrapper) -> str:
         # Spelled "varchar", every key would get a second index on PostgreSQL, for LIKE.
@@ -34,7 +35,7 @@ class Row(models.Model):
     def __str__(self) -> str:
         return str(self.id)
 
-    def save(self, **options: Any) -> None:  # type: ignore[override]
+    def save(self, **options: Any) -> None:
         super().save(**options)
         self.mark_saved()
 

@@ -1,6 +1,7 @@
 """Reading a session's record."""
 
 from functools import partial
+from typing import Any
 
 from django.http import HttpResponseBase
 from drf_spectacular.utils import extend_schema
@@ -47,7 +48,7 @@ class History(SessionResource):
     @action(["GET"], detail=True)
     def events(self, request: Request, pk: str) -> Response:
         """The stored events, oldest first."""
-        rows = self.session().events.filter(seq__gt=self.query(streams.AfterQuery)["after"]).order_by("seq")
+        rows: Any = self.session().events.filter(seq__gt=self.query(streams.AfterQuery)["after"]).order_by("seq")
         return self.get_paginated_response(frames.of(self.paginate_queryset(rows) or []))
 
     @streams.documented

@@ -39,7 +39,7 @@ class SessionQuery(EveryonesQuery):
     status = ChoiceField(Session.Status.values, required=False)
     agent = AgentName(required=False)
     model = ModelName(required=False)
-    parent = Text(required=False, help_text="Lists a session's forks and subagents.")
+    parent = Text(required=False, help_text="Lists a session's forks and subagents.")  # type: ignore[assignment]
 
 
 class Sessions(SessionResource):
