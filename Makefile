@@ -4,7 +4,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 PYTEST := $(BIN)/python -m pytest --numprocesses=auto --maxprocesses=8
 
-.PHONY: run test lint constraints
+.PHONY: run test chaos lint constraints
 
 run: .venv/installed
 	@exec $(BIN)/agentsite serve --port $(PORT)
@@ -12,6 +12,10 @@ run: .venv/installed
 test: .venv/installed-dev
 	$(PYTEST) --database=sqlite
 	$(PYTEST) --database=postgres --database-tests-only
+
+# For another size or seed: make chaos OPTIONS="--runs 200 --faults 20 --seed 7"
+chaos: .venv/installed-dev
+	$(BIN)/python -m tests.chaos $(OPTIONS)
 
 # Loading the settings writes a secret key, so the checks get a home of their own.
 lint: export AGENTSITE_HOME := $(CURDIR)/.venv/lint-home

@@ -5,6 +5,7 @@ import os
 import secrets
 import tempfile
 from contextlib import suppress
+from operator import methodcaller
 from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import SplitResult, urlsplit
@@ -81,6 +82,8 @@ def database(folder: Path, lease_seconds: float) -> dict[str, Any]:
     given = config.get("OPTIONS", {})
     # A process that freezes inside a transaction must lose its locks when it loses its lease.
     timeout = f"-c idle_in_transaction_session_timeout={round(lease_seconds * 1000)}"
-    pool = {"min_size": 1, "max_size": number("AGENTSITE_DATABASE_CONNECTIONS", 20), "timeout": 10}
+    pool: dict[str, Any] = {"min_size": 1, "max_size": number("AGENTSITE_DATABASE_CONNECTIONS", 20), "timeout": 10}
+    # Left alone, the pool doubles its pause between attempts, up to minutes. This starts it anew every second.
+    pool |= {"reconnect_timeout": 1, "reconnect_failed": methodcaller("check")}
     options = {"connect_timeout": 5, **given, "options": f"{timeout} {given.get('options', '')}", "pool": pool}
-    return config | {"CONN_HEALTH_CHECKS": True, "OPTIONS": options}
+    return config | {"ENGINE": "agentsite.serving.postgres", "OPTIONS": options}

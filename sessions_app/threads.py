@@ -35,3 +35,9 @@ def tidily(job: Callable[[], T]) -> T:
         return job()
     finally:
         close_old_connections()
+
+
+def leave_pool() -> None:
+    """Give this thread a connection of its own, for which it never queues and which it can reopen at once."""
+    options = {name: value for name, value in connection.settings_dict["OPTIONS"].items() if name != "pool"}
+    connection.settings_dict = connection.settings_dict | {"OPTIONS": options}

@@ -4,6 +4,7 @@ It is a thread of its own, so that neither a busy event loop nor a wait for a se
 """
 
 import logging
+import math
 import os
 import socket
 import threading
@@ -45,6 +46,7 @@ class Keeper(threading.Thread):
         self.leased = threading.Event()
 
     def run(self) -> None:
+        threads.leave_pool()
         failing = False
         while not self._stopping.is_set():
             try:
@@ -56,9 +58,8 @@ class Keeper(threading.Thread):
                 if not failing:
                     logger.warning("The worker cannot reach the database, and keeps trying: %r", error)
                 failing = True
+                self._renew_at = -math.inf
                 connection.close()
-                # After an outage every lease has lapsed. The other workers get a moment to renew theirs.
-                self._take_over_at = time.monotonic() + self._lease / 2
             self._stopping.wait(min(TICK, self._lease / 4))
         connection.close()
 
@@ -77,7 +78,11 @@ class Keeper(threading.Thread):
                 Worker.objects.filter(lease_until__lt=Now() - timedelta(hours=1)).delete()
                 about = {"host": socket.gethostname(), "pid": os.getpid(), "concurrency": self._worker.concurrency}
                 Worker.objects.create(id=self._worker.id, lease_until=until, **about)
-        self._renew_at = time.monotonic() + self._lease / 5
+        now = time.monotonic()
+        if self.leased.is_set() and now > self._renew_at + self._lease / 2:
+            # What held this renewal up may have held up everyone's. The other workers get a moment to renew.
+            self._take_over_at = now + self._lease / 2
+        self._renew_at = now + self._lease / 5
         self.leased.set()
 
     def _check_held(self) -> None:

@@ -1,0 +1,81 @@
+"""What goes wrong, in an order that the seed decides."""
+
+import random
+import time
+from collections import Counter
+
+from tests.support.waiting import wait_until
+
+WORKERS = 3
+PATIENCE = 180
+KINDS = ["kill_worker", "freeze_worker", "restart_postgres", "restart_redis", "stop_worker", "kill_web"]
+WEIGHTS = [6, 8, 2, 2, 1, 1]
+BUSIEST_FIRST = """
+    SELECT pid, count(run.id) FROM runs_app_worker worker LEFT JOIN runs_app_run run ON run.worker_id = worker.id
+    WHERE lease_until > now() GROUP BY pid ORDER BY 2 DESC
+"""
+
+
+class Faults:
+    def __init__(self, cluster, seed):
+        self.cluster, self.dice = cluster, random.Random(seed)
+        self.lease = float(cluster.env["AGENTSITE_LEASE_SECONDS"])
+        self.workers = [cluster.worker() for _ in range(WORKERS)]
+        self.done, self.runs_hit, self.complaints = Counter(), 0, []
+
+    def plan(self, count):
+        """One of each kind as far as they go, and the rest by weight."""
+        kinds = KINDS[:count] + self.dice.choices(KINDS, WEIGHTS, k=max(0, count - len(KINDS)))
+        return self.dice.sample(kinds, count)
+
+    def strike(self, kind):
+        time.sleep(self.dice.uniform(0.1, 0.8))
+        getattr(self, kind)()
+        self.done[kind] += 1
+
+    def kill_worker(self):
+        (worker := self.busiest()).kill()
+        self.replace(worker)
+
+    def stop_worker(self):
+        if code := (worker := self.busiest()).terminate():
+            self.complaints.append(f"worker {worker.pid} exited with {code} on SIGTERM")
+        self.replace(worker)
+
+    def freeze_worker(self):
+        """Mostly for longer than its lease."""
+        (worker := self.busiest()).freeze()
+        time.sleep(self.lease * self.dice.uniform(0.8, 2))
+        worker.thaw()
+
+    def restart_postgres(self):
+        self.cluster.postgres.stop(crash=self.dice.random() < 0.5)
+        time.sleep(self.lease * self.dice.uniform(0, 1.2))
+        self.cluster.postgres.start()
+
+    def restart_redis(self):
+        self.cluster.redis.stop()
+        time.sleep(self.lease * self.dice.uniform(0, 1.2))
+        self.cluster.redis.start()
+
+    def kill_web(self):
+        self.cluster.crash_and_restart()
+
+    def wait_for_workers(self):
+        wait_until(lambda: len(self.leased()) == WORKERS, "every worker to hold a lease", seconds=PATIENCE)
+
+    def busiest(self):
+        worker, held = wait_until(self.leased, "a worker that holds a lease", seconds=PATIENCE)[0]
+        self.runs_hit += held
+        return worker
+
+    def leased(self):
+        """The workers that hold a lease, each with the number of its runs."""
+        workers = {str(worker.pid): worker for worker in self.workers}
+        for worker in self.workers:
+            assert worker.alive, f"A worker exited by itself:\n{worker.log[-3000:]}"
+        rows = (row.split("|") for row in self.cluster.postgres.sql(BUSIEST_FIRST, self.cluster.database))
+        return [(workers[pid], int(held)) for pid, held in rows if pid in workers]
+
+    def replace(self, worker):
+        self.workers[self.workers.index(worker)] = self.cluster.worker()
