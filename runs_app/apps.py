@@ -9,5 +9,5 @@ class RunsConfig(AppConfig):
     verbose_name = "Agents and runs"
 
     def ready(self) -> None:
-        for module in ("runs_app.tools.builtin", *settings.AGENTSITE_MODULES):
+        for module in ("runs_app.tools.builtin", "runs_app.hooks", *settings.AGENTSITE_MODULES):
             import_module(module)

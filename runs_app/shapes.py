@@ -118,7 +118,7 @@ def call(row: ToolCall) -> ToolCallShape:
         "arguments": shapes.arguments(row.raw_arguments),
         "status": cast(Any, str(row.status)),
         "waiting_for": waiting_for(row),
-        "result": row.result.text if row.result else None,
+        "result": row.result.text if row.result else row.withheld or None,
         "decided_by": row.decided_by.get_username() if row.decided_by else None,
         "decided_at": _maybe(row.decided_at),
         "expires_at": _maybe(row.expires_at),

@@ -20,3 +20,7 @@ def store(contents: Iterable[bytes]) -> list[str]:
 
 def read(blob_digest: str) -> bytes:
     return bytes(Blob.objects.values_list("data", flat=True).get(digest=blob_digest))
+
+
+def read_many(digests: Iterable[str]) -> dict[str, bytes]:
+    return {key: bytes(data) for key, data in Blob.objects.filter(digest__in=digests).values_list("digest", "data")}

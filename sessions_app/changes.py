@@ -1,7 +1,7 @@
 """Every write to a session happens inside `changing`: one lock, one transaction, and the events that tell of it."""
 
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
 from typing import Any
@@ -11,6 +11,9 @@ from django.utils import timezone
 
 from sessions_app import live, shapes
 from sessions_app.models import Event, Session
+
+# Called inside the transaction with each batch of new events, so that what follows from an event is stored with it.
+subscribers: list[Callable[[Session, list[shapes.Frame]], None]] = []
 
 _sqlite_writer = threading.RLock()
 
@@ -44,6 +47,8 @@ class Change:
             Event.objects.bulk_create(self._events)
             session.updated_at = self.now
             tell(live.session_group(session.id), {"type": "events", "frames": self._frames})
+            for subscriber in subscribers:
+                subscriber(session, self._frames)
         created = any(event.seq == 1 for event in self._events)
         if {"status", "title"} & set(session.save_changes()) or created:
             tell_owner(session)

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -60,6 +60,27 @@ def listing(file_set_id: str | None, paths: Iterable[str] | None = None) -> dict
 
 def find(file_set_id: str | None, path: str) -> File | None:
     return listing(file_set_id, [path]).get(path)
+
+
+def batches(files: Mapping[str, File]) -> Iterator[dict[str, File]]:
+    """Split files into groups that are small enough to read at once."""
+    batch: dict[str, File] = {}
+    size = 0
+    for path, file in files.items():
+        if batch and (len(batch) == 500 or size + file.size > 8 * 2**20):
+            yield batch
+            batch, size = {}, 0
+        batch[path] = file
+        size += file.size
+    if batch:
+        yield batch
+
+
+def differences(before: Mapping[str, File], after: Mapping[str, File]) -> dict[str, File | None]:
+    """What turns one listing into another: each path's new file, or None where it is gone."""
+    return {
+        path: after.get(path) for path in sorted(before.keys() | after.keys()) if before.get(path) != after.get(path)
+    }
 
 
 def edit(change: Change, snapshot: Snapshot, edits: Edits) -> None:

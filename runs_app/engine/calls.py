@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from runs_app import shapes
 from runs_app.loop import stuck
-from runs_app.loop.moves import Call, Place, Result, Verdict
+from runs_app.loop.moves import Call, Options, Place, Result, Verdict
 from runs_app.models import Decision, Run, ToolCall
 from sessions_app import files, recording, state
 from sessions_app import shapes as record_shapes
@@ -37,8 +37,9 @@ def open_all(
     for index, (part, verdict) in enumerate(zip(message.calls, verdicts, strict=True)):
         call = make(change, run, message, index, key=part["id"], effect=verdict.effect)
         call.serial, call.polls, call.invalid = verdict.serial, verdict.polls, verdict.action == "invalid"
-        if call.invalid:
-            settle(change, call, Status.FAILED, verdict.text)
+        call.network = verdict.network
+        if verdict.action in ("invalid", "deny"):
+            settle(change, call, Status.FAILED if call.invalid else Status.DENIED, verdict.text)
         elif verdict.action == "answer":
             wait(change, call, Wait.ANSWER, wait_seconds)
         elif verdict.action == "ask" or (verdict.action == "once" and not _approved_before(call)):
@@ -96,7 +97,7 @@ def start(change: Change, calls: Sequence[ToolCall], snapshot: Snapshot) -> list
             call.status, call.started_at = Status.RUNNING, change.now
             _emit(change, call, "tool.started")
             place = Place(snapshot.files_id, snapshot.state_id)
-            started.append(Call(call.id, call.key, call.name, call.raw_arguments, place))
+            started.append(Call(call.id, call.key, call.name, call.raw_arguments, place, Options(call.network)))
     return started
 
 
@@ -108,25 +109,35 @@ def wait(change: Change, call: ToolCall, reason: str, seconds: float | None = No
 
 
 def approve(change: Change, call: ToolCall) -> None:
-    call.status, call.expires_at = Status.PENDING, None
-    _emit(change, call, "tool.approved")
+    if call.withheld:
+        settle(change, call, Status.SUCCEEDED, call.withheld)
+    else:
+        call.status, call.expires_at = Status.PENDING, None
+        _emit(change, call, "tool.approved")
 
 
 def finish(change: Change, call: ToolCall, result: Result) -> None:
     """Store what a tool returned, together with its changes to the files and the state."""
     assert call.turn
+    if result.status == "unknown":
+        wait(change, call, Wait.UNKNOWN_OUTCOME)
+        return
     try:
         _apply(change, call.turn.snapshot, result)
     except (ValueError, TooLarge) as error:
         text = f"The call's changes to files and state were not kept. {error}\n\nIt returned: {result.text}"
         settle(change, call, Status.FAILED, text)
+        return
+    if result.status == "held":
+        call.withheld = result.text or "(empty)"
+        wait(change, call, Wait.APPROVAL)
     else:
         settle(change, call, result.status, result.text)
 
 
 def cancel(change: Change, call: ToolCall) -> None:
     call.cancelled_while = call.status
-    began = call.status == Status.RUNNING or call.waiting_for == Wait.UNKNOWN_OUTCOME
+    began = call.started_at or call.waiting_for == Wait.UNKNOWN_OUTCOME
     settle(change, call, Status.CANCELLED, INTERRUPTED if began else NOT_STARTED)
 
 

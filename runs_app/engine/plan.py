@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from runs_app.loop.budget import Budget
-from runs_app.loop.moves import Ask, Place
+from runs_app.loop.moves import Ask, Options, Place
 from runs_app.models import Agent, LanguageModel, Run, Setup
 from runs_app.tools.builtin.control import DONE
 from sessions_app.models import Turn
@@ -48,4 +48,5 @@ def ask(plan: Plan, run: Run, turn: Turn) -> Ask:
         approvals=plan.agent.approvals,
         budget=plan.budget,
         place=Place(turn.snapshot.files_id, turn.snapshot.state_id),
+        options=Options(network=plan.agent.network),
     )

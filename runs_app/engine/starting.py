@@ -51,6 +51,7 @@ def _repeat_turn(change: Change, run: Run, old_turn: Turn, made: list[ToolCall],
 def _repeat_call(change: Change, run: Run, message: Message, old: ToolCall, wait_seconds: float | None) -> ToolCall:
     call = calls.make(change, run, message, old.index, key=old.key, effect=old.effect)
     call.serial, call.polls, call.invalid = old.serial, old.polls, old.invalid
+    call.network, call.withheld = old.network, old.withheld
     if old.status != ToolCall.Status.CANCELLED:
         assert old.result
         call.decided_by_id, call.decided_at = old.decided_by_id, old.decided_at

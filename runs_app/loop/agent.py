@@ -39,7 +39,7 @@ async def drive(journal: Journal, providers: Providers, tools: Tools) -> None:
             case Ask():
                 answer = await ask(move, await tools.offer(move), providers, journal.draft)
                 for part in answer.calls:
-                    call = Call(part["id"], part["id"], part["name"], part["arguments"], move.place)
+                    call = Call(part["id"], part["id"], part["name"], part["arguments"], move.place, move.options)
                     answer.verdicts.append(await tools.judge(call, move))
                 move = await journal.advance(answer)
             case Work():

@@ -41,12 +41,20 @@ class Place:
 
 
 @dataclass(frozen=True)
+class Options:
+    """What an agent allows its tools."""
+
+    network: bool = False
+
+
+@dataclass(frozen=True)
 class Call:
     id: str
     key: str
     name: str
     arguments: str
     place: Place
+    options: Options
 
 
 @dataclass(frozen=True)
@@ -60,6 +68,7 @@ class Ask:
     approvals: Mapping[str, str]
     budget: Budget
     place: Place
+    options: Options
     history: Sequence[Entry] = ()
 
 
@@ -89,14 +98,15 @@ class Verdict:
 
     run      start it                       ask     wait for approval
     once     ask, unless approved before    answer  wait for a person to give its result
-    invalid  it cannot run; `text` says why
+    invalid  it cannot run                  deny    it may not run; with both, `text` says why
     """
 
-    action: Literal["run", "ask", "once", "answer", "invalid"]
+    action: Literal["run", "ask", "once", "answer", "invalid", "deny"]
     text: str = ""
     effect: Effect = "repeatable"
     serial: bool = False
     polls: bool = False
+    network: bool = False
 
 
 @dataclass
@@ -124,8 +134,10 @@ class FileEdit:
 
 @dataclass(frozen=True)
 class Result:
+    """With "unknown" a person is asked what happened, and with "held" whether the model may see it."""
+
     call: str
-    status: Literal["succeeded", "failed"]
+    status: Literal["succeeded", "failed", "denied", "unknown", "held"]
     text: str
     files: Mapping[str, FileEdit] = field(default_factory=dict)
     patch: Sequence[dict[str, Any]] = ()

@@ -51,6 +51,8 @@ class ToolCall(Row):
     effect = models.CharField(max_length=20, choices=Effect, default=Effect.REPEATABLE)
     serial = models.BooleanField(default=False)
     polls = models.BooleanField(default=False)
+    network = models.BooleanField(default=False, help_text="As the agent allowed when the call was judged.")
+    withheld = models.TextField(blank=True, help_text="A result that waits for approval before the model sees it.")
     invalid = models.BooleanField(default=False)
     fingerprint = models.CharField(max_length=16, blank=True)
     decided_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")

@@ -164,7 +164,7 @@ class LanguageModel(Revised):
 
 
 class Agent(Revised):
-    defining_fields = ("model", "instructions", "tools", "approvals", "budget", "settings")
+    defining_fields = ("model", "instructions", "tools", "approvals", "budget", "settings", "network")
 
     model = models.ForeignKey(LanguageModel, models.PROTECT, related_name="agents")
     instructions = models.TextField(blank=True)
@@ -174,6 +174,7 @@ class Agent(Revised):
     settings = models.JSONField(
         default=dict, blank=True, validators=[validators.validate_settings], help_text="Laid over its model's."
     )
+    network = models.BooleanField(default=False, help_text="Let its shell reach the network.")
 
     class Meta:
         ordering = ["name"]
@@ -202,6 +203,7 @@ class Setup(models.Model):
     model = models.ForeignKey(
         LanguageModel, models.PROTECT, null=True, related_name="setups", help_text="Empty: the agent's."
     )
+    ignore_rules = models.BooleanField(default=False, help_text="Leave the workspace's AGENTS.md unread.")
 
     def __str__(self) -> str:
         return f"Setup of {self.session_id}"

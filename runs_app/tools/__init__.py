@@ -1,6 +1,6 @@
 """What a module of tools imports."""
 
 from runs_app.tools.context import ToolContext
-from runs_app.tools.registry import ToolError, tool
+from runs_app.tools.registry import OutcomeUnknown, ToolError, tool
 
-__all__ = ["ToolContext", "ToolError", "tool"]
+__all__ = ["OutcomeUnknown", "ToolContext", "ToolError", "tool"]

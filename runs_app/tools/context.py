@@ -2,7 +2,7 @@
 
 import copy
 import json
-from collections.abc import Iterator, MutableMapping
+from collections.abc import Callable, Iterable, Iterator, MutableMapping
 from functools import cached_property
 from typing import Any
 
@@ -10,7 +10,7 @@ import jsonpatch
 from django.contrib.auth.models import User
 from pydantic_core import to_jsonable_python
 
-from runs_app.loop.moves import FileEdit, Place
+from runs_app.loop.moves import Call, FileEdit
 from sessions_app import blobs, files, state, threads
 from sessions_app.text import clean_json
 
@@ -59,6 +59,12 @@ class Files(MutableMapping[str, bytes]):
     def __len__(self) -> int:
         return sum(1 for _ in self)
 
+    def read_many(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+        """Files as they were when the call started, fetched a few megabytes at a time."""
+        for batch in files.batches({path: self.stored[path] for path in paths}):
+            contents = threads.read_now(blobs.read_many, [file.digest for file in batch.values()])
+            yield from ((path, contents[file.digest]) for path, file in batch.items())
+
     def write(self, path: str, data: bytes, executable: bool | None = None) -> None:
         """Like assignment, and can set or clear the executable bit."""
         if not isinstance(data, bytes | bytearray | memoryview):
@@ -75,13 +81,19 @@ class ToolContext:
     `call_id` stays the same when a call is run again, so it serves as an idempotency key.
     """
 
-    def __init__(self, call_id: str, session_id: str, run_id: str, user: User, place: Place) -> None:
-        self.call_id = call_id
+    def __init__(self, call: Call, session_id: str, run_id: str, user: User, show: Callable[[str], None]) -> None:
+        self.call_id = call.key
+        self.options = call.options
         self.session_id = session_id
         self.run_id = run_id
         self.user = user
-        self.files = Files(place.files_id)
-        self._state_id = place.state_id
+        self.files = Files(call.place.files_id)
+        self._state_id = call.place.state_id
+        self._show = show
+
+    def show(self, text: str) -> None:
+        """Stream output to those who watch, from any thread. It is not stored and the model does not see it."""
+        self._show(text)
 
     @cached_property
     def state(self) -> dict[str, Any]:

@@ -5,13 +5,14 @@ import json
 import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated, Any, Literal, TypeVar, get_args, get_type_hints, overload
 
 import pydantic
 from django.core.exceptions import ImproperlyConfigured
 from pydantic.json_schema import GenerateJsonSchema
 
-from runs_app.loop.moves import Effect, ToolSpec
+from runs_app.loop.moves import Effect, Options, ToolSpec
 from runs_app.tools.context import ToolContext
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -26,27 +27,35 @@ class ToolError(Exception):
     """Raise it to fail a call with just this message."""
 
 
+class OutcomeUnknown(Exception):
+    """Raise it when the call may or may not have taken effect. The call then waits for a person."""
+
+
+@dataclass(frozen=True)
+class Terms:
+    """What a tool's effect and approval are for one agent on this worker, where that is not always the same."""
+
+    effect: Effect
+    always_ask: bool = False
+    unavailable: str = ""
+
+
 @dataclass(frozen=True)
 class Tool:
+    """`bind` makes the function's keyword arguments, or raises ValueError worded for the model.
+
+    `terms` is given the agent's options, and runs on a thread.
+    """
+
     spec: ToolSpec
     function: Callable[..., Any]
-    parameters: type[pydantic.BaseModel]
-    context_parameter: str | None
-    effect: Effect
-    approval: Approval
-    timeout: float
-    polls: bool
-    serial: bool
-
-    def bind(self, arguments: dict[str, Any], context: ToolContext) -> dict[str, Any]:
-        """The keyword arguments of the function. Raises ValueError, worded for the model."""
-        try:
-            values = self.parameters.model_validate_json(json.dumps(arguments))
-        except pydantic.ValidationError as error:
-            causes = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
-            raise ValueError("; ".join(causes)) from None
-        bound = {str(field.alias): getattr(values, name) for name, field in self.parameters.model_fields.items()}
-        return bound | {self.context_parameter: context} if self.context_parameter else bound
+    bind: Callable[[dict[str, Any], ToolContext], dict[str, Any]]
+    effect: Effect = "unsafe"
+    approval: Approval = "never"
+    timeout: float = 300
+    polls: bool = False
+    serial: bool = False
+    terms: Callable[[Options], Terms] | None = None
 
 
 @overload
@@ -60,6 +69,7 @@ def tool(
     polls: bool = ...,
     serial: bool = ...,
     name: str = ...,
+    terms: Callable[[Options], Terms] | None = ...,
 ) -> Callable[[F], F]: ...
 def tool(
     function: F | None = None,
@@ -71,6 +81,7 @@ def tool(
     polls: bool = False,
     serial: bool = False,
     name: str = "",
+    terms: Callable[[Options], Terms] | None = None,
 ) -> F | Callable[[F], F]:
     """Register a function as a tool. Its signature gives the schema and its docstring the description.
 
@@ -85,10 +96,22 @@ def tool(
         schema = parameters.model_json_schema(schema_generator=_WithoutTitles)
         schema.pop("title", None)
         spec = ToolSpec(title, inspect.getdoc(function) or "", schema)
-        TOOLS[title] = Tool(spec, function, parameters, context_parameter, effect, approval, timeout, polls, serial)
+        bind = partial(_bind, parameters, context_parameter)
+        TOOLS[title] = Tool(spec, function, bind, effect, approval, timeout, polls, serial, terms)
         return function
 
     return register(function) if function else register
+
+
+def _bind(
+    parameters: type[pydantic.BaseModel], context_parameter: str | None, arguments: dict[str, Any], context: ToolContext
+) -> dict[str, Any]:
+    try:
+        values = parameters.model_validate_json(json.dumps(arguments))
+    except pydantic.ValidationError as error:
+        raise ValueError("; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())) from None
+    bound = {str(field.alias): getattr(values, name) for name, field in parameters.model_fields.items()}
+    return bound | {context_parameter: context} if context_parameter else bound
 
 
 def _fault(name: str, function: Callable[..., Any], effect: str, approval: Approval, timeout: float) -> str | None:

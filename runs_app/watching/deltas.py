@@ -11,6 +11,7 @@ class Deltas:
     def __init__(self, session_id: str) -> None:
         self.run = self.turn = ""
         self.behind = False
+        self.outputs: dict[str, tuple[int, int]] = {}
         self._session_id = session_id
         self._attempts: dict[str, int] = {}
         self._sent: dict[str, list[str]] = {}
@@ -36,6 +37,17 @@ class Deltas:
         new = text[known - offset :]
         return [self._send(kind, known, new)] if new else []
 
+    def hear_output(self, hint: Hint) -> list[Frame]:
+        """Likewise for what a running tool shows. Nothing completes it: the call's result takes its place."""
+        attempt, known = self.outputs.get(hint["call"], (0, 0))
+        known = known if attempt == hint["attempt"] else 0
+        if hint["offset"] > known:
+            self.run, self.behind = hint["run"], True
+        elif new := hint["text"][known - hint["offset"] :]:
+            self.outputs[hint["call"]] = (hint["attempt"], known + len(new))
+            return [self._frame("tool.delta", hint["run"], {"call": hint["call"], "offset": known, "text": new})]
+        return []
+
     def complete(self, message: dict[str, str]) -> list[Frame]:
         """Whatever it takes for the deltas to add up to the stored message."""
         if message["turn"] != self.turn:
@@ -53,10 +65,7 @@ class Deltas:
             self._sent[kind].clear()
         self._sent[kind].append(text)
         self._lengths[kind] = offset + len(text)
-        return {
-            "type": f"{kind}.delta",
-            "session": self._session_id,
-            "run": self.run,
-            "at": timestamp(timezone.now()),
-            "data": {"turn": self.turn, "offset": offset, "text": text},
-        }
+        return self._frame(f"{kind}.delta", self.run, {"turn": self.turn, "offset": offset, "text": text})
+
+    def _frame(self, kind: str, run_id: str, data: dict[str, object]) -> Frame:
+        return {"type": kind, "session": self._session_id, "run": run_id, "at": timestamp(timezone.now()), "data": data}

@@ -29,6 +29,7 @@ class _Reading:
     frames: list[Frame]
     last_seq: int
     busy: bool
+    run_id: str
     streaming: tuple[str, str] | None
 
 
@@ -88,6 +89,8 @@ class _Watcher:
             if hint["type"] == "delta":
                 batch += self._deltas.hear(hint)
                 self._quiet = False
+            elif hint["type"] == "output":
+                batch += self._deltas.hear_output(hint)
             elif hint["type"] == "events" and hint["frames"][0]["seq"] <= self._seq + 1:
                 batch += self._pass_on(hint["frames"])
             else:  # A gap, or the session's deletion.
@@ -120,6 +123,8 @@ class _Watcher:
                     self._deltas.follow(*reading.streaming)
                 # Its last words may have been lost, and no later delta would show the gap.
                 self._deltas.behind |= self._quiet
+            elif reading.busy and self._quiet:  # Tools are running, and may have shown output before we came.
+                self._deltas.run, self._deltas.behind = reading.run_id, bool(reading.run_id)
             self._quiet = True
         return batch
 
@@ -133,7 +138,8 @@ class _Watcher:
         found = frames.of(list(events[:PAGE])) if last_seq > self._seq else []
         answered = Message.objects.filter(snapshot=draft, role=Message.Role.ASSISTANT)
         busy = status == Session.Status.RUNNING
-        return _Reading(found, last_seq, busy, (run_id, turn_id) if busy and draft and not answered.exists() else None)
+        streaming = (run_id, turn_id) if busy and draft and not answered.exists() else None
+        return _Reading(found, last_seq, busy, run_id or "", streaming)
 
     def _pass_on(self, stored: list[Frame]) -> list[Frame]:
         batch = []
@@ -149,5 +155,7 @@ class _Watcher:
                 self._deltas.follow("", "")
             elif frame["type"] == "turn.started":
                 self._deltas.follow(frame["run"] or "", data["id"])
+            elif frame["type"] == "tool.ended":
+                self._deltas.outputs.pop(data["id"], None)
             batch.append(frame)
         return batch

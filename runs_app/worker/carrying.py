@@ -19,7 +19,7 @@ class Carry:
     def __init__(self, claim: Claim, providers: Providers) -> None:
         self.claim = claim
         self.journal = Journal(claim)
-        self._loop = asyncio.create_task(drive(self.journal, providers, Toolbox(claim)))
+        self._loop = asyncio.create_task(drive(self.journal, providers, Toolbox(self.journal)))
 
     async def finish(self) -> None:
         """Wait for the loop and record how it ended. An exception without a name is raised again, for Celery."""
@@ -47,6 +47,10 @@ class Carry:
         """Stop at once, which closes even a silent connection. The run's row then says whether it ends or goes on."""
         if not self._loop.cancelling():
             self._loop.cancel()
+
+    def show_again(self) -> None:
+        self.journal.draft.show_again()
+        self.journal.outputs.show_again()
 
     def leave(self) -> None:
         """Start nothing more. Tools may finish; a model call is cheap to repeat, so it is dropped."""

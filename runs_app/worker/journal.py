@@ -14,6 +14,7 @@ from runs_app.engine import claims, steps
 from runs_app.loop.draft import Delta, Draft
 from runs_app.loop.moves import Answer, Ask, Entry, Move, Rest, Result
 from runs_app.models import Run
+from runs_app.worker.outputs import Outputs
 from sessions_app import live, threads, tree
 from sessions_app.changes import Change
 from sessions_app.models.history import SLOTS
@@ -31,6 +32,7 @@ class Journal:
     def __init__(self, claim: claims.Claim) -> None:
         self.claim = claim
         self.draft = Draft(self._show)
+        self.outputs = Outputs(claim.session_id, claim.run_id, claim.number)
         self.news = asyncio.Event()
         self.asked: Ask | None = None
         self.leaving = False
@@ -58,6 +60,15 @@ class Journal:
             return Rest()
         self.asked, self.draft = move, Draft(self._show)
         return move
+
+    async def tell(self, kind: str, data: dict[str, Any]) -> None:
+        """Store an event of the run."""
+
+        def write(change: Change, run: Run, report: steps.Report) -> None:
+            steps.store_results(change, run, report.results)
+            change.emit(kind, data, run.id)
+
+        await self._commit(write)
 
     async def stop(self, reason: str, detail: str = "", traceback: str = "") -> None:
         def write(change: Change, run: Run, report: steps.Report) -> None:

@@ -60,7 +60,7 @@ class WorkerProcess:
                     case "decision":
                         carry.journal.news.set()
                     case "resend":
-                        carry.journal.draft.show_again()
+                        carry.show_again()
 
     async def drain(self, grace: float, hurry: asyncio.Event) -> None:
         """Take nothing new, give running tools `grace` seconds or until `hurry`, and hand every run back."""

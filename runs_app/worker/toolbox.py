@@ -1,108 +1,107 @@
-"""Judging and running the tool calls of one run."""
+"""Offering, judging and running the tools of one run."""
 
-import inspect
-import threading
-from collections.abc import Callable, Sequence
+import asyncio
+import dataclasses
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from django.db import connection, transaction
-
-from runs_app.engine import claims, steps
+from runs_app import guard, hooks
+from runs_app.hooks import deciding
+from runs_app.hooks.registry import HOOKS
 from runs_app.loop.moves import Ask, Call, Result, ToolSpec, Verdict
-from runs_app.tools import ToolContext, ToolError, results
+from runs_app.tools import ToolContext, results, sources
 from runs_app.tools.builtin.control import ASK_USER
-from runs_app.tools.registry import TOOLS, Tool
-from runs_app.worker import guard
-from runs_app.worker.journal import OUTAGE
-from sessions_app.changes import writing
-from sessions_app.text import clip, parse_arguments
+from runs_app.tools.registry import Approval, Terms, Tool
+from runs_app.worker import executing
+from runs_app.worker.journal import Journal
+from sessions_app.text import clean, clip, parse_arguments
 
 
 class Toolbox:
-    def __init__(self, claim: claims.Claim) -> None:
-        self._claim = claim
+    def __init__(self, journal: Journal) -> None:
+        self._journal = journal
+        self._claim = journal.claim
+        self._offered: dict[str, tuple[Tool, Terms]] = {}
+        self._unavailable: dict[str, str] = {}
+        self._warned: set[str] = set()
 
     async def offer(self, move: Ask) -> Sequence[ToolSpec]:
-        return [TOOLS[name].spec for name in move.tools if name in TOOLS]
+        """The run goes on without a tool that cannot be had, and says so once."""
+        found = await sources.find(move.tools)
+        self._offered, self._unavailable = {}, {}
+        for name, tool in found.tools.items():
+            terms = await asyncio.to_thread(tool.terms, move.options) if tool.terms else Terms(tool.effect)
+            if terms.unavailable:
+                self._unavailable[name] = f"The tool {name} is unavailable: {terms.unavailable}"
+            else:
+                self._offered[name] = (tool, terms)
+        for warning in (*found.warnings, *self._unavailable.values()):
+            if warning not in self._warned:
+                self._warned.add(warning)
+                await self._journal.tell("run.warning", {"message": clean(warning)})
+        return [tool.spec for tool, _ in self._offered.values()]
 
     async def judge(self, call: Call, move: Ask) -> Verdict:
-        tool = TOOLS.get(call.name) if call.name in move.tools else None
-        if tool is None:
-            choices = f"The tools are: {', '.join(move.tools)}." if move.tools else "No tools are available."
-            return Verdict("invalid", f"There is no tool named {call.name!r}. {choices}")
-        context = self._context(call)
+        if call.name not in self._offered:
+            choices = f"The tools are: {', '.join(self._offered)}." if self._offered else "No tools are available."
+            return Verdict("invalid", self._unavailable.get(call.name, f"No tool is named {call.name!r}. {choices}"))
+        tool, terms = self._offered[call.name]
         try:
             arguments = parse_arguments(call.arguments)
-            tool.bind(arguments, context)
+            tool.bind(arguments, self._context(call))
         except Exception as error:
             text = f"Invalid arguments for {call.name}: {error}\nYou wrote: {clip(call.arguments, 1000)}"
             return Verdict("invalid", results.storable(text))
-        verdict = partial(Verdict, effect=tool.effect, serial=tool.serial, polls=tool.polls)
-        rule = move.approvals.get(call.name, tool.approval)
+        verdict = Verdict("run", "", terms.effect, tool.serial, tool.polls, call.options.network)
+        ruling = await deciding.rule("before_tool", self._event(call))
+        if isinstance(ruling, hooks.Block):
+            text = results.storable(f"The call was blocked: {ruling.reason}")
+            return dataclasses.replace(verdict, action="deny", text=text)
+        action: Any = "run"
         if call.name == ASK_USER:
-            return verdict("answer")
-        if callable(rule):
-            # A predicate that fails or hangs must not wave a call through.
-            needed = await guard.attempt(partial(rule, context, arguments), tool.timeout)
-            return verdict("ask" if isinstance(needed, BaseException) or needed[0] else "run")
-        return verdict("run" if rule == "never" else "once" if rule == "once" else "ask")
+            action = "answer"
+        elif terms.always_ask or isinstance(ruling, hooks.Ask):
+            action = "ask"
+        elif ruling is None:
+            action = await self._by_rule(move.approvals.get(call.name, tool.approval), tool, call)
+        return dataclasses.replace(verdict, action=action)
 
     async def run(self, call: Call) -> Result | None:
-        if (tool := TOOLS.get(call.name)) is None:
-            return Result(call.id, "failed", f"The tool {call.name!r} is not installed on this worker.")
-        context = self._context(call)
-        abandoned = threading.Event()
-        work: Callable[[], Any]
-        if tool.effect == "transactional":
-            work = partial(self._transact, tool, call, context, abandoned)
-        elif inspect.iscoroutinefunction(tool.function):
-            work = partial(_call_async, tool, call, context)
-        else:
-            work = partial(_call, tool, call, context)
+        found = await sources.find([call.name])
+        if (tool := found.tools.get(call.name)) is None:
+            return Result(call.id, "failed", results.storable(" ".join(["The call did not run.", *found.warnings])))
+        self._journal.outputs.open(call.id)
         try:
-            outcome = await guard.attempt(work, tool.timeout)
+            return await executing.execute(tool, call, self._context(call), self._claim, partial(self._review, call))
         finally:
-            abandoned.set()
-        if isinstance(outcome, guard.TimedOut):
-            return Result(call.id, "failed", f"The call timed out after {tool.timeout:g} s. It may have taken effect.")
-        result: Result | None = results.raised(call.id, outcome) if isinstance(outcome, BaseException) else outcome[0]
+            self._journal.outputs.close(call.id)
+
+    async def _by_rule(self, rule: Approval | str, tool: Tool, call: Call) -> str:
+        if not callable(rule):
+            return {"never": "run", "once": "once"}.get(rule, "ask")
+        # A predicate that fails or hangs must not wave a call through.
+        needed = await guard.attempt(partial(rule, self._context(call), parse_arguments(call.arguments)), tool.timeout)
+        return "ask" if isinstance(needed, BaseException) or needed[0] else "run"
+
+    async def _review(self, call: Call, result: Result) -> Result:
+        if not HOOKS["after_tool"]:
+            return result
+        event = dataclasses.replace(self._event(call), result=result.text, failed=result.status == "failed")
+        match await deciding.rule("after_tool", event):
+            case hooks.Block(reason):
+                text = results.storable(f"The call ran, and its result was withheld: {reason}")
+                return dataclasses.replace(result, status="denied", text=text)
+            case hooks.Ask():
+                return dataclasses.replace(result, status="held")
         return result
 
-    def _transact(self, tool: Tool, call: Call, context: ToolContext, abandoned: threading.Event) -> None:
-        """Commit the tool's writes with its result. Where that fails, the call is found unfinished and run again."""
-        own_fault = False
-        try:
-            with writing():
-                try:
-                    with transaction.atomic():
-                        result = _call(tool, call, context)
-                except OUTAGE:
-                    own_fault = not connection.needs_rollback  # With the connection gone, the savepoint is too.
-                    raise
-                with claims.fenced(self._claim) as (change, run):
-                    steps.store_results(change, run, [result])
-                    stored = run.calls.filter(id=call.id).values_list("status", "result__text").get()
-                if abandoned.is_set() or stored != (result.status, result.text):
-                    raise _NotKept(stored[1] or "The call was abandoned.")
-        except OUTAGE:
-            if own_fault:
-                raise
-        except claims.Fenced:
-            pass
-
     def _context(self, call: Call) -> ToolContext:
-        return ToolContext(call.key, self._claim.session_id, self._claim.run_id, self._claim.user, call.place)
+        claim = self._claim
+        return ToolContext(
+            call, claim.session_id, claim.run_id, claim.user, partial(self._journal.outputs.add, call.id)
+        )
 
-
-class _NotKept(ToolError):
-    """Rolls back a transactional tool whose result could not be stored as it was."""
-
-
-def _call(tool: Tool, call: Call, context: ToolContext) -> Result:
-    return results.returned(call.id, tool.function(**tool.bind(parse_arguments(call.arguments), context)), context)
-
-
-async def _call_async(tool: Tool, call: Call, context: ToolContext) -> Result:
-    value = await tool.function(**tool.bind(parse_arguments(call.arguments), context))
-    return results.returned(call.id, value, context)
+    def _event(self, call: Call) -> hooks.ToolEvent:
+        claim, arguments = self._claim, parse_arguments(call.arguments)
+        return hooks.ToolEvent(claim.session_id, claim.run_id, call.key, claim.user, call.name, arguments)

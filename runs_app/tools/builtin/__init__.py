@@ -1,5 +1,5 @@
 """Importing this package registers the built-in tools."""
 
-from runs_app.tools.builtin import control, files
+from runs_app.tools.builtin import control, files, state
 
-__all__ = ["control", "files"]
+__all__ = ["control", "files", "state"]

@@ -1,0 +1,78 @@
+"""Observers, and the hooks of sessions and runs. They follow the commit on a thread each, and nothing waits for them."""
+
+import copy
+import inspect
+import logging
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
+from datetime import datetime
+from functools import partial
+from typing import Any
+
+from asgiref.sync import async_to_sync
+from django.db import close_old_connections, transaction
+
+from runs_app.hooks.registry import HOOKS, OBSERVERS, Moment, RunEvent, SessionEvent
+from sessions_app import changes
+from sessions_app.models import Session
+from sessions_app.shapes import Frame
+
+logger = logging.getLogger(__name__)
+
+MOMENTS: dict[str, Moment] = {
+    "session.created": "session_start",
+    "session.ended": "session_end",
+    "run.started": "run_start",
+    "run.ended": "run_end",
+}
+
+_lanes: dict[Callable[..., Any], ThreadPoolExecutor] = {}
+
+
+def catch_up(seconds: float) -> None:
+    """Before the process exits: wait for what is queued."""
+    wait([lane.submit(lambda: None) for lane in tuple(_lanes.values())], seconds)
+
+
+def _on_events(session: Session, frames: list[Frame]) -> None:
+    if OBSERVERS or any(HOOKS[moment] for moment in MOMENTS.values()):
+        transaction.on_commit(partial(_dispatch, frames))
+
+
+def _dispatch(frames: list[Frame]) -> None:
+    for frame in frames:
+        for function in OBSERVERS:
+            _queue(function, copy.deepcopy(frame))
+        if moment := MOMENTS.get(frame["type"]):
+            for function in HOOKS[moment]:
+                _queue(function, _event(frame))
+
+
+def _event(frame: Frame) -> SessionEvent | RunEvent:
+    if not frame["run"]:
+        return SessionEvent(frame["session"])
+    if frame["type"] == "run.started":
+        return RunEvent(frame["session"], frame["run"])
+    run, usage = frame["data"], frame["data"]["usage"]
+    took = datetime.fromisoformat(run["ended_at"]) - datetime.fromisoformat(run["started_at"] or run["ended_at"])
+    tokens = usage["input_tokens"] + usage["output_tokens"]
+    return RunEvent(frame["session"], run["id"], run["end_reason"], run["turns"], tokens, took.total_seconds())
+
+
+def _queue(function: Callable[..., Any], event: object) -> None:
+    lane = _lanes.get(function) or _lanes.setdefault(function, ThreadPoolExecutor(1, "observer"))
+    with suppress(RuntimeError):  # The interpreter is exiting.
+        lane.submit(_call, function, event)
+
+
+def _call(function: Callable[..., Any], event: object) -> None:
+    try:
+        (async_to_sync(function) if inspect.iscoroutinefunction(function) else function)(event)
+    except BaseException:
+        logger.exception("The observer %r failed", function)
+    finally:
+        close_old_connections()
+
+
+changes.subscribers.append(_on_events)

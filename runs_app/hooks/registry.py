@@ -1,0 +1,90 @@
+"""The hooks and observers that the site's modules registered, and what they are given."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal, TypeVar, get_args
+
+from django.contrib.auth.models import User
+from django.core.exceptions import ImproperlyConfigured
+
+F = TypeVar("F", bound=Callable[..., Any])
+Moment = Literal[
+    "session_start", "session_end", "run_start", "run_end", "before_compaction", "before_tool", "after_tool"
+]
+
+TIMEOUT = 30
+HOOKS: dict[Moment, list[Callable[..., Any]]] = {moment: [] for moment in get_args(Moment)}
+OBSERVERS: list[Callable[..., Any]] = []
+
+
+def hook(moment: Moment) -> Callable[[F], F]:
+    """Call the function, sync or async, at this moment with the matching event."""
+    if moment not in get_args(Moment):
+        raise ImproperlyConfigured(f"There is no hook {moment!r}; choose from {', '.join(HOOKS)}.")
+
+    def register(function: F) -> F:
+        HOOKS[moment].append(function)
+        return function
+
+    return register
+
+
+def observer(function: F) -> F:
+    """Call the function, sync or async, with every stored event as the API sends it."""
+    OBSERVERS.append(function)
+    return function
+
+
+@dataclass(frozen=True)
+class SessionEvent:
+    session_id: str
+
+
+@dataclass(frozen=True)
+class RunEvent:
+    """At a run's start, only the ids are set."""
+
+    session_id: str
+    run_id: str
+    reason: str = ""
+    turns: int = 0
+    tokens: int = 0
+    seconds: float = 0
+
+
+@dataclass(frozen=True)
+class CompactionEvent:
+    session_id: str
+    run_id: str
+    messages: int
+
+
+@dataclass(frozen=True)
+class ToolEvent:
+    """`result` is None before the tool has run."""
+
+    session_id: str
+    run_id: str
+    call_id: str
+    user: User
+    name: str
+    arguments: dict[str, Any]
+    result: str | None = None
+    failed: bool = False
+
+
+@dataclass(frozen=True)
+class Allow:
+    """Before a tool: run it without the approval that it would need. Returning None leaves the rules as they are."""
+
+
+@dataclass(frozen=True)
+class Block:
+    """The model gets the reason instead of a result."""
+
+    reason: str
+
+
+@dataclass(frozen=True)
+class Ask:
+    """A person decides: before a tool whether it runs, and after it whether the model sees its result."""

@@ -1,0 +1,82 @@
+"""Running one call of a tool."""
+
+import asyncio
+import inspect
+import threading
+from collections.abc import Callable, Coroutine
+from functools import partial
+from typing import Any
+
+from django.db import connection, transaction
+
+from runs_app import guard
+from runs_app.engine import claims, steps
+from runs_app.loop.failures import ObservationRejected
+from runs_app.loop.moves import Call, Result
+from runs_app.tools import OutcomeUnknown, ToolContext, ToolError, results
+from runs_app.tools.registry import Tool
+from runs_app.worker.journal import OUTAGE
+from sessions_app.changes import writing
+from sessions_app.text import parse_arguments
+
+Review = Callable[[Result], Coroutine[Any, Any, Result]]
+
+
+async def execute(tool: Tool, call: Call, context: ToolContext, claim: claims.Claim, review: Review) -> Result | None:
+    """The call's result after `review`, or None from a transactional tool, which stores its own."""
+    abandoned, loop = threading.Event(), asyncio.get_running_loop()
+
+    def reviewed() -> Result:
+        return asyncio.run_coroutine_threadsafe(review(_call(tool, call, context)), loop).result()
+
+    work: Callable[[], Any]
+    if tool.effect == "transactional":
+        work = partial(_transact, reviewed, claim, abandoned)
+    else:
+        work = partial(_call_async if inspect.iscoroutinefunction(tool.function) else _call, tool, call, context)
+    try:
+        outcome = await guard.attempt(work, tool.timeout)
+    finally:
+        abandoned.set()
+    match outcome:
+        case ObservationRejected():
+            raise outcome
+        case OutcomeUnknown():
+            return Result(call.id, "unknown", "")
+        case guard.TimedOut():
+            return Result(call.id, "failed", f"The call timed out after {tool.timeout:g} s. It may have taken effect.")
+        case BaseException():
+            return await review(results.raised(call.id, outcome))
+    return await review(outcome[0]) if outcome[0] else None
+
+
+def _call(tool: Tool, call: Call, context: ToolContext) -> Result:
+    return results.returned(call.id, tool.function(**tool.bind(parse_arguments(call.arguments), context)), context)
+
+
+async def _call_async(tool: Tool, call: Call, context: ToolContext) -> Result:
+    value = await tool.function(**tool.bind(parse_arguments(call.arguments), context))
+    return results.returned(call.id, value, context)
+
+
+def _transact(work: Callable[[], Result], claim: claims.Claim, abandoned: threading.Event) -> None:
+    """Commit the tool's writes with its result. After an outage the call is found unfinished, and runs again."""
+    own_fault = False
+    try:
+        with writing():
+            try:
+                with transaction.atomic():
+                    result = work()
+            except OUTAGE:
+                own_fault = not connection.needs_rollback  # With the connection gone, the savepoint is too.
+                raise
+            with claims.fenced(claim) as (change, run):
+                steps.store_results(change, run, [result])
+                stored = run.calls.values_list("result__text", flat=True).get(id=result.call)
+            if abandoned.is_set() or stored not in (result.text, None):
+                raise ToolError(stored)  # Rolls back a tool whose result could not be stored as it was.
+    except OUTAGE:
+        if own_fault:
+            raise
+    except claims.Fenced:
+        pass
