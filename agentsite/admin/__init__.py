@@ -1,0 +1,10 @@
+"""The Django admin. Each module registers the tables of one subject."""
+
+from django.contrib import admin
+
+from agentsite.admin import calls, catalog, history, runs, sessions, tokens, workers, workspace
+
+__all__ = ["calls", "catalog", "history", "runs", "sessions", "tokens", "workers", "workspace"]
+
+admin.site.site_header = admin.site.site_title = "Agentsite"
+admin.site.index_title = "Administration"

@@ -1,0 +1,101 @@
+"""What the admin's pages have in common."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+from django.contrib import admin, messages
+from django.contrib.admin.utils import quote
+from django.contrib.admin.views.main import ChangeList
+from django.core.exceptions import ObjectDoesNotExist, ValidationError
+from django.db.models import Model, QuerySet
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.html import format_html
+
+from sessions_app.errors import Refusal
+
+M = TypeVar("M", bound=Model)
+
+
+class LightList(ChangeList):
+    def get_queryset(self, request: HttpRequest, exclude_parameters: Any = None) -> QuerySet[Any]:
+        heavy = getattr(self.model_admin, "list_defer", ())
+        return super().get_queryset(request, exclude_parameters).defer(*heavy)
+
+
+class StaffAdmin(admin.ModelAdmin[M]):
+    """Open to all staff, as the API is. `list_defer` names the large columns that the list does not show."""
+
+    list_defer: tuple[str, ...] = ()
+    show_full_result_count = False
+
+    def has_module_permission(self, request: HttpRequest) -> bool:
+        return request.user.is_staff
+
+    def has_view_permission(self, request: HttpRequest, obj: M | None = None) -> bool:
+        return request.user.is_staff
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return request.user.is_staff
+
+    def has_change_permission(self, request: HttpRequest, obj: M | None = None) -> bool:
+        return request.user.is_staff
+
+    def has_delete_permission(self, request: HttpRequest, obj: M | None = None) -> bool:
+        return request.user.is_staff
+
+    def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[ChangeList]:
+        return LightList
+
+    def apply(self, request: HttpRequest, rows: Iterable[M], action: Callable[[Any], object], done: str) -> None:
+        """Call the action with each row's id. One that is refused does not hold up the others."""
+        count = 0
+        for row in rows:
+            try:
+                action(row.pk)
+            except Refusal as refusal:
+                self.message_user(request, f"{row}: {refusal.message}", messages.ERROR)
+            except ValidationError as error:
+                self.message_user(request, f"{row}: {' '.join(error.messages)}", messages.ERROR)
+            except ObjectDoesNotExist:
+                self.message_user(request, f"{row} has been deleted.", messages.ERROR)
+            else:
+                count += 1
+        if count:
+            noun = self.opts.verbose_name if count == 1 else self.opts.verbose_name_plural
+            self.message_user(request, f"{done} {count} {noun}.", messages.SUCCESS)
+
+
+class RecordAdmin(StaffAdmin[M]):
+    """History, which only the product's own actions write."""
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: M | None = None) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: M | None = None) -> bool:
+        return False
+
+
+class DeletedByAction(StaffAdmin[M]):
+    """For rows whose action decides what goes with them. Django would load and list everything that points at one."""
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> tuple[Any, dict[str, int], set[str], list[str]]:
+        names = [str(row) for row in objs]
+        return names, {str(self.opts.verbose_name_plural): len(names)}, set(), []
+
+
+def link(column: str, target: type[Model]) -> Callable[[Model], str | None]:
+    """Show a column of ids as links, without reading the rows that they name."""
+    page = f"admin:{target._meta.app_label}_{target._meta.model_name}_change"
+
+    @admin.display(description=column.removesuffix("_id").replace("_", " "))
+    def show(row: Model) -> str | None:
+        if not (key := getattr(row, column)):
+            return None
+        return format_html('<a href="{}">{}</a>', reverse(page, args=[quote(key)]), key)
+
+    show.__name__ = f"{column}_link"
+    return show

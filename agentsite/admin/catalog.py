@@ -1,0 +1,93 @@
+"""Models and agents, the only rows that the admin edits."""
+
+from typing import Any, TypeVar
+
+from django import forms
+from django.contrib import admin, messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.decorators import method_decorator
+from django.views.decorators.debug import sensitive_post_parameters
+
+from agentsite.admin.base import DeletedByAction, RecordAdmin
+from runs_app.actions import catalog
+from runs_app.models import Agent, LanguageModel, Revision, validators
+from runs_app.tools.registry import TOOLS
+from sessions_app.errors import Conflict
+
+Entry = TypeVar("Entry", LanguageModel, Agent)
+
+
+class CatalogAdmin(DeletedByAction[Entry]):
+    actions = None
+
+    def delete_model(self, request: HttpRequest, obj: Entry) -> None:
+        catalog.delete(obj)
+
+    def delete_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
+        try:
+            return super().delete_view(request, object_id, extra_context)
+        except Conflict as refusal:
+            self.message_user(request, refusal.message, messages.ERROR)
+            return redirect(f"admin:{self.opts.app_label}_{self.opts.model_name}_change", object_id)
+
+
+class ModelForm(forms.ModelForm[LanguageModel]):
+    api_key = forms.CharField(
+        label="API key",
+        required=False,
+        max_length=10_000,
+        validators=[validators.validate_key],
+        widget=forms.PasswordInput({"autocomplete": "new-password"}),
+        help_text="Stored encrypted and never shown. Leave it empty to keep the present key.",
+    )
+    remove_key = forms.BooleanField(required=False, label="Remove the stored key")
+
+
+@admin.register(LanguageModel)
+@method_decorator(sensitive_post_parameters("api_key"), name="changeform_view")
+class LanguageModelAdmin(CatalogAdmin[LanguageModel]):
+    form = ModelForm
+    list_display = ["name", "provider", "model_id", "key", "fallback", "input_price", "output_price"]
+    list_select_related = ["fallback"]
+    list_filter = ["provider", "key_refused"]
+    search_fields = ["name", "model_id", "base_url"]
+    readonly_fields = ["key", "revision", "created_at"]
+    fieldsets = [
+        (None, {"fields": ["name", "provider", "model_id", "base_url", "context_window", "fallback", "settings"]}),
+        ("Key", {"fields": ["key", "api_key", "remove_key"]}),
+        ("Prices", {"fields": ["input_price", "output_price", "cached_input_price"]}),
+        ("History", {"fields": ["revision", "created_at"]}),
+    ]
+
+    def save_model(self, request: HttpRequest, obj: LanguageModel, form: Any, change: bool) -> None:
+        given = form.cleaned_data
+        catalog.save_model(obj, given["api_key"] or ("" if given["remove_key"] else None))
+
+    def key(self, model: LanguageModel) -> str:
+        return "Refused by the provider" if model.key_refused else "Stored" if model.encrypted_key else "None stored"
+
+
+@admin.register(Agent)
+class AgentAdmin(CatalogAdmin[Agent]):
+    list_display = ["name", "model", "created_at"]
+    list_select_related = ["model"]
+    list_defer = ("instructions",)
+    list_filter = ["model"]
+    search_fields = ["name", "instructions"]
+    readonly_fields = ["revision", "created_at"]
+
+    def get_form(self, request: HttpRequest, obj: Agent | None = None, change: bool = False, **kwargs: Any) -> Any:
+        help_texts = {"tools": f"A JSON list of names from: {', '.join(sorted(TOOLS))}."}
+        return super().get_form(request, obj, change, help_texts=help_texts, **kwargs)
+
+    def save_model(self, request: HttpRequest, obj: Agent, form: Any, change: bool) -> None:
+        catalog.save_agent(obj)
+
+
+@admin.register(Revision)
+class RevisionAdmin(RecordAdmin[Revision]):
+    list_display = ["id", "kind", "name", "created_at"]
+    list_defer = ("definition",)
+    list_filter = ["kind", "created_at"]
+    search_fields = ["name"]

@@ -1,0 +1,76 @@
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.html import format_html_join
+
+from agentsite.admin.base import DeletedByAction, RecordAdmin, link
+from runs_app.actions import sessions
+from runs_app.models import Run, Setup
+from sessions_app.models import Event, Session
+
+_ITS_ROWS = {
+    "Runs": ("runs_app_run", "session"),
+    "Tool calls": ("runs_app_toolcall", "session"),
+    "Snapshots": ("sessions_app_snapshot", "session"),
+    "Events": ("sessions_app_event", "session"),
+    "Forks and subagents": ("sessions_app_session", "parent"),
+}
+
+
+@admin.register(Session)
+class SessionAdmin(RecordAdmin[Session], DeletedByAction[Session]):
+    list_display = ["id", "title", "owner", "status", "agent", "model_name", "source", "cost", "created_at"]
+    list_select_related = ["owner", "setup__agent__model", "setup__model"]
+    list_defer = ("metadata",)
+    list_filter = ["status", "source", "setup__agent", "created_at"]
+    search_fields = ["id__exact", "title", "owner__username"]
+    ordering = ["-created_at"]
+    readonly_fields = ["id", "agent", "model_name", "history"]
+    actions = ["cancel", "end"]
+
+    def has_delete_permission(self, request: HttpRequest, obj: Session | None = None) -> bool:
+        return request.user.is_staff
+
+    def delete_model(self, request: HttpRequest, obj: Session) -> None:
+        sessions.delete(obj.id)
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Session]) -> None:
+        for session in queryset:
+            sessions.delete(session.id)
+
+    @admin.action(description="Cancel the runs of selected sessions")
+    def cancel(self, request: HttpRequest, queryset: QuerySet[Session]) -> None:
+        self.apply(request, queryset, sessions.cancel, "Cancelled the runs of")
+
+    @admin.action(description="End selected sessions")
+    def end(self, request: HttpRequest, queryset: QuerySet[Session]) -> None:
+        self.apply(request, queryset, sessions.end, "Ended")
+
+    @admin.display(ordering="setup__agent__name")
+    def agent(self, session: Session) -> str:
+        return session.setup.agent.name
+
+    @admin.display(description="model")
+    def model_name(self, session: Session) -> str:
+        return session.setup.model_in_effect.name
+
+    def history(self, session: Session) -> str:
+        lists = ((reverse(f"admin:{page}_changelist"), by, session.id, name) for name, (page, by) in _ITS_ROWS.items())
+        return format_html_join(" · ", '<a href="{}?{}={}">{}</a>', lists)
+
+
+@admin.register(Setup)
+class SetupAdmin(RecordAdmin[Setup]):
+    list_display = ["session_id", "agent", "model"]
+    list_select_related = ["agent", "model"]
+    list_filter = ["agent", "model"]
+    search_fields = ["session__id__exact", "session__title"]
+
+
+@admin.register(Event)
+class EventAdmin(RecordAdmin[Event]):
+    list_display = ["id", link("session_id", Session), "seq", "type", link("run_id", Run), "at"]
+    list_defer = ("data",)
+    list_filter = ["at"]
+    search_fields = ["session__id__exact", "run_id__exact", "type"]

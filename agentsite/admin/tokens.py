@@ -1,0 +1,23 @@
+import knox.admin  # noqa: F401 - registers the page that is replaced below
+from django.contrib import admin
+from django.http import HttpRequest
+from knox.models import AuthToken
+
+from agentsite.admin.base import RecordAdmin
+
+# Knox's own page makes tokens for any user, and so would let staff act in another's name.
+admin.site.unregister(AuthToken)
+
+
+@admin.register(AuthToken)
+class TokenAdmin(RecordAdmin[AuthToken]):
+    """Deleting a token revokes it."""
+
+    list_display = fields = ["token_key", "user", "created", "expiry"]
+    list_select_related = ["user"]
+    list_filter = ["created"]
+    search_fields = ["token_key", "user__username"]
+    ordering = ["-created"]
+
+    def has_delete_permission(self, request: HttpRequest, obj: object = None) -> bool:
+        return request.user.is_staff
