@@ -24,7 +24,7 @@ class Step:
     holds: list[list] = field(default_factory=list)  # From `hold`: [pieces sent before it, probe].
 
     status: int = 0  # Answer with this HTTP error.
-    message: str = "The script asked for this error."
+    message: str = "The script asked for this error."  # {key} becomes the key that was sent.
     retry_after: float | str | None = None
     cut: str = ""  # In place of the finish frame: "abrupt" drops the connection, "clean" ends the body.
     stall: bool = False  # In place of the finish frame, stay silent for good.

@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 import httpx2
@@ -82,6 +83,14 @@ class Site:
         if name not in self.clients:
             self.clients[name] = Api(self.url, name, self.tokens[name])
         return self.clients[name]
+
+    @contextmanager
+    def new_browser(self, name):
+        """An HTTP client with a staff user's cookies, and no token."""
+        with httpx2.Client(base_url=self.url, trust_env=False) as http:
+            form = {"csrfmiddlewaretoken": http.get("/admin/login/").cookies["csrftoken"]}
+            assert http.post("/admin/login/", data=form | {"username": name, "password": PASSWORD}).is_redirect
+            yield http
 
     def new_model(self, provider="openai-compatible", *, locked=False, **fields):
         """Return the name of a new model on the scripted server."""

@@ -40,7 +40,7 @@ class ModelServer:
     def requests(self, holding=""):
         """The requests whose body holds a script or a piece of ASCII text, oldest first.
 
-        Each has protocol, model, body, key, status, error, script (the tag played), step, opened_at and closed_at.
+        Each has protocol, model, headers, body, key, status, error, script (its tag), step, opened_at and closed_at.
         """
         return self.http.get("/requests", params={"holding": getattr(holding, "tag", holding)}).json()
 

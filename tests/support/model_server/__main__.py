@@ -85,7 +85,7 @@ async def play(request, protocol, reply):
     if step.wait:
         await stop_at(step.wait)
     if step.status:
-        raise Refusal(step.message, step.status, retry_after=step.retry_after)
+        raise Refusal(step.message.replace("{key}", key_of(request)), step.status, retry_after=step.retry_after)
     stream = web.StreamResponse(headers={"Content-Type": "text/event-stream"})
     await stream.prepare(request)
     for frame in protocol.frames(reply):
@@ -121,6 +121,7 @@ def encode(frame, event=None):
 def open_entry(request, protocol, text):
     entry = dict.fromkeys(["model", "body", "error", "script", "step", "closed_at"])
     entry.update(protocol=protocol.NAME, key=key_of(request), status=200, opened_at=time.time())
+    entry["headers"] = list(request.headers.items())
     log.append((text, entry))
     return entry
 
