@@ -1,13 +1,15 @@
 from django.urls import re_path
 from rest_framework.routers import SimpleRouter
 
-from agentsite.api.views import calls, catalog, files, history, runs, sessions
+from agentsite.api.views import calls, catalog, files, history, runs, sessions, tool_servers
 
 app_name = "api"
 
 router = SimpleRouter()
 router.register("models", catalog.Models, "model")
 router.register("agents", catalog.Agents, "agent")
+router.register("tools", tool_servers.Tools, "tool")
+router.register("tool-servers", tool_servers.ToolServers, "tool-server")
 router.register("sessions", sessions.Sessions, "session")
 router.register("sessions", history.History, "session-history")
 router.register("sessions", runs.SessionRuns, "session-runs")

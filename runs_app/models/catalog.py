@@ -1,6 +1,7 @@
 """Models and agents, and which of them a session uses."""
 
 import math
+from contextlib import suppress
 from typing import Any, ClassVar
 
 from django.core.exceptions import ValidationError
@@ -14,6 +15,7 @@ from runs_app.loop import pricing
 from runs_app.loop.endpoints import Endpoint, Prices
 from runs_app.loop.failures import AuthError
 from runs_app.models import validators
+from runs_app.models.tool_servers import unserved
 from runs_app.providers import presets
 from runs_app.tools import registry
 from sessions_app.changes import writing
@@ -58,8 +60,12 @@ class Revised(models.Model):
         with writing():
             if self.revision_id is None or self.revision.definition != definition:
                 kind = str(self._meta.verbose_name)
+                self.revised()
                 self.revision = Revision.objects.create(kind=kind, name=self.name, definition=definition)
             super().save(**options)
+
+    def revised(self) -> None:
+        """Called before a changed definition is saved."""
 
 
 class LanguageModel(Revised):
@@ -73,6 +79,8 @@ class LanguageModel(Revised):
     base_url = models.CharField("base URL", max_length=500, blank=True, validators=[validators.validate_address])
     encrypted_key = models.TextField(blank=True, editable=False)
     key_refused = models.BooleanField(default=False, editable=False)
+    failures = models.PositiveIntegerField(default=0, editable=False, help_text="Calls in a row that its fallback took.")
+    probe_at = models.DateTimeField(null=True, editable=False, help_text="With its circuit open, when to try it again.")
     context_window = models.PositiveIntegerField(
         null=True, blank=True, validators=[MinValueValidator(1), MaxValueValidator(10**9)], help_text="Tokens."
     )
@@ -104,6 +112,13 @@ class LanguageModel(Revised):
         if (chain := self.chain())[-1].fallback:
             circle = " → ".join(model.name for model in [*chain, chain[-1].fallback])
             raise ValidationError({"fallback": f"The fallbacks would form a circle: {circle}."})
+        if self.pk and not all(link.is_priced for link in chain):
+            for agent in Agent.objects.filter(budget__has_key="max_cost"):
+                if agent.budget["max_cost"] and self in agent.model.chain():
+                    raise ValidationError({"input_price": f"The agent {agent.name} has a max_cost, which needs prices."})
+
+    def revised(self) -> None:
+        self.failures, self.probe_at = 0, None
 
     def set_key(self, key: str) -> None:
         """Raises ValidationError for a key that no HTTP header could carry."""
@@ -119,6 +134,14 @@ class LanguageModel(Revised):
         while (spare := chain[-1].fallback) and spare not in chain:
             chain.append(spare)
         return chain
+
+    def endpoints(self, overrides: dict[str, Any] | None = None) -> list[Endpoint]:
+        """This model's, and those of its fallbacks whose keys can be read."""
+        found = [self.endpoint(overrides)]
+        for spare in self.chain()[1:]:
+            with suppress(AuthError):
+                found.append(spare.endpoint(overrides))
+        return found
 
     def endpoint(self, overrides: dict[str, Any] | None = None) -> Endpoint:
         """Raises AuthError if the stored key cannot be read."""
@@ -138,6 +161,7 @@ class LanguageModel(Revised):
             settings=settings,
             revision=self.revision_id,
             key_refused=self.key_refused,
+            failures=self.failures,
         )
 
     @property
@@ -189,7 +213,7 @@ class Agent(Revised):
         if not isinstance(self.approvals, dict) or not all(rule in rules for rule in self.approvals.values()):
             raise ValidationError({"approvals": f"Map each tool's name to one of {', '.join(rules)}."})
         for field, names in (("tools", self.tools), ("approvals", self.approvals)):
-            if unknown := [name for name in names if name not in registry.TOOLS]:
+            if unknown := unserved([name for name in names if name not in registry.TOOLS]):
                 raise ValidationError({field: f"No tool is named {', '.join(map(repr, unknown))}."})
         if isinstance(self.budget, dict) and self.budget.get("max_cost") and self.model_id:
             require_prices(self.model)

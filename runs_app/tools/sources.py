@@ -1,9 +1,12 @@
-"""From an agent's tool names to tools."""
+"""From an agent's tool names to tools, which are Python functions or an MCP server's."""
 
-from collections.abc import Sequence
+import asyncio
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from runs_app.tools.registry import TOOLS, Tool
+from runs_app.mcp import tools as served
+from runs_app.mcp.names import everything, server_of
+from runs_app.tools.registry import TOOLS, Approval, Tool
 
 
 @dataclass
@@ -16,10 +19,22 @@ class Found:
 
 async def find(names: Sequence[str]) -> Found:
     """Called before each model call with the agent's names, and before each tool call with the name it was given."""
-    found = Found()
-    for name in names:
-        if name in TOOLS:
-            found.tools[name] = TOOLS[name]
-        else:
-            found.warnings.append(f"The tool {name} is not installed on this worker.")
+    found = Found({name: TOOLS[name] for name in names if name in TOOLS})
+    homes = {name: server_of(name) for name in names if name not in TOOLS}
+    servers = await served.servers(set(homes.values())) if any(homes.values()) else {}
+    found.warnings += [
+        f"The tool {name} is not installed on this worker." for name in homes if homes[name] not in servers
+    ]
+    picks = [served.pick(row, [name for name in homes if homes[name] == row.name]) for row in servers.values()]
+    for tools, warnings in await asyncio.gather(*picks):
+        found.tools |= {name: tool for name, tool in tools.items() if name not in TOOLS}
+        found.warnings += warnings
     return found
+
+
+def approval(tool: Tool, rules: Mapping[str, str]) -> Approval | str:
+    """An agent's rule for the tool, or else its rule for the tool's whole server, or else the tool's own."""
+    name = tool.spec.name
+    if name not in rules and name not in TOOLS and (server := server_of(name)):
+        name = everything(server)
+    return rules.get(name, tool.approval)

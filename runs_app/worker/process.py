@@ -5,6 +5,7 @@ import logging
 from contextlib import AsyncExitStack
 
 from runs_app.engine import claims
+from runs_app.mcp.pool import POOL
 from runs_app.providers.clients import Clients
 from runs_app.worker.carrying import Carry
 from runs_app.worker.journal import OUTAGE
@@ -35,6 +36,7 @@ class WorkerProcess:
 
     async def start(self) -> None:
         await self._exits.enter_async_context(live.listening(live.WORKERS, self.hear))
+        self._exits.push_async_callback(POOL.close)
         WorkerProcess.current = self
 
     async def carry(self, run_id: str) -> None:

@@ -1,0 +1,102 @@
+"""MCP servers."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.core.exceptions import ValidationError
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.decorators import method_decorator
+from django.views.decorators.debug import sensitive_post_parameters
+
+from agentsite.admin.base import DeletedByAction
+from runs_app.actions import tool_servers
+from runs_app.models import ToolServer
+from sessions_app.errors import Conflict
+
+
+class SecretsWidget(forms.Textarea):
+    def format_value(self, value: Any) -> None:
+        """A form that is shown again with an error does not carry the secrets back."""
+
+
+class SecretsField(forms.CharField):
+    def __init__(self, label: str, separator: str) -> None:
+        self.separator = separator
+        super().__init__(
+            label=label,
+            required=False,
+            widget=SecretsWidget({"rows": 3, "autocomplete": "off", "spellcheck": "false"}),
+            help_text=f"NAME{separator}value on each line. Stored encrypted and never shown, so enter them again after "
+            f"an error. Names that you leave out are kept; NAME{separator.strip()} with no value removes one.",
+        )
+
+    def clean(self, value: Any) -> dict[str, str | None]:
+        lines = [line.partition(self.separator.strip()) for line in super().clean(value).splitlines() if line.strip()]
+        if not all(separator for _, separator, _ in lines):
+            raise ValidationError(f"Write each line as NAME{self.separator}value.")
+        return {name.strip(): secret.strip() or None for name, _, secret in lines}
+
+
+class ToolServerForm(forms.ModelForm[ToolServer]):
+    env = SecretsField("Environment", "=")
+    headers = SecretsField("Headers", ": ")
+
+    def clean(self) -> None:
+        super().clean()
+        given = self.cleaned_data
+        trial = ToolServer(transport=given.get("transport", ""))
+        trial.set_secrets("env", given.get("env", {}))
+        trial.set_secrets("headers", given.get("headers", {}))
+        tool_servers.check_name(self.instance.pk, given.get("name", self.instance.name))
+
+
+@admin.register(ToolServer)
+@method_decorator(sensitive_post_parameters("env", "headers"), name="changeform_view")
+class ToolServerAdmin(DeletedByAction[ToolServer]):
+    form = ToolServerForm
+    actions = ["test"]
+    list_display = ["name", "transport", "command", "url", "effect", "approval"]
+    list_filter = ["transport", "effect", "approval"]
+    search_fields = ["name", "command", "url"]
+    readonly_fields = ["stored_variables", "stored_headers"]
+    fieldsets = [
+        (None, {"fields": ["name", "transport"]}),
+        ("stdio", {"fields": ["command", "args", "directory", "stored_variables", "env"]}),
+        ("Streamable HTTP", {"fields": ["url", "stored_headers", "headers"]}),
+        ("Calls", {"fields": ["effect", "approval", "overrides", "timeout"]}),
+    ]
+
+    @admin.action(description="Connect and list the tools")
+    def test(self, request: HttpRequest, servers: QuerySet[ToolServer]) -> None:
+        for server in servers:
+            try:
+                found = ", ".join(tool.name for tool in tool_servers.list_tools(server)) or "no tools"
+            except Conflict as refusal:
+                self.message_user(request, refusal.message, messages.ERROR)
+            else:
+                self.message_user(request, f"{server} offers {found}.", messages.SUCCESS)
+
+    def get_actions(self, request: HttpRequest) -> dict[str, Any]:
+        return {name: found for name, found in super().get_actions(request).items() if name != "delete_selected"}
+
+    def save_model(self, request: HttpRequest, obj: ToolServer, form: Any, change: bool) -> None:
+        tool_servers.save(obj, form.cleaned_data["env"], form.cleaned_data["headers"])
+
+    def delete_model(self, request: HttpRequest, obj: ToolServer) -> None:
+        tool_servers.delete(obj)
+
+    def delete_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
+        try:
+            return super().delete_view(request, object_id, extra_context)
+        except Conflict as refusal:
+            self.message_user(request, refusal.message, messages.ERROR)
+            return redirect("admin:runs_app_toolserver_change", object_id)
+
+    def stored_variables(self, server: ToolServer) -> str:
+        return ", ".join(server.secret_names("env")) or "None"
+
+    def stored_headers(self, server: ToolServer) -> str:
+        return ", ".join(server.secret_names("headers")) or "None"

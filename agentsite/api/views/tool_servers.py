@@ -1,0 +1,161 @@
+"""tool-servers/, for staff, and tools/: between them, all that an agent can name."""
+
+from typing import Any, TypedDict
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.permissions import IsAdminUser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from agentsite.api.fields import Body, Object, Text, Whole
+from agentsite.api.schema import shown
+from agentsite.api.views.base import Resource
+from runs_app.actions import tool_servers
+from runs_app.models import ToolServer
+from runs_app.models.tool_servers import EFFECTS
+from runs_app.tools.registry import APPROVAL_RULES, TOOLS, Tool
+from sessions_app.changes import writing
+from sessions_app.shapes import timestamp
+
+_SECRETS = "Never read back. Names that are left out keep their values, and null removes one."
+
+
+class ToolServerBody(Body):
+    name = Text(max_length=30)
+    transport = serializers.ChoiceField(ToolServer.Transport.values)
+    command = Text(required=False, allow_blank=True, allow_null=True, max_length=500)
+    args = serializers.ListField(child=Text(allow_blank=True), required=False)
+    directory = Text(required=False, allow_blank=True, allow_null=True, max_length=500)
+    env = Object(required=False, help_text=_SECRETS)
+    url = Text(required=False, allow_blank=True, allow_null=True, max_length=500)
+    headers = Object(required=False, help_text=_SECRETS)
+    effect = serializers.ChoiceField(EFFECTS, required=False)
+    approval = serializers.ChoiceField(APPROVAL_RULES, required=False)
+    overrides = Object(required=False, help_text="A tool's name to its own effect, approval or both.")
+    timeout = Whole(required=False, help_text="Seconds for one call.")
+
+
+class ToolServerShape(TypedDict):
+    name: str
+    transport: str
+    command: str | None
+    args: list[str]
+    directory: str | None
+    env_names: list[str]
+    url: str | None
+    header_names: list[str]
+    effect: str
+    approval: str
+    overrides: dict[str, dict[str, str]]
+    timeout: int
+    created_at: str
+
+
+class ToolShape(TypedDict):
+    name: str
+    description: str
+    schema: dict[str, Any]
+    effect: str
+    approval: str
+
+
+class ServedToolShape(ToolShape):
+    own_name: str
+    unavailable: str | None
+
+
+def _server(row: ToolServer) -> ToolServerShape:
+    return {
+        "name": row.name,
+        "transport": row.transport,
+        "command": row.command or None,
+        "args": row.args,
+        "directory": row.directory or None,
+        "env_names": row.secret_names("env"),
+        "url": row.url or None,
+        "header_names": row.secret_names("headers"),
+        "effect": row.effect,
+        "approval": row.approval,
+        "overrides": row.overrides,
+        "timeout": row.timeout,
+        "created_at": timestamp(row.created_at),
+    }
+
+
+def _tool(tool: Tool) -> ToolShape:
+    return {
+        "name": tool.spec.name,
+        "description": tool.spec.description,
+        "schema": tool.spec.schema,
+        "effect": tool.effect,
+        "approval": "conditional" if callable(tool.approval) else tool.approval,
+    }
+
+
+def _served(tool: tool_servers.ServedTool) -> ServedToolShape:
+    return {
+        "name": tool.name,
+        "own_name": tool.own_name,
+        "description": tool.description,
+        "schema": tool.schema,
+        "effect": tool.effect,
+        "approval": tool.approval,
+        "unavailable": tool.unavailable or None,
+    }
+
+
+ToolServerOut, ToolOut, ServedToolOut = shown(_server), shown(_tool), shown(_served)
+
+
+class ToolServers(Resource[ToolServer]):
+    """MCP servers, for staff only. One that an agent uses cannot be deleted or renamed."""
+
+    queryset = ToolServer.objects.order_by("id")
+    serializer_class = ToolServerOut
+    permission_classes = [IsAdminUser]
+    lookup_field = "name"
+    lookup_value_regex = r"[\w-]+"
+
+    def list(self, request: Request) -> Response:
+        return self.page(self.get_queryset(), ToolServerOut)
+
+    def retrieve(self, request: Request, name: str) -> Response:
+        return Response(_server(self.get_object()))
+
+    @extend_schema(request=ToolServerBody, responses={201: ToolServerOut})
+    def create(self, request: Request) -> Response:
+        return Response(_change(ToolServer(), self.body(ToolServerBody)), 201)
+
+    @extend_schema(request=ToolServerBody)
+    def partial_update(self, request: Request, name: str) -> Response:
+        fields = self.body(ToolServerBody, partial=True)
+        with writing():
+            return Response(_change(self.get_queryset().select_for_update().get(name=name), fields))
+
+    def destroy(self, request: Request, name: str) -> Response:
+        tool_servers.delete(self.get_object())
+        return Response(status=204)
+
+    @extend_schema(responses=ServedToolOut(many=True))
+    @action(detail=True)
+    def tools(self, request: Request, name: str) -> Response:
+        """Connect to the server and list its tools, on one page. If that fails: 409 `unreachable`, with the cause."""
+        return Response({"results": [_served(t) for t in tool_servers.list_tools(self.get_object())], "next": None})
+
+
+class Tools(Resource[Any]):
+    """The Python tools that agents can name, on one page. The approval `conditional` is decided for each call."""
+
+    serializer_class = ToolOut
+
+    def list(self, request: Request) -> Response:
+        return Response({"results": [_tool(TOOLS[name]) for name in sorted(TOOLS)], "next": None})
+
+
+def _change(server: ToolServer, fields: dict[str, Any]) -> ToolServerShape:
+    env, headers = fields.pop("env", None), fields.pop("headers", None)
+    for name, value in fields.items():
+        setattr(server, name, "" if value is None else value)
+    return _server(tool_servers.save(server, env, headers))

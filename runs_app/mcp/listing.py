@@ -1,0 +1,57 @@
+"""A server's tools as it lists them. Its hints about their effects are left unread."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from jsonschema import Draft202012Validator, SchemaError
+from jsonschema.protocols import Validator
+from jsonschema.validators import validator_for
+from referencing import Registry
+from referencing.exceptions import Unresolvable
+
+from sessions_app.text import clean, clean_json, clip
+
+
+@dataclass(frozen=True)
+class Listed:
+    """`name` is the server's own. A tool with a `fault` cannot be offered."""
+
+    name: str
+    description: str
+    schema: dict[str, Any]
+    validator: Validator | None = None
+    fault: str = ""
+
+    def check(self, arguments: dict[str, Any]) -> None:
+        """Raises ValueError worded for the model."""
+        assert self.validator
+        causes = []
+        with suppress(Unresolvable):  # What lies behind it is left to the server.
+            for error in self.validator.iter_errors(arguments):
+                place = ".".join(map(str, error.absolute_path))
+                causes.append(f"{place}: " * bool(place) + clip(error.message, 300))
+        if causes:
+            raise ValueError("; ".join(causes[:10]))
+
+
+def read(name: str, description: str | None, schema: dict[str, Any]) -> Listed:
+    description = clean(description or "")
+    try:
+        schema = {"properties": {}} | _self_contained(clean_json(schema))
+        dialect = validator_for(schema, default=Draft202012Validator)
+        dialect.check_schema(schema)
+    except (SchemaError, ValueError, TypeError, AttributeError) as error:
+        place = f" at {error.json_path}" if isinstance(error, SchemaError) else ""
+        return Listed(name, description, {}, fault=clean(f"its schema is not valid{place}"))
+    return Listed(name, description, schema, dialect(schema, registry=Registry()))  # This registry fetches nothing.
+
+
+def _self_contained(node: Any) -> Any:
+    """Drop references to other documents, for which a provider would refuse the whole request."""
+    if isinstance(node, list):
+        return [_self_contained(item) for item in node]
+    if not isinstance(node, dict):
+        return node
+    remote = isinstance(target := node.get("$ref"), str) and not target.startswith("#")
+    return {key: _self_contained(value) for key, value in node.items() if not (remote and key == "$ref")}
