@@ -42,9 +42,11 @@ def url(name: str, *schemes: str) -> SplitResult | None:
     if not text(name):
         return None
     with suppress(ValueError):
-        if (parts := urlsplit(text(name))).scheme in schemes:
+        if (parts := urlsplit(text(name))).scheme in schemes and parts.port != 0:  # Reading a bad port raises.
             return parts
-    raise ImproperlyConfigured(f"{name} must be a URL that starts with {' or '.join(f'{s}://' for s in schemes)}.")
+    raise ImproperlyConfigured(
+        f"{name} must be a valid URL that starts with {' or '.join(f'{s}://' for s in schemes)}."
+    )
 
 
 def home() -> Path:

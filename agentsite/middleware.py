@@ -1,6 +1,7 @@
 from collections.abc import Callable
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponsePermanentRedirect
+from django.middleware.common import CommonMiddleware
 
 View = Callable[[HttpRequest], HttpResponse]
 
@@ -19,3 +20,13 @@ def content_security_policy(view: View) -> View:
         return response
 
     return guarded
+
+
+class SameMethodRedirect(HttpResponsePermanentRedirect):
+    status_code = 308
+
+
+class Common(CommonMiddleware):
+    """After a 301, clients repeat a POST that lacked its final slash as a GET, and seem to have succeeded."""
+
+    response_redirect_class = SameMethodRedirect

@@ -9,7 +9,6 @@ from rest_framework import serializers
 from runs_app.loop.budget import Budget
 from runs_app.loop.endpoints import ModelSettings
 from runs_app.models import Agent, LanguageModel, validators
-from sessions_app.text import clean_json
 
 
 class Body(serializers.Serializer[Any]):
@@ -30,7 +29,8 @@ class Text(serializers.CharField):
     """A string, kept as it was written."""
 
     def __init__(self, **options: Any) -> None:
-        super().__init__(trim_whitespace=False, **options)
+        options.setdefault("trim_whitespace", False)
+        super().__init__(**options)
 
     def to_internal_value(self, data: Any) -> str:
         if not isinstance(data, str):
@@ -64,14 +64,8 @@ class Object(serializers.Field[Any, Any, Any, Any]):
     """A JSON object that every database can hold."""
 
     def to_internal_value(self, data: Any) -> dict[str, Any]:
-        if not isinstance(data, dict):
-            raise serializers.ValidationError("Give a JSON object.")
-        try:
-            if clean_json(data) != data:
-                raise ValueError("a string holds NUL or half a surrogate pair")
-        except ValueError as error:
-            raise serializers.ValidationError(f"It cannot be stored: {error}.") from None
-        return data
+        validators.validate_object(data)
+        return dict(data)
 
 
 @extend_schema_field(Budget.model_json_schema())

@@ -7,6 +7,7 @@ from django.core.validators import RegexValidator
 
 from runs_app.loop.budget import Budget
 from runs_app.loop.endpoints import ModelSettings
+from sessions_app.text import clean_json
 
 validate_name = RegexValidator(
     r"\A\w[\w .:@+()-]*\Z", "Start with a letter or a digit, and go on with those, spaces and . : @ + ( ) - _"
@@ -35,9 +36,19 @@ def validate_settings(value: Any) -> None:
     validate_by(ModelSettings, value)
 
 
-def validate_by(shape: type[pydantic.BaseModel], value: Any) -> None:
+def validate_object(value: Any) -> None:
+    """A JSON object that every database can hold."""
     if not isinstance(value, dict):
         raise ValidationError("Give a JSON object.")
+    try:
+        if clean_json(value) != value:
+            raise ValueError("a string holds NUL or half a surrogate pair")
+    except ValueError as error:
+        raise ValidationError(f"It cannot be stored: {error}.") from None
+
+
+def validate_by(shape: type[pydantic.BaseModel], value: Any) -> None:
+    validate_object(value)
     try:
         shape.model_validate(value)
     except pydantic.ValidationError as error:

@@ -6,6 +6,7 @@ from asgiref.sync import async_to_sync
 from django.core.exceptions import ValidationError
 
 from runs_app.loop.endpoints import Endpoint
+from runs_app.models import validators
 from runs_app.providers import presets
 from runs_app.providers.clients import sdk
 from sessions_app.text import clean, clip
@@ -15,7 +16,9 @@ PATIENCE = 15
 
 def list_models(provider: str, base_url: str = "", api_key: str = "") -> list[str]:
     """The ids of the models that the key may use there. Raises ValidationError with the provider's reason."""
-    url = presets.address(provider, base_url)
+    url, api_key = presets.address(provider, base_url.strip()), api_key.strip()
+    validators.validate_address(url)
+    validators.validate_key(api_key)
     endpoint = Endpoint(provider, provider, "", url, api_key or presets.environment_key(url))
     lister = sdk(provider).list_models
 
