@@ -1,0 +1,35 @@
+"""Rows for the admin to show, made without a worker."""
+
+from django.contrib.auth.models import User
+from django.utils import timezone
+from knox.models import AuthToken
+
+from runs_app.actions import catalog, runs, sessions
+from runs_app.models import Agent, Decision, LanguageModel, ToolCall, Worker
+from sessions_app import recording
+from sessions_app.changes import changing
+from sessions_app.files import Content
+from tests.support.probes import unique
+
+
+def make_model(api_key=None, **fields):
+    fields = {"name": unique(), "provider": "openai", "model_id": "unused"} | fields
+    return catalog.save_model(LanguageModel(**fields), api_key)
+
+
+def make_session():
+    agent = catalog.save_agent(Agent(name=unique(), model=make_model(fallback=make_model())))
+    return sessions.create(User.objects.create(username=unique()), "api", agent=agent, model=make_model())
+
+
+def fill_every_table():
+    session = make_session()
+    sessions.put_files(session.id, {"notes.txt": Content(unique().encode())})
+    run = runs.send(session.id, runs.Order("Hello"), idempotency_key=unique())
+    with changing(session.id) as change:
+        turn = recording.open_turn(change, run.id, 0, model="m", agent="a")
+        recording.add_message(change, turn.snapshot, 0, role="user", text="<b>Hello</b>")
+    call = ToolCall.objects.create(session=session, run=run, index=0, name="add", decided_by=session.owner)
+    Decision.objects.create(call=call, waiting_for="approval", decision="approve", by=session.owner)
+    Worker.objects.create(host="here", pid=1, concurrency=1, lease_until=timezone.now())
+    AuthToken.objects.create(session.owner)

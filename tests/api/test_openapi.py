@@ -1,0 +1,42 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.scripts import call, script
+
+
+@pytest.fixture(scope="module")
+def schema(site):
+    logged = len(site.log)
+    document = site.http.get("/api/schema/", params={"format": "json"}).json()
+    assert not re.search(r"(Warning|Error) \[", site.log[logged:])
+    return document
+
+
+def test_the_schema_describes_the_fields_that_the_lists_answer_with(api, session, schema):
+    def resolved(part):
+        return schema["components"]["schemas"][part["$ref"].rpartition("/")[2]]
+
+    api.ask(session, script(call("put_file", path="a.txt", text="A")))
+    own = [f"sessions/{{id}}/{kind}/" for kind in ("messages", "runs", "turns", "snapshots", "events", "files")]
+    for path in ("models/", "agents/", "sessions/", "runs/", "tool-calls/", *own):
+        page = schema["paths"][f"/api/v1/{path}"]["get"]["responses"]["200"]["content"]["application/json"]["schema"]
+        row = resolved(resolved(page)["properties"]["results"]["items"])
+        assert row["properties"].keys() == api.get(path.format(**session))["results"][0].keys(), path
+
+
+def test_the_schema_describes_sending_an_input(schema):
+    send = schema["paths"]["/api/v1/sessions/{id}/runs/"]["post"]
+    assert {"200", "202", "400", "409"} <= send["responses"].keys()
+    assert "Idempotency-Key" in [parameter["name"] for parameter in send["parameters"]]
+    assert {"bearer": []} in send["security"]
+
+
+def test_the_docs_page_works_with_nothing_from_another_host(site, open_page):
+    page, urls = open_page(site, username=None), []
+    page.on("request", lambda request: urls.append(request.url))
+    page.goto("/api/docs/")
+    page.locator("#operations-sessions-sessions_fork_create .opblock-summary-control").click()
+    expect(page.get_by_text("Nothing is copied.")).to_be_visible()
+    assert [url for url in urls if not url.startswith((site.url, "data:"))] == []
