@@ -1,4 +1,53 @@
 from typing import Any
 
-urlpatterns: list[Any] = []
-websocket_urlpatterns: list[Any] = []
+from django.contrib.auth.views import LoginView, LogoutView
+from django.templatetags.static import static
+from django.urls import include, path, re_path
+from django.views.generic import RedirectView
+
+from agentsite.dashboard.live.consumers import ListFeed, SessionFeed
+from agentsite.dashboard.views import account, home, models, session, work
+
+of_session = [
+    path("", session.show, name="session"),
+    path("earlier/<slug:snapshot_id>/", session.earlier, name="session_earlier"),
+    path("rename/", session.rename, name="session_rename"),
+    path("setup/", session.set_up, name="session_setup"),
+    path("rewind/", session.rewind, name="session_rewind"),
+    path("branch/", session.follow_branch, name="session_branch"),
+    path("fork/", session.fork, name="session_fork"),
+    path("cancel/", session.cancel, name="session_cancel"),
+    path("end/", session.end, name="session_end"),
+    path("delete/", session.delete, name="session_delete"),
+    path("send/", work.send, name="session_send"),
+    path("resend/", work.resend, name="session_resend"),
+]
+
+of_models = [
+    path("", models.index, name="models"),
+    path("try/", models.try_key, name="model_try"),
+    path("connect/", models.connect, name="model_connect"),
+    path("<int:pk>/key/", models.replace_key, name="model_key"),
+    path("download/", models.download, name="download"),
+    path("download/progress/", models.follow_download, name="download_progress"),
+    path("download/cancel/", models.cancel_download, name="download_cancel"),
+]
+
+urlpatterns = [
+    path("", home.home, name="home"),
+    path("start/", home.start, name="start"),
+    path("sessions/<slug:session_id>/", include(of_session)),
+    path("runs/<slug:run_id>/retry/", work.retry, name="run_retry"),
+    path("runs/<slug:run_id>/withdraw/", work.withdraw, name="run_withdraw"),
+    path("calls/<slug:call_id>/decide/", work.decide, name="call_decide"),
+    path("models/", include(of_models)),
+    path("accounts/login/", LoginView.as_view(template_name="account/login.html"), name="login"),
+    path("accounts/logout/", LogoutView.as_view(), name="logout"),
+    path("accounts/password/", account.PasswordView.as_view(), name="password"),
+    path("favicon.ico", RedirectView.as_view(url=static("favicon.svg"))),
+]
+
+websocket_urlpatterns: list[Any] = [
+    re_path(r"^ws/pages/sessions/$", ListFeed.as_asgi()),  # type: ignore[arg-type]
+    re_path(r"^ws/pages/sessions/(?P<session_id>\w+)/$", SessionFeed.as_asgi()),  # type: ignore[arg-type]
+]

@@ -1,0 +1,72 @@
+"""What the pages post."""
+
+from typing import Any
+
+from django import forms
+
+from runs_app.models import Agent, Decision, LanguageModel, validators
+from runs_app.providers.presets import PRESETS
+from sessions_app import ids
+from sessions_app.text import clean
+
+PROVIDERS = {name: preset for name, preset in PRESETS.items() if name != "local"}
+MOVABLE = ("ollama", "openai-compatible")
+
+
+class Text(forms.CharField):
+    """Any text, as it was typed. The action says whether it may be blank."""
+
+    def __init__(self) -> None:
+        super().__init__(required=False, strip=False)
+
+    def to_python(self, value: Any) -> str:
+        return clean(value or "").replace("\r\n", "\n")
+
+
+class SetupForm(forms.Form):
+    model = forms.ModelChoiceField(LanguageModel.objects.all(), to_field_name="name", required=False)
+    agent = forms.ModelChoiceField(Agent.objects.all(), to_field_name="name", required=False)
+
+
+class MessageForm(forms.Form):
+    input = Text()
+    key = forms.CharField(max_length=255, required=False)
+    on_busy = forms.ChoiceField(choices=[(name, name) for name in ("queue", "steer", "interrupt")], required=False)
+
+
+class TitleForm(forms.Form):
+    title = forms.CharField(max_length=200, required=False)
+
+
+class SnapshotForm(forms.Form):
+    snapshot = forms.CharField(max_length=ids.LENGTH)
+
+
+class DecisionForm(forms.Form):
+    decision = forms.ChoiceField(choices=Decision.Kind.choices)
+    text = Text()
+
+
+class KeyForm(forms.Form):
+    api_key = forms.CharField(label="API key", validators=[validators.validate_key])
+
+
+class LocalForm(forms.Form):
+    model_id = forms.CharField(label="Name or folder", max_length=500)
+
+
+class ProviderForm(forms.Form):
+    provider = forms.ChoiceField(choices=[(name, preset.label) for name, preset in PROVIDERS.items()])
+    base_url = forms.CharField(label="Address", max_length=500, required=False)
+    api_key = forms.CharField(label="API key", required=False, validators=[validators.validate_key])
+    listed = forms.CharField(max_length=500, required=False)
+    model_id = forms.CharField(label="Model id", max_length=500, required=False)
+
+    def clean_base_url(self) -> str:
+        """An address left in the hidden field must not get the key of a provider that was picked later."""
+        provider, url = self.cleaned_data.get("provider"), str(self.cleaned_data["base_url"])
+        if provider not in MOVABLE:
+            return ""
+        if url or not PROVIDERS[provider].address:
+            validators.validate_address(url)
+        return url

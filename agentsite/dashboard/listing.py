@@ -1,0 +1,54 @@
+"""The list of sessions."""
+
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db.models import OuterRef, QuerySet, Subquery, TextField
+from django.db.models.functions import Coalesce, Left
+from django.http import QueryDict
+from django.utils.http import urlencode
+
+from runs_app.models import Run
+from sessions_app import search
+from sessions_app.models import Session
+from sessions_app.models.session import may_review
+from sessions_app.text import clean
+
+PAGE = 30
+OPENING = 120
+
+
+def context(user: User, query: QueryDict) -> dict[str, Any]:
+    """One page, as `q`, `page` and `all` ask for it."""
+    words, number = clean(query.get("q", "")).strip()[:200], query.get("page", "")
+    page = max(1, int(number)) if number.isdecimal() and len(number) < 7 else 1
+    everyone = bool(query.get("all")) and may_review(user)
+    found = Session.objects.readable_by(user) if everyone else Session.objects.filter(owner=user)
+    found = search.sessions(found, words) if words else found
+    found = described(found.exclude(source=Session.Source.SUBAGENT)).order_by("-created_at", "-id")
+    rows = list(found[(page - 1) * PAGE : page * PAGE + 1])
+    kept = {name: value for name, value in (("q", words), ("all", int(everyone))) if value}
+    return {
+        "sessions": rows[:PAGE],
+        "words": words,
+        "everyone": everyone,
+        "here": urlencode(kept | {"page": page}),
+        "newer": urlencode(kept | {"page": page - 1}) if page > 1 else "",
+        "older": urlencode(kept | {"page": page + 1}) if len(rows) > PAGE else "",
+    }
+
+
+def described(sessions: QuerySet[Session]) -> QuerySet[Session]:
+    """With their owner, agent and model, and the `opening` words that stand in for a missing title."""
+    opening = Coalesce(_first_input("parent"), _first_input("id"), output_field=TextField())
+    related = sessions.select_related("owner", "setup__model", "setup__agent__model")
+    return related.defer("metadata").annotate(opening=opening)
+
+
+def name(session: Session) -> str:
+    return session.title or " ".join((getattr(session, "opening", "") or "").split()) or "New session"
+
+
+def _first_input(session: str) -> Subquery:
+    runs = Run.objects.filter(session=OuterRef(session)).order_by("seq")
+    return Subquery(runs.values(start=Left(Coalesce("prompt__text", "pending_input"), OPENING))[:1])

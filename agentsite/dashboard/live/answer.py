@@ -1,0 +1,66 @@
+"""An answer as it streams. Words are appended as plain text, and each block is rendered once, when it is finished."""
+
+import re
+
+from django.utils.html import format_html
+
+from agentsite.dashboard import markdown
+from agentsite.dashboard.live.swaps import append_text, swap
+
+_FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})")
+_ENDS_BLOCK = re.compile(r"\s*$|#{1,6} |\s*(?:[-*+]|\d{1,9}[.)]) ")
+
+
+class Blocks:
+    """Cuts growing Markdown into blocks. A cut in the wrong place is mended when the stored answer is shown."""
+
+    def __init__(self) -> None:
+        self.fence = ""
+        self._lines: list[str] = []
+        self._pieces: list[str] = []
+
+    def feed(self, text: str) -> list[str]:
+        """The blocks that this text finishes. An empty one stands for nothing before an opening fence."""
+        finished = []
+        *ends, rest = text.split("\n")
+        for end in ends:
+            line, self._pieces = "".join([*self._pieces, end, "\n"]), []
+            marker = match[1] if (match := _FENCE.match(line)) else ""
+            if marker and not self.fence:
+                finished.append("".join(self._lines))
+                self.fence, self._lines = marker, [line]
+                continue
+            self._lines.append(line)
+            if marker.startswith(self.fence) and line.strip() == marker if self.fence else _ENDS_BLOCK.match(line):
+                finished.append("".join(self._lines))
+                self.fence, self._lines = "", []
+        self._pieces.append(rest)
+        return finished
+
+    @property
+    def unfinished(self) -> str:
+        return "".join(self._lines[bool(self.fence) :] + self._pieces)
+
+
+class Answer:
+    def __init__(self, turn_id: str) -> None:
+        self.turn_id = turn_id
+        self._blocks = Blocks()
+
+    def think(self, offset: int, text: str) -> str:
+        target = f"#thinking-{self.turn_id}"
+        return append_text(target, text) if offset else swap(target, "innerMorph", format_html("<span>{}</span>", text))
+
+    def say(self, offset: int, text: str) -> str:
+        """Offset 0 starts anew, and morphs: after a reconnect the page has most of it already."""
+        tail = f"#tail-{self.turn_id}"
+        if offset == 0:
+            self._blocks = Blocks()
+        finished = self._blocks.feed(text)
+        if offset and not finished:
+            return append_text(tail, text)
+        look = "tail in-code" if self._blocks.fence else "tail"
+        # One text, so that a flood of tiny blocks falls under the same limits as any other.
+        html = markdown.render("".join(finished))
+        html += format_html('<div id="{}" class="{}">{}</div>', tail[1:], look, self._blocks.unfinished)
+        return swap(tail, "outerHTML settle:0", html) if offset else swap(f"#text-{self.turn_id}", "innerMorph", html)

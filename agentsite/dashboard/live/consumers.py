@@ -1,0 +1,61 @@
+import asyncio
+import json
+from contextlib import aclosing, suppress
+
+from django.contrib.auth.models import User
+from django.template.loader import render_to_string
+
+from agentsite.dashboard import listing
+from agentsite.dashboard.live.screen import Screen
+from agentsite.dashboard.live.swaps import swap
+from agentsite.sockets import FeedConsumer
+from runs_app.watching.watch import watch
+from sessions_app import live, threads
+from sessions_app.models import Session
+
+# What arrives during a pause is drawn at once, so a fast model or a busy fleet costs no more than an eye can follow.
+SESSION_PAUSE = 0.04
+LIST_PAUSE = 0.25
+LIST_POLL = 5
+SEARCH_POLL = 30
+
+
+class SessionFeed(FeedConsumer):
+    def admits(self) -> bool:
+        self.session_id: str = self.scope["url_route"]["kwargs"]["session_id"]
+        tip, floor = self.query.get("tip", ""), self.query.get("floor", "")
+        if not (tip.isalnum() and floor.isdecimal() and len(floor) < 10):
+            return False
+        self.screen = Screen(self.viewer.user, self.session_id, tip, int(floor))
+        return self._may_read()
+
+    async def feed(self) -> None:
+        with suppress(Session.DoesNotExist):
+            await self.send(json.dumps(await threads.read(self.screen.refresh)))
+            async with aclosing(watch(self.session_id, self.screen.seq, allowed=self._may_read)) as batches:
+                async for batch in batches:
+                    for message in await threads.read(self.screen.follow, batch) if batch else ():
+                        await self.send(json.dumps(message))
+                    await asyncio.sleep(SESSION_PAUSE)
+
+    def _may_read(self) -> bool:
+        return self.viewer.may_read(self.session_id)
+
+
+class ListFeed(FeedConsumer):
+    async def feed(self) -> None:
+        changed, shown = asyncio.Event(), ""
+        async with live.listening(live.owner_group(self.viewer.user.pk), lambda hint: changed.set()):
+            while html := await threads.read(self._render):
+                if html != shown:
+                    await self.send(json.dumps({"content": swap("#sessions", "outerMorph", shown := html)}))
+                await asyncio.sleep(LIST_PAUSE)
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(changed.wait(), SEARCH_POLL if self.query.get("q") else LIST_POLL)
+                changed.clear()
+
+    def _render(self) -> str:
+        if not self.viewer.is_signed_in():
+            return ""
+        user = User.objects.get(pk=self.viewer.user.pk)  # A right to review may have been taken.
+        return render_to_string("home/sessions.html", listing.context(user, self.query))

@@ -1,0 +1,1 @@
+"""Pages, and the requests that they make."""

@@ -1,0 +1,15 @@
+from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm
+from django.contrib.auth.views import PasswordChangeView
+from django.contrib.messages.views import SuccessMessageMixin
+from django.urls import reverse_lazy
+
+
+class PasswordView(SuccessMessageMixin[SetPasswordForm], PasswordChangeView):  # type: ignore[type-arg]
+    """Someone who came by a sign-in link has no old password to give."""
+
+    template_name = "account/password.html"
+    success_url = reverse_lazy("home")
+    success_message = "Your password is saved."
+
+    def get_form_class(self) -> type[SetPasswordForm]:  # type: ignore[type-arg]
+        return PasswordChangeForm if self.request.user.has_usable_password() else SetPasswordForm  # type: ignore[union-attr]

@@ -1,0 +1,120 @@
+"""Adding a model, from a provider or on this machine, and mending a refused key."""
+
+import re
+from itertools import count
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.views.decorators.debug import sensitive_post_parameters
+
+from agentsite.dashboard.forms import MOVABLE, PROVIDERS, KeyForm, LocalForm, ProviderForm
+from agentsite.dashboard.views.doors import Request, action, go_to, page, read, require_staff
+from runs_app.actions import catalog, sessions
+from runs_app.local import catalog as local
+from runs_app.local import downloads
+from runs_app.models import LanguageModel
+from runs_app.providers import discovery
+from sessions_app.models import Session
+
+
+@page
+def index(request: Request) -> HttpResponse:
+    return render(request, "models/page.html", choices() | {"models": LanguageModel.objects.all()})
+
+
+def choices() -> dict[str, Any]:
+    """For the forms that add a model. A download that is under way shows again after a reload."""
+    offered = [(offer.model_id, downloads.progress(offer.model_id)) for offer in local.OFFERS]
+    model_id, progress = next((pair for pair in offered if pair[1].state == "downloading"), ("", None))
+    return {
+        "providers": PROVIDERS,
+        "movable": MOVABLE,
+        "offers": local.OFFERS,
+        "on_disk": [model_id for model_id, progress in offered if progress.state == "ready"],
+        "missing_extra": "" if local.available() else local.MISSING_EXTRA,
+        "model_id": model_id,
+        "progress": progress,
+    }
+
+
+@sensitive_post_parameters("api_key")
+@action
+def try_key(request: Request) -> HttpResponse:
+    require_staff(request)
+    given = read(ProviderForm, request)
+    listed = discovery.list_models(given["provider"], given["base_url"], given["api_key"])
+    return render(request, "models/listed.html", {"listed": listed, "usual": PROVIDERS[given["provider"]].usual_model})
+
+
+@sensitive_post_parameters("api_key")
+@action
+def connect(request: Request) -> HttpResponse:
+    require_staff(request)
+    given = read(ProviderForm, request)
+    if not (model_id := given["model_id"] or given["listed"]):
+        raise ValidationError("Type a model id, or test the key and pick one from the list.")
+    fields = {"provider": given["provider"], "base_url": given["base_url"], "model_id": model_id}
+    return _begin(request, catalog.save_model(LanguageModel(name=_free_name(model_id), **fields), given["api_key"]))
+
+
+@sensitive_post_parameters("api_key")
+@action
+def replace_key(request: Request, pk: int) -> HttpResponse:
+    require_staff(request)
+    model = catalog.save_model(LanguageModel.objects.get(pk=pk), read(KeyForm, request)["api_key"])
+    return render(request, "models/key_saved.html", {"model": model})
+
+
+@action
+def download(request: Request) -> HttpResponse:
+    downloads.start(model_id := _local_id(request))
+    return _report(request, model_id, "models/download.html")
+
+
+@action
+def follow_download(request: Request) -> HttpResponse:
+    return _report(request, _local_id(request), "models/progress.html")
+
+
+@action
+def cancel_download(request: Request) -> HttpResponse:
+    downloads.cancel(model_id := _local_id(request))
+    return render(request, "models/download.html", {"model_id": model_id, "progress": downloads.progress(model_id)})
+
+
+def _local_id(request: Request) -> str:
+    require_staff(request)
+    return str(read(LocalForm, request)["model_id"])
+
+
+def _report(request: Request, model_id: str, while_downloading: str) -> HttpResponse:
+    progress = downloads.progress(model_id)
+    context = {"model_id": model_id, "progress": progress}
+    if progress.state == "ready":
+        return _begin(request, _local_model(model_id))
+    if progress.state == "downloading":
+        return render(request, while_downloading, context)
+    response = render(request, "models/download.html", context)
+    response["HX-Retarget"] = "#download"
+    return response
+
+
+def _local_model(model_id: str) -> LanguageModel:
+    if known := LanguageModel.objects.filter(provider="local", model_id=model_id).first():
+        return known
+    offer = next((offer for offer in local.OFFERS if offer.model_id == model_id), None)
+    name, window = (offer.name, offer.context_window) if offer else (model_id, None)
+    model = LanguageModel(name=_free_name(name), provider="local", model_id=model_id, context_window=window)
+    return catalog.save_model(model)
+
+
+def _free_name(model_id: str) -> str:
+    stem = re.sub(r"[^\w.:@+-]+", "-", model_id.rstrip("/").rpartition("/")[2]).strip(".:@+-")[:90] or "model"
+    taken = set(LanguageModel.objects.values_list("name", flat=True))
+    return next(name for number in count(1) if (name := f"{stem}-{number}" if number > 1 else stem) not in taken)
+
+
+def _begin(request: Request, model: LanguageModel) -> HttpResponse:
+    return go_to(sessions.create(request.user, Session.Source.WEB, model=model))

@@ -1,0 +1,66 @@
+// The box empties as soon as a text is sent, but the text stays in the tab's storage until the server has it.
+// Each text has its own idempotency key, so sending it again after a lost reply adds nothing.
+import { succeeded } from "./requests.js";
+
+const form = document.querySelector("form[data-draft]");
+if (form) compose(form, form.elements.input, `draft:${form.dataset.draft}`);
+
+function compose(form, box, storageKey) {
+  const sending = new Map();
+  let key = newKey();
+
+  function save() {
+    const texts = [...sending, [key, box.value]].filter(([, text]) => text);
+    try {
+      sessionStorage.setItem(storageKey, JSON.stringify(texts));
+    } catch {
+      sessionStorage.removeItem(storageKey); // Over the quota. The text is still in the page.
+    }
+  }
+
+  function putBack(oldKey, text) {
+    key = box.value ? newKey() : oldKey;
+    box.value = box.value ? `${text}\n\n${box.value}` : text;
+  }
+
+  for (const [oldKey, text] of JSON.parse(sessionStorage.getItem(storageKey) ?? "[]").reverse()) {
+    if (text !== box.value) putBack(oldKey, text);
+  }
+
+  box.addEventListener("input", () => {
+    key = newKey();
+    save();
+  });
+
+  box.addEventListener("keydown", (event) => {
+    const composing = event.isComposing || event.keyCode === 229; // Safari ends a composition before its Enter.
+    if (event.key !== "Enter" || event.shiftKey || composing) return;
+    event.preventDefault();
+    form.requestSubmit();
+  });
+
+  form.addEventListener("htmx:config:request", (event) => {
+    if (!box.value.trim()) return event.preventDefault();
+    event.detail.ctx.request.body.set("key", key);
+    sending.set(key, box.value);
+    [key, box.value] = [newKey(), ""];
+    save();
+    box.focus();
+  });
+
+  form.addEventListener("htmx:finally:request", ({ detail: { ctx } }) => {
+    const sent = ctx.request.body.get("key");
+    if (!succeeded(ctx)) putBack(sent, sending.get(sent));
+    sending.delete(sent);
+    save();
+  });
+
+  // On the first page an agent brings its model, as it does in a session.
+  form.elements.agent?.addEventListener("change", ({ target }) => {
+    form.elements.model.value = target.selectedOptions[0].dataset.model;
+  });
+}
+
+function newKey() {
+  return crypto.getRandomValues(new Uint32Array(4)).join("-");
+}

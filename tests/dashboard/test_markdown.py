@@ -1,0 +1,63 @@
+import re
+
+import pytest
+
+from agentsite.dashboard import markdown
+from agentsite.dashboard.live.answer import Answer, Blocks
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "<script>alert(1)</script>",
+        '<div hx-post="/start/" hx-trigger="load">x</div>',
+        "</hx-partial><hx-partial hx-target=body>",
+        "![pixel](https://example.com/pixel.png)",
+        "[x](javascript:alert(1)) [y](data:text/html,x) [z](/accounts/logout/)",
+        '```"><img src=x>\n<img src=x>\n```',
+        "| a |\n|--:|\n| <img src=x> |",
+        "<img src=x>" * 20_000,
+    ],
+    ids=lambda text: text[:20],
+)
+def test_a_models_text_runs_nothing_and_loads_nothing(text):
+    tags = " ".join(re.findall(r"<[^>]*>", markdown.render(text)))
+    assert not re.search(r'script|<img|hx-|style=|href="(?!https://)', tags)
+
+
+def test_a_link_opens_apart_and_tells_nothing():
+    html = markdown.render("[docs](https://example.com/)")
+    for part in ('href="https://example.com/"', 'target="_blank"', "noopener noreferrer"):
+        assert part in html
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ("|a" * 250 + "\n" + "|-" * 250 + "\n" + "x\n" * 250 + "\n") * 20,
+        f"[a]: https://e.com/{'x' * 9000}\n\n" + "[a] " * 9000,
+    ],
+    ids=["tables", "references"],
+)
+def test_a_small_text_cannot_ask_for_an_enormous_page(text):
+    assert len(markdown.render(text)) < 5 * len(text)
+
+
+def test_huge_code_is_shown_plain():
+    assert 'class="k"' in markdown.render("```python\npass\n```")
+    assert 'class="k"' not in markdown.render("```python\n" + "pass\n" * 5000 + "```")
+
+
+def test_a_fence_is_one_block_however_its_text_is_cut():
+    blocks, text = Blocks(), "Intro\n````md\n```\n\n- a\n````\nrest"
+    assert [block for letter in text for block in blocks.feed(letter)] == ["Intro\n", "````md\n```\n\n- a\n````\n"]
+    assert blocks.unfinished == "rest"
+
+
+@pytest.mark.parametrize(("start", "piece"), [("", "word "), ("", "A line.\n\n"), ("```python\n", "x = 1\n")])
+def test_streaming_costs_in_proportion_to_the_answers_length(start, piece):
+    def sent(pieces):
+        answer = Answer("turn")
+        return len(answer.say(0, start) + "".join(answer.say(1 + index, piece) for index in range(pieces)))
+
+    assert sent(2000) < 10.1 * sent(200)
