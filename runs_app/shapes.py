@@ -27,6 +27,7 @@ class SessionShape(TypedDict):
     forked_from: str | None
     source: Literal["web", "api", "schedule", "subagent", "import"]
     metadata: dict[str, Any]
+    ignore_rules: bool
     usage: Usage
     created_at: str
     updated_at: str
@@ -45,6 +46,7 @@ class RunShape(TypedDict):
     usage: Usage
     snapshot: str | None
     retry_of: str | None
+    replay_of: str | None
     created_at: str
     started_at: str | None
     ended_at: str | None
@@ -82,6 +84,7 @@ def session(row: Session) -> SessionShape:
         "forked_from": row.forked_from_id,
         "source": cast(Any, str(row.source)),
         "metadata": row.metadata,
+        "ignore_rules": row.setup.ignore_rules,
         "usage": row.usage,
         "created_at": shapes.timestamp(row.created_at),
         "updated_at": shapes.timestamp(row.updated_at),
@@ -102,6 +105,7 @@ def run(row: Run) -> RunShape:
         "usage": row.usage,
         "snapshot": row.snapshot_id,
         "retry_of": row.retry_of_id,
+        "replay_of": row.replay_of_id,
         "created_at": shapes.timestamp(row.created_at),
         "started_at": _maybe(row.started_at),
         "ended_at": _maybe(row.ended_at),

@@ -14,11 +14,11 @@ T = TypeVar("T")
 
 
 @contextmanager
-def creating(forked_from: Snapshot | None = None, **fields: Any) -> Iterator[Change]:
-    """Like `changing`, for a new session. It starts at an empty root, or shares another's snapshot."""
+def creating(forked_from: Snapshot | None = None, files_id: str | None = None, **fields: Any) -> Iterator[Change]:
+    """Like `changing`, for a new session. It shares another's snapshot, or starts at a root with just these files."""
     with writing():
         session_id = ids.new_id()
-        head = forked_from or Snapshot.objects.create(session_id=session_id)
+        head = forked_from or Snapshot.objects.create(session_id=session_id, files_id=files_id)
         change = Change(Session.objects.create(id=session_id, head=head, forked_from=forked_from, **fields))
         yield change
         change.flush()

@@ -4,7 +4,7 @@ from typing import Any
 
 from sessions_app import shapes
 from sessions_app.changes import Change
-from sessions_app.models import Message, Snapshot, Turn
+from sessions_app.models import Message, Snapshot, Summary, Turn
 
 
 def add_snapshot(change: Change, run_id: str = "", **fields: Any) -> Snapshot:
@@ -38,6 +38,14 @@ def close_turn(change: Change, turn: Turn, status: str, error: str = "") -> None
     change.emit("turn.ended", _turn_data(turn) | {"usage": turn.usage}, turn.run_id)
 
 
+def add_summary(change: Change, snapshot: Snapshot, summary_id: str, text: str, through: int) -> None:
+    snapshot.summary = Summary.objects.create(
+        id=summary_id, made_in=snapshot, made_at=snapshot.position(0), through=through, text=text
+    )
+    snapshot.save_changes()
+    change.emit("session.compacted", {"snapshot": snapshot.id, "summary": text}, snapshot.run_id)
+
+
 def move_head(change: Change, snapshot: Snapshot, run_id: str = "") -> None:
     if change.session.head_id != snapshot.id:
         change.session.head = snapshot
@@ -46,7 +54,7 @@ def move_head(change: Change, snapshot: Snapshot, run_id: str = "") -> None:
 
 def _child_of_head(change: Change, run_id: str, **fields: Any) -> Snapshot:
     head = change.session.head
-    inherited = {"state_id": head.state_id, "files_id": head.files_id}
+    inherited = {"state_id": head.state_id, "files_id": head.files_id, "summary_id": head.summary_id}
     return Snapshot.objects.create(
         session=change.session,
         parent=head,

@@ -34,6 +34,7 @@ class MessageShape(TypedDict):
     tool_call: str | None
     interrupted: bool
     automatic: bool
+    attachments: list[str]
     snapshot: str
 
 
@@ -85,6 +86,7 @@ def message(row: Message) -> MessageShape:
         "tool_call": row.tool_call or None,
         "interrupted": row.interrupted,
         "automatic": row.automatic,
+        "attachments": [part["path"] for part in row.parts if part["type"] == "file"],
         "snapshot": row.snapshot_id,
     }
 

@@ -12,6 +12,7 @@ from typing import NoReturn
 from django.db import DatabaseError, connection
 
 from agentsite.serving.working import working
+from runs_app.hooks import observing
 from sessions_app import live, threads
 
 logger = logging.getLogger(__name__)
@@ -34,6 +35,7 @@ async def run(concurrency: int, greeting: str, close: Callable[[], Awaitable[Non
     except Exception:
         logger.exception("The process failed")
         _exit(1)
+    await asyncio.to_thread(observing.catch_up, 5)
     await asyncio.sleep(0.1)  # For the last hints and responses to leave.
     with suppress(DatabaseError, TimeoutError):
         await asyncio.wait_for(threads.read(_checkpoint), 2)

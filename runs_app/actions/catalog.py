@@ -11,7 +11,10 @@ from sessions_app.changes import writing
 from sessions_app.errors import Conflict
 
 DEFAULT_AGENT = "default"
-DEFAULT_TOOLS = ["read_file", "write_file", "ask_user"]
+DEFAULT_TOOLS = [
+    *("list_files", "read_file", "search_files", "write_file", "edit_file"),
+    *("update_state", "ask_user", "task"),
+]
 DEFAULT_INSTRUCTIONS = (
     "You are a capable, direct assistant. Answer in Markdown. Use a tool only when the task needs it."
 )

@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 
-from runs_app import broker
 from runs_app.engine import calls, line
 from runs_app.models import Decision, Run, ToolCall
 from runs_app.tools.results import storable
@@ -55,11 +54,7 @@ def _record(change: Change, call: ToolCall, user: User | None, decision: str, te
     else:
         calls.settle(change, call, Status.DENIED if decision == Kind.DENY else Status.SUCCEEDED, storable(text))
     call.save_changes()
-    run = call.run
-    if run.status != Run.Status.WAITING:
-        broker.nudge(run.id, "decision")
-    elif call.status == Status.PENDING or not run.calls.filter(status=Status.WAITING).exists():
-        line.resume(change, run)
+    line.wake(change, call.run, call)
 
 
 def _refusal(call: ToolCall, reason: str) -> str:

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -10,9 +10,10 @@ from typing import Any, Literal
 from django.conf import settings
 from django.core.exceptions import ValidationError
 
+from runs_app import attachments
 from runs_app.actions.sessions import require_idle, require_open
 from runs_app.engine import ending, line, plan
-from runs_app.models import Agent, IdempotencyKey, LanguageModel, Run
+from runs_app.models import Agent, Allowance, IdempotencyKey, LanguageModel, Run
 from runs_app.models.catalog import require_prices
 from sessions_app import recording, tree
 from sessions_app.changes import Change, changing
@@ -34,6 +35,7 @@ class Order:
     mode: str = Run.Mode.CHAT
     budget: dict[str, Any] = field(default_factory=dict)
     on_busy: OnBusy = "queue"
+    attachments: Sequence[str] = ()
 
     def digest(self) -> str:
         return hashlib.sha256(json.dumps(vars(self), sort_keys=True, default=str).encode()).hexdigest()
@@ -63,6 +65,13 @@ def resend(session_id: str, snapshot_id: str, order: Order) -> Run:
         return _accept(change, order)
 
 
+def compact(session_id: str) -> Run:
+    """Queue a run that lays a summary over all but the latest turns."""
+    with changing(session_id) as change:
+        require_open(change.session)
+        return line_up(change, mode=Run.Mode.COMPACT)
+
+
 def cancel(run_id: str) -> Run:
     """Stop the run, and those queued behind it. Harmless on one that has ended."""
     with _changing(run_id) as (change, run):
@@ -82,7 +91,7 @@ def withdraw(run_id: str, steer_id: str = "") -> Run:
             raise Conflict("already_started", "That message has already left the queue.")
         else:
             for steer in run.steering:
-                line.join(change, first=False, pending_input=steer["text"])
+                line.requeue(change, steer)
             run.steering = []
             ending.end(change, run, Run.Reason.USER)
         return run
@@ -102,38 +111,41 @@ def retry(run_id: str, model: LanguageModel | None = None) -> Run:
                 raise Conflict("head_moved", "The session has moved on. Rewind it to where the run stopped first.")
         elif change.session.runs.filter(retry_of=run).exists():
             raise Conflict("already_retried", "This run has been retried already.")
-        asked = {name: getattr(run, name) for name in ("pending_input", "prompt", "agent", "mode", "budget")}
-        return _line_up(change, retry_of=stopped, model=model or run.model, **asked)
+        asked = {
+            name: getattr(run, name) for name in ("pending_input", "attachments", "prompt", "agent", "mode", "budget")
+        }
+        return line_up(change, retry_of=stopped, replay_of_id=run.replay_of_id, model=model or run.model, **asked)
 
 
 def _accept(change: Change, order: Order) -> Run:
     if not (text := clean(order.input)).strip():
         raise ValidationError({"input": "Write a message first."})
     require_open(change.session)
+    parts = attachments.describe(change.session, order.attachments)
     if change.session.status != Session.Status.IDLE:
         if order.on_busy == "reject":
             require_idle(change.session)
         elif order.on_busy == "interrupt":
             ending.cancel_all(change, Run.Reason.SUPERSEDED)
-        elif order.on_busy == "steer" and (steered := _steer(change, text)):
+        elif order.on_busy == "steer" and (steered := _steer(change, text, parts)):
             return steered
     fields = {"model": order.model, "agent": order.agent, "mode": order.mode, "budget": order.budget}
-    return _line_up(change, pending_input=text, **fields)
+    return line_up(change, pending_input=text, attachments=parts, **fields)
 
 
-def _steer(change: Change, text: str) -> Run | None:
+def _steer(change: Change, text: str, parts: list[dict[str, Any]]) -> Run | None:
     run = line.unended(change.session.id).exclude(status=Run.Status.CANCELLING).first()
-    if run is None or run.summing_up:
+    if run is None or run.summing_up or run.mode == Run.Mode.COMPACT:
         return None
     _require_room(len(run.steering))
-    steer = {"id": new_id(), "text": text}
+    steer = {"id": new_id(), "text": text, "parts": parts}
     run.steering = [*run.steering, steer]
     run.save_changes()
     change.emit("run.steered", {"id": run.id, "status": str(run.status), "steer": steer["id"]}, run.id)
     return run
 
 
-def _line_up(change: Change, **fields: Any) -> Run:
+def line_up(change: Change, **fields: Any) -> Run:
     first = change.session.status == Session.Status.IDLE
     if not first:
         _require_room(line.unended(change.session.id).filter(status=Run.Status.QUEUED).count())
@@ -141,6 +153,9 @@ def _line_up(change: Change, **fields: Any) -> Run:
     chosen = plan.for_run(run)
     if chosen.budget.max_cost:
         require_prices(chosen.model)
+    attachments.require_support(chosen.model, run.attachments)
+    if allowance := Allowance.objects.select_for_update().filter(user=change.session.owner_id).first():
+        allowance.require_room(chosen.model, starts=first)
     return run
 
 

@@ -7,8 +7,8 @@ from django.core.exceptions import ValidationError
 
 from runs_app import broker
 from runs_app.actions import catalog
-from runs_app.engine import ending, line
-from runs_app.models import Agent, LanguageModel, Run, Setup
+from runs_app.engine import ending, line, setups
+from runs_app.models import Agent, Allowance, LanguageModel, Run, Setup, ToolCall
 from sessions_app import files, lifecycle, recording, tree
 from sessions_app.changes import Change, changing
 from sessions_app.errors import Conflict
@@ -21,6 +21,7 @@ class Changes(TypedDict, total=False):
 
     title: str
     metadata: dict[str, Any]
+    ignore_rules: bool
     agent: Agent
     model: LanguageModel | None
 
@@ -31,19 +32,20 @@ def create(owner: User, source: str, **given: Unpack[Changes]) -> Session:
         raise ValidationError({"agent": "There is no agent yet: add a model first."})
     title, metadata = clean(given.get("title", "")), given.get("metadata", {})
     with lifecycle.creating(owner=owner, source=source, title=title, metadata=metadata) as change:
-        return _set_up(change, agent, given.get("model"))
+        return setups.add(change, agent, given.get("model"), given.get("ignore_rules", False))
 
 
 def update(session_id: str, **given: Unpack[Changes]) -> Session:
     """A new model or agent holds from the next turn, also in mid-run. A new agent brings its model."""
     with changing(session_id) as change:
         session, setup = change.session, change.session.setup
-        before = _settings(session, setup)
+        before = setups.describe(session, setup)
         session.title = clean(given.get("title", session.title))
         session.metadata = given.get("metadata", session.metadata)
         setup.agent, setup.model = _choose(setup, given)
+        setup.ignore_rules = given.get("ignore_rules", setup.ignore_rules)
         setup.save()
-        if changed := {name: value for name, value in _settings(session, setup).items() if value != before[name]}:
+        if changed := {name: value for name, value in setups.describe(session, setup).items() if value != before[name]}:
             change.emit("session.updated", changed)
         return session
 
@@ -67,7 +69,7 @@ def fork(
         snapshot = tree.find(parent, snapshot_id) if snapshot_id else parent.head
         fields = {"title": clean(given.get("title", parent.title)), "metadata": given.get("metadata", parent.metadata)}
         with lifecycle.creating(snapshot, owner=owner, source=source, parent=parent, **fields) as birth:
-            child = _set_up(birth, *_choose(parent.setup, given))
+            child = setups.add(birth, *_choose(parent.setup, given), parent.setup.ignore_rules)
         change.emit("session.forked", {"fork": child.id, "snapshot": snapshot.id})
         return child
 
@@ -89,11 +91,11 @@ def end(session_id: str) -> Session:
 
 
 def delete(session_id: str) -> None:
-    """Stop its runs and delete it. Its forks keep the history that they share."""
+    """Stop its runs and delete it, with its subagents' sessions. Its forks keep the history that they share."""
     with changing(session_id) as change:
-        for run_id in line.unended(session_id).exclude(worker=None).values_list("id", flat=True):
-            broker.nudge(run_id, "cancel")
-        lifecycle.delete(change)
+        if change.session.runs.filter(parent_call__status=ToolCall.Status.WAITING).exists():
+            raise Conflict("session_busy", "Its parent waits for this subagent. Cancel it first.")
+        _delete(change)
 
 
 def put_files(session_id: str, contents: dict[str, files.Content]) -> Snapshot:
@@ -123,19 +125,18 @@ def require_idle(session: Session) -> None:
         raise Conflict("session_busy", "The session has a run that has not ended. Wait for it, or cancel it.")
 
 
-def _set_up(change: Change, agent: Agent, model: LanguageModel | None) -> Session:
+def _delete(change: Change) -> None:
     session = change.session
-    setup = Setup.objects.create(session=session, agent=agent, model=model)
-    origin = {"head": session.head_id, "parent": session.parent_id, "forked_from": session.forked_from_id}
-    change.emit("session.created", {"id": session.id} | origin | _settings(session, setup))
-    return session
+    for child_id in session.children.filter(source=Session.Source.SUBAGENT).values_list("id", flat=True):
+        with changing(child_id) as child:
+            _delete(child)
+    for run_id in line.unended(session.id).exclude(worker=None).values_list("id", flat=True):
+        broker.nudge(run_id, "cancel")
+    if allowance := Allowance.objects.select_for_update().filter(user=session.owner_id).first():
+        allowance.remember_spend_of(session)
+    lifecycle.delete(change)
 
 
 def _choose(setup: Setup, given: Changes) -> tuple[Agent, LanguageModel | None]:
     agent = given.get("agent") or setup.agent
     return agent, given.get("model", setup.model if agent == setup.agent else None)
-
-
-def _settings(session: Session, setup: Setup) -> dict[str, Any]:
-    names = {"agent": setup.agent.name, "model": setup.model_in_effect.name}
-    return {"title": session.title, "metadata": session.metadata} | names

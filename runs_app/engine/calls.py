@@ -18,6 +18,8 @@ Status, Wait = ToolCall.Status, ToolCall.Wait
 # The places of a turn's messages in its snapshot. Results keep the order of their calls, whichever ends first.
 NOTICE_SLOT, ANSWER_SLOT, FIRST_RESULT_SLOT = 0, 1, 2
 
+SETTLED_AS = {"invalid": Status.FAILED, "fail": Status.FAILED, "deny": Status.DENIED, "give": Status.SUCCEEDED}
+
 INTERRUPTED = "The call was interrupted before it finished. It may have taken effect."
 NOT_STARTED = "The call was cancelled before it started."
 
@@ -38,8 +40,8 @@ def open_all(
         call = make(change, run, message, index, key=part["id"], effect=verdict.effect)
         call.serial, call.polls, call.invalid = verdict.serial, verdict.polls, verdict.action == "invalid"
         call.network = verdict.network
-        if verdict.action in ("invalid", "deny"):
-            settle(change, call, Status.FAILED if call.invalid else Status.DENIED, verdict.text)
+        if verdict.action in SETTLED_AS:
+            settle(change, call, SETTLED_AS[verdict.action], verdict.text)
         elif verdict.action == "answer":
             wait(change, call, Wait.ANSWER, wait_seconds)
         elif verdict.action == "ask" or (verdict.action == "once" and not _approved_before(call)):
@@ -142,7 +144,7 @@ def cancel(change: Change, call: ToolCall) -> None:
 
 
 def settle(change: Change, call: ToolCall, status: str, text: str) -> None:
-    took = change.now - call.started_at if call.started_at and call.status == Status.RUNNING else None
+    took = change.now - call.started_at if call.started_at and _is_under_way(call) else None
     call.status, call.ended_at, call.expires_at = status, change.now, None
     if call.turn:
         call.result = recording.add_message(
@@ -179,6 +181,10 @@ def _apply(change: Change, snapshot: Snapshot, result: Result) -> None:
         snapshot.state_id = state.store(document)
         snapshot.save_changes()
         change.emit("state.patched", {"patch": list(result.patch)}, snapshot.run_id)
+
+
+def _is_under_way(call: ToolCall) -> bool:
+    return call.status == Status.RUNNING or call.waiting_for == Wait.SUBAGENT
 
 
 def _approved_before(call: ToolCall) -> bool:

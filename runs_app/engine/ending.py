@@ -1,11 +1,15 @@
 """The one place where runs end."""
 
+from functools import partial
+
+from django.db import transaction
+
 from runs_app import broker, shapes
-from runs_app.engine import calls, line, turns
+from runs_app.engine import calls, line, subagents, turns
 from runs_app.loop.draft import Draft
-from runs_app.models import LanguageModel, Run
+from runs_app.models import LanguageModel, Run, ToolCall
 from runs_app.models.calls import UNSETTLED
-from sessions_app.changes import Change
+from sessions_app.changes import Change, changing
 
 Status, Reason = Run.Status, Run.Reason
 
@@ -51,24 +55,38 @@ def _finish(change: Change, run: Run, reason: str, detail: str = "", draft: Draf
     if status != Status.COMPLETED and run.started_at:
         for call in run.calls.filter(status__in=UNSETTLED).select_related("message").order_by("index"):
             call.turn = turn if call.turn_id else None
+            if call.status == ToolCall.Status.WAITING and call.waiting_for == ToolCall.Wait.SUBAGENT:
+                _cancel_child(change, run, call)
             calls.cancel(change, call)
             call.save_changes()
     if turn:
         if draft and not run.calls.filter(turn=turn).exists():
             turns.account(change, run, turn, draft)
-            partial = turns.add_partial(change, turn, draft)
-            run.answer = partial if reason in _WITH_OUTPUT else None
+            shown = turns.add_partial(change, turn, draft)
+            run.answer = shown if reason in _WITH_OUTPUT else None
         turns.close(change, run, turn, status, detail)
     run.status, run.end_reason, run.detail, run.ended_at = status, reason, detail, change.now
     run.worker, run.ready, run.streaks = None, False, {}
+    if run.parent_call_id:
+        run.unreported = True
+        transaction.on_commit(partial(subagents.report, run.id), robust=True)
     run.end_seq = change.emit("run.ended", shapes.run(run), run.id, subject=run.id)
     run.save_changes()
+
+
+def _cancel_child(change: Change, run: Run, call: ToolCall) -> None:
+    """A parent's lock is taken before its child's, never after."""
+    if session_id := Run.objects.filter(parent_call=call).values_list("session", flat=True).first():
+        with changing(session_id) as child_change:
+            child = Run.objects.get(parent_call=call)
+            cancel(child_change, child, Reason.PARENT)
+            subagents.charge(change, run, child)
 
 
 def _drop_followers(change: Change, run: Run) -> None:
     """What was meant to follow the run may no longer make sense. Each input stays, as a run that can be retried."""
     followers = list(line.unended(run.session_id).filter(seq__gt=run.seq))
-    followers += [line.join(change, first=False, pending_input=steer["text"]) for steer in run.steering]
+    followers += [line.requeue(change, steer) for steer in run.steering]
     run.steering = []
     run.save_changes()
     for follower in followers:

@@ -5,7 +5,7 @@ from typing import Any
 from django.db.models import QuerySet
 
 from runs_app import broker
-from runs_app.models import Run
+from runs_app.models import Run, ToolCall
 from sessions_app.changes import Change
 from sessions_app.models import Session
 
@@ -54,6 +54,19 @@ def resume(change: Change, run: Run) -> None:
     emit_status(change, run, "run.resumed")
     offer(run)
     _show(change, Session.Status.RUNNING)
+
+
+def wake(change: Change, run: Run, call: ToolCall) -> None:
+    """One of the run's calls no longer waits: go on, if that gives a worker something to do."""
+    if run.status != Run.Status.WAITING:
+        broker.nudge(run.id, "decision")
+    elif call.status == ToolCall.Status.PENDING or not run.calls.filter(status=ToolCall.Status.WAITING).exists():
+        resume(change, run)
+
+
+def requeue(change: Change, steer: dict[str, Any]) -> Run:
+    """Make a run of a steering input whose own run will never take it."""
+    return join(change, first=False, pending_input=steer["text"], attachments=steer["parts"])
 
 
 def emit_status(change: Change, run: Run, kind: str) -> int:

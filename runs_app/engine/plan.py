@@ -1,12 +1,22 @@
 """Which agent and model a run's next turn uses, and within what budget."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
+
+from django.db.models import F
 
 from runs_app.loop.budget import Budget
 from runs_app.loop.moves import Ask, Options, Place
 from runs_app.models import Agent, LanguageModel, Run, Setup
-from runs_app.tools.builtin.control import DONE
+from runs_app.tools.builtin.control import DONE, TASK
+from sessions_app import blobs, files
 from sessions_app.models import Turn
+from sessions_app.text import clean, clip
+
+RULES_FILE = "AGENTS.md"
+LONGEST_RULES = 32_000
+GOAL = "Work on your own until the goal is reached, and then call `done` with your report."
 
 
 @dataclass(frozen=True)
@@ -14,16 +24,17 @@ class Plan:
     agent: Agent
     model: LanguageModel
     budget: Budget
+    reads_rules: bool
+    capped: bool
 
 
 def for_run(run: Run) -> Plan:
     """Read anew for each turn, so that a switch holds in mid-run. What the run itself named comes first."""
-    if run.agent:
-        agent, model = run.agent, run.model or run.agent.model
-    else:
-        setup = Setup.objects.select_related("agent__model", "model").get(session=run.session_id)
-        agent, model = setup.agent, run.model or setup.model_in_effect
-    return Plan(agent, model, Budget.narrowed(agent.budget, run.budget))
+    setups = Setup.objects.select_related("agent__model", "model")
+    setup = setups.annotate(cap=F("session__owner__allowance__daily_cost")).get(session=run.session_id)
+    agent = run.agent or setup.agent
+    model = run.model or (agent.model if run.agent else setup.model_in_effect)
+    return Plan(agent, model, Budget.narrowed(agent.budget, run.budget), not setup.ignore_rules, setup.cap is not None)
 
 
 def turn_fields(plan: Plan) -> dict[str, str | int]:
@@ -42,11 +53,30 @@ def ask(plan: Plan, run: Run, turn: Turn) -> Ask:
         tools.append(DONE)
     return Ask(
         turn=turn.id,
-        endpoint=plan.model.endpoint(plan.agent.settings),
-        instructions=plan.agent.instructions,
+        endpoints=plan.model.endpoints(plan.agent.settings),
+        instructions="\n\n".join(filter(None, _instructions(plan, run, turn))),
         tools=[] if run.summing_up else tools,
         approvals=plan.agent.approvals,
         budget=plan.budget,
         place=Place(turn.snapshot.files_id, turn.snapshot.state_id),
         options=Options(network=plan.agent.network),
+        compact_only=run.mode == Run.Mode.COMPACT,
     )
+
+
+def _instructions(plan: Plan, run: Run, turn: Turn) -> Iterator[str]:
+    yield plan.agent.instructions
+    if run.mode == Run.Mode.GOAL:
+        yield GOAL
+    if TASK in plan.agent.tools:
+        yield f"The agents that `task` can name: {', '.join(Agent.objects.values_list('name', flat=True)[:100])}."
+    if plan.reads_rules and turn.snapshot.files_id:
+        yield _rules(turn.snapshot.files_id)
+
+
+@lru_cache(maxsize=512)
+def _rules(file_set_id: str) -> str:
+    if (file := files.find(file_set_id, RULES_FILE)) is None:
+        return ""
+    text = clean(blobs.read(file.digest).decode("utf-8-sig", "replace"))
+    return f"The workspace's {RULES_FILE} says:\n\n{clip(text, LONGEST_RULES)}"

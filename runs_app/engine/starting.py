@@ -15,8 +15,11 @@ def start(change: Change, run: Run, chosen: plan.Plan) -> None:
     line.emit_status(change, run, "run.started")
     if run.prompt_id and run.retry_of:
         _take_up(change, run, run.retry_of, chosen)
+    elif run.mode == Run.Mode.COMPACT:
+        run.snapshot_id = change.session.head_id
     else:
-        run.prompt, run.pending_input = turns.add_input(change, run, run.pending_input), ""
+        run.prompt = turns.add_input(change, run, run.pending_input, run.attachments)
+        run.pending_input, run.attachments = "", []
 
 
 def _take_up(change: Change, run: Run, stopped: Run, chosen: plan.Plan) -> None:
@@ -39,6 +42,7 @@ def _repeat_turn(change: Change, run: Run, old_turn: Turn, made: list[ToolCall],
     turn.finish_reason = old_turn.finish_reason
     turn.save_changes()
     turn.snapshot.files_id, turn.snapshot.state_id = old_turn.snapshot.files_id, old_turn.snapshot.state_id
+    turn.snapshot.summary_id = old_turn.snapshot.summary_id
     turn.snapshot.save_changes()
     said = made[0].message
     assert said
@@ -56,7 +60,7 @@ def _repeat_call(change: Change, run: Run, message: Message, old: ToolCall, wait
         assert old.result
         call.decided_by_id, call.decided_at = old.decided_by_id, old.decided_at
         calls.settle(change, call, old.status, old.result.text)
-    elif old.cancelled_while == ToolCall.Status.RUNNING:
+    elif old.cancelled_while == ToolCall.Status.RUNNING or old.waiting_for == ToolCall.Wait.SUBAGENT:
         calls.restart(change, call)
     elif old.cancelled_while == ToolCall.Status.WAITING:
         calls.wait(change, call, old.waiting_for, wait_seconds)

@@ -6,14 +6,15 @@ A report may be given twice, as it is when a commit's confirmation is lost: what
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from runs_app.engine import calls, ending, line, plan, turns
+from runs_app.engine import calls, ending, line, plan, replays, subagents, turns
 from runs_app.loop import stuck
 from runs_app.loop.draft import Draft
 from runs_app.loop.failures import BudgetExhausted, RunFailure
-from runs_app.loop.moves import Answer, Ask, Fail, Move, Rest, Result, Work
+from runs_app.loop.moves import Answer, Ask, Compacted, Fail, Move, Rest, Result, Work
 from runs_app.models import Run, ToolCall
 from runs_app.models.calls import EXTEND_BUDGET
 from runs_app.tools.builtin.control import DONE
+from sessions_app import recording
 from sessions_app.changes import Change
 from sessions_app.ids import new_id
 from sessions_app.models import Turn
@@ -33,7 +34,7 @@ class Report:
     in_flight: Collection[str] = ()
     asked: Ask | None = None
     draft: Draft | None = None
-    answer: Answer | None = None
+    answer: Answer | Compacted | None = None
     leaving: bool = False
 
     def draft_of(self, turn: Turn | None) -> Draft | None:
@@ -77,28 +78,48 @@ def store_results(change: Change, run: Run, results: Sequence[Result]) -> None:
 
 
 def _go_on(change: Change, run: Run, turn: Turn, report: Report) -> Move:
-    made = calls.of_turn(turn)
-    if not made:
-        answer, draft = report.answer, report.draft_of(turn)
-        if not (answer and draft and report.asked):
-            return Rest() if report.leaving else plan.ask(plan.for_run(run), run, turn)
+    if made := calls.of_turn(turn):
+        return _work(change, run, turn, made, report)
+    if report.answer and (draft := report.draft_of(turn)):
         run.deaths = 0
-        turns.account(change, run, turn, draft)
-        message = turns.add_answer(change, turn, answer, draft)
-        if run.summing_up:
-            run.answer = message
-        if not (message and answer.calls):
-            said = bool(answer.text.strip())
-            turns.complete(change, run, turn, [], valid=said)
-            if said and run.mode == Run.Mode.CHAT and not run.steering and not run.summing_up:
-                run.answer = message
-                ending.end(change, run, Run.Reason.ANSWERED)
-                return Rest()
-            return _next_turn(change, run, report, GO_ON if run.mode == Run.Mode.GOAL else "")
+        if isinstance(report.answer, Answer):
+            return _answered(change, run, turn, report, report.answer, draft)
+        summary = report.answer.summary
+        if summary and summary.id != turn.snapshot.summary_id:
+            turns.account(change, run, turn, draft)
+            turn.save_changes()
+            recording.add_summary(change, turn.snapshot, summary.id, summary.text, summary.through)
+        if run.mode == Run.Mode.COMPACT:
+            turns.complete(change, run, turn, [], valid=True)
+            ending.end(change, run, Run.Reason.DONE)
+            return Rest()
+    return Rest() if report.leaving else plan.ask(plan.for_run(run), run, turn)
+
+
+def _answered(change: Change, run: Run, turn: Turn, report: Report, answer: Answer, draft: Draft) -> Move:
+    assert report.asked
+    turns.account(change, run, turn, draft)
+    message = turns.add_answer(change, turn, answer, draft)
+    if run.summing_up:
+        run.answer = message
+    if message and answer.calls:
         turn.save_changes()
-        made = calls.open_all(change, run, message, answer.verdicts, report.asked.budget.wait_seconds)
+        verdicts = replays.judge(run, message, answer.verdicts) if run.replay_of_id else answer.verdicts
+        made = calls.open_all(change, run, message, verdicts, report.asked.budget.wait_seconds)
+        return _work(change, run, turn, made, report)
+    said = bool(answer.text.strip())
+    turns.complete(change, run, turn, [], valid=said)
+    if said and run.mode == Run.Mode.CHAT and not run.steering and not run.summing_up:
+        run.answer = message
+        ending.end(change, run, Run.Reason.ANSWERED)
+        return Rest()
+    return _next_turn(change, run, report, GO_ON if run.mode == Run.Mode.GOAL else "")
+
+
+def _work(change: Change, run: Run, turn: Turn, made: list[ToolCall], report: Report) -> Move:
     _finish_calls(change, run, made, report.results)
     calls.recover(change, made, report.in_flight)
+    subagents.start(change, run, made)
     started = [] if report.leaving else calls.start(change, made, turn.snapshot)
     calls.save_all(made)
     statuses = {call.status for call in made}
@@ -137,6 +158,8 @@ def _next_turn(change: Change, run: Run, report: Report, notice: str = "") -> Mo
     chosen = plan.for_run(run)
     tokens = run.input_tokens + run.output_tokens
     chosen.budget.check(turns=run.turns, seconds=report.seconds, tokens=tokens, cost=run.cost)
+    if chosen.capped and change.session.owner.allowance.is_spent(chosen.model):
+        raise BudgetExhausted("daily_cost")
     if report.leaving:
         return Rest()
     if (every := chosen.budget.soft_turns) and run.turns and run.turns % every == 0:
@@ -146,7 +169,7 @@ def _next_turn(change: Change, run: Run, report: Report, notice: str = "") -> Mo
             return Rest()
         run.summing_up = extension.status == Status.DENIED
     for steer in run.steering:
-        turns.add_input(change, run, steer["text"])
+        turns.add_input(change, run, steer["text"], steer["parts"])
         notice = ""
     run.steering = []
     turn = turns.open_next(change, run, chosen, SUM_UP if run.summing_up else stuck.warning(run.streaks) or notice)

@@ -1,6 +1,7 @@
 """Opening a turn, storing what its model said, and closing it."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from runs_app.engine import calls, plan
 from runs_app.loop import stuck
@@ -16,9 +17,9 @@ def current(run: Run) -> Turn | None:
     return run.turn if run.turn and run.turn.status == Turn.Status.RUNNING else None
 
 
-def add_input(change: Change, run: Run, text: str) -> Message:
+def add_input(change: Change, run: Run, text: str, parts: Sequence[Any] = ()) -> Message:
     run.snapshot = recording.add_snapshot(change, run.id)
-    return recording.add_message(change, run.snapshot, 0, role=Message.Role.USER, text=text)
+    return recording.add_message(change, run.snapshot, 0, role=Message.Role.USER, text=text, parts=list(parts))
 
 
 def open_next(change: Change, run: Run, chosen: plan.Plan, notice: str = "") -> Turn:
@@ -36,7 +37,7 @@ def account(change: Change, run: Run, turn: Turn, draft: Draft) -> None:
     for row in (turn, run, change.session):
         row.charge(draft.spend.input_tokens, draft.spend.output_tokens, draft.spend.cost)
     turn.finish_reason, turn.first_token_ms = draft.finish_reason, draft.first_token_ms
-    turn.model_ms, turn.retry_ms = draft.model_ms, draft.retry_ms
+    turn.model_ms, turn.retry_ms = draft.model_ms, turn.retry_ms + draft.retry_ms
     if draft.endpoint:
         turn.model, turn.model_revision = draft.endpoint.name, draft.endpoint.revision
 
@@ -44,11 +45,12 @@ def account(change: Change, run: Run, turn: Turn, draft: Draft) -> None:
 def add_answer(change: Change, turn: Turn, answer: Answer, draft: Draft) -> Message | None:
     """None if the model said nothing at all."""
     assert draft.endpoint
-    if draft.endpoint.key_refused:
-        LanguageModel.objects.filter(name=draft.endpoint.name).update(key_refused=False)
+    if draft.endpoint.key_refused or draft.endpoint.failures:
+        LanguageModel.objects.filter(name=draft.endpoint.name).update(key_refused=False, failures=0, probe_at=None)
     if not (answer.text or answer.thinking or answer.calls):
         return None
-    fields = {"text": answer.text, "thinking": answer.thinking, "parts": answer.parts}
+    fields: dict[str, Any] = {"text": answer.text, "thinking": answer.thinking, "parts": answer.parts}
+    fields["context_tokens"] = answer.context_tokens
     return _add_assistant(change, turn, origin=draft.endpoint.origin if answer.parts else "", **fields)
 
 

@@ -1,4 +1,4 @@
-"""Observers, and the hooks of sessions and runs. They follow the commit on a thread each, and nothing waits for them."""
+"""Observers, and the hooks of sessions and runs. Each follows the commits on a thread of its own."""
 
 import copy
 import inspect

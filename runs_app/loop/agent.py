@@ -4,9 +4,11 @@ import asyncio
 from collections.abc import Collection, Sequence
 from typing import Protocol
 
-from runs_app.loop.asking import Providers, ask
+from runs_app.loop import compaction
+from runs_app.loop.asking import Asker
 from runs_app.loop.draft import Draft
-from runs_app.loop.moves import Answer, Ask, Call, Fail, Move, Rest, Result, ToolSpec, Verdict, Work
+from runs_app.loop.failures import ContextOverflow
+from runs_app.loop.moves import Answer, Ask, Call, Compacted, Fail, Move, Rest, Result, ToolSpec, Verdict, Work
 
 CLEANUP_SECONDS = 2
 
@@ -15,8 +17,10 @@ class Journal(Protocol):
     draft: Draft
     news: asyncio.Event
 
-    async def advance(self, answer: Answer | None = None, in_flight: Collection[str] = ()) -> Move:
+    async def advance(self, answer: Answer | Compacted | None = None, in_flight: Collection[str] = ()) -> Move:
         """Store the answer and the results noted so far, and say what comes next."""
+
+    async def before_compaction(self, messages: int) -> None: ...
 
     def note(self, result: Result) -> None:
         """Keep a result for the next write, whichever that is."""
@@ -31,23 +35,50 @@ class Tools(Protocol):
         """None if the call stored its own result."""
 
 
-async def drive(journal: Journal, providers: Providers, tools: Tools) -> None:
+async def drive(journal: Journal, asker: Asker, tools: Tools) -> None:
     """Carry a run until it ends or waits. Raises a RunFailure if it cannot go on."""
     move = await journal.advance()
     while True:
         match move:
+            case Ask(compact_only=True):
+                move = await _compact(move, compaction.cut_on_request(move), journal, asker)
             case Ask():
-                answer = await ask(move, await tools.offer(move), providers, journal.draft)
-                for part in answer.calls:
-                    call = Call(part["id"], part["id"], part["name"], part["arguments"], move.place, move.options)
-                    answer.verdicts.append(await tools.judge(call, move))
-                move = await journal.advance(answer)
+                move = await _take_turn(move, journal, asker, tools)
             case Work():
                 move = await _work(move, journal, tools)
             case Fail(failure):
                 raise failure
             case Rest():
                 return
+
+
+async def _take_turn(move: Ask, journal: Journal, asker: Asker, tools: Tools) -> Move:
+    """Ask the model, compacting first if its window is nearly full, and once more if it says that it overflows."""
+    offered = await tools.offer(move)
+    cut, overflowed = compaction.cut_if_full(move, offered), False
+    while True:
+        if cut:
+            if not isinstance(compacted := await _compact(move, cut, journal, asker), Ask):
+                return compacted
+            move = compacted
+        try:
+            answer = await asker.ask(move, offered, journal.draft)
+            break
+        except ContextOverflow:
+            if overflowed or not (cut := compaction.cut_after_overflow(move, offered, journal.draft)):
+                raise
+            overflowed = True
+    for part in answer.calls:
+        call = Call(part["id"], part["id"], part["name"], part["arguments"], move.place, move.options)
+        answer.verdicts.append(await tools.judge(call, move))
+    return await journal.advance(answer)
+
+
+async def _compact(move: Ask, cut: compaction.Cut | None, journal: Journal, asker: Asker) -> Move:
+    if cut is None:
+        return await journal.advance(Compacted(None))
+    await journal.before_compaction(len(cut.older))
+    return await journal.advance(Compacted(await compaction.summarize(move, cut, asker, journal.draft)))
 
 
 async def _work(move: Move, journal: Journal, tools: Tools) -> Move:

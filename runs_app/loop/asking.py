@@ -1,21 +1,25 @@
-"""Getting an answer from a model that may be slow, busy or broken."""
+"""Getting an answer from models that may be slow, busy or broken."""
 
 import asyncio
 import random
 import time
-from collections.abc import Sequence
-from typing import Protocol
+from collections.abc import Awaitable, Callable, Sequence
+from itertools import pairwise
+from typing import Any, Protocol
 
 from pydantic_ai import exceptions as provider
 from pydantic_ai.messages import ModelResponse
 from pydantic_ai.models import Model
 
-from runs_app.loop import failures, gate, model_errors, replies, streaming
-from runs_app.loop.draft import Draft
+from runs_app.loop import failures, model_errors, replies
+from runs_app.loop.budget import Budget
+from runs_app.loop.draft import Draft, Spend
 from runs_app.loop.endpoints import Endpoint
-from runs_app.loop.moves import Answer, Ask, ToolSpec
+from runs_app.loop.moves import Answer, Ask, Entry, ToolSpec
+from runs_app.loop.questions import Question, Request
 
 MAX_TIMEOUTS = 5
+ATTEMPTS_BEFORE_FALLBACK = 3
 FIRST_PAUSE = 0.25
 LONGEST_PAUSE = 15
 
@@ -23,55 +27,87 @@ LONGEST_PAUSE = 15
 class Providers(Protocol):
     async def connect(self, endpoint: Endpoint) -> Model: ...
 
+    async def admits(self, endpoint: Endpoint) -> bool:
+        """Whether its circuit is closed, or this call is the one to probe it."""
 
-async def ask(move: Ask, tools: Sequence[ToolSpec], providers: Providers, draft: Draft) -> Answer:
-    """Return a whole answer or raise a RunFailure. Either way the draft holds what was shown and spent."""
-    response = await _persist(move, move.endpoint, tools, providers, draft)
-    draft.finish_reason = response.finish_reason or ""
-    match response.finish_reason:
-        case "length":
-            raise failures.OutputTruncated("The answer was cut at the model's limit on output tokens.")
-        case "content_filter":
-            raise failures.Refused("The provider's filter stopped the answer.")
-    return replies.read(response)
+    async def failed(self, endpoint: Endpoint) -> None: ...
 
 
-async def _persist(
-    move: Ask, endpoint: Endpoint, tools: Sequence[ToolSpec], providers: Providers, draft: Draft
-) -> ModelResponse:
-    request = streaming.parameters(move.instructions, tools)
-    origin: str | None = endpoint.origin
-    began, give_up_at = time.monotonic(), None
-    errors = timeouts = 0
-    while True:
-        draft.retry_ms = round((time.monotonic() - began) * 1000)
-        try:
-            model = await providers.connect(endpoint)
-            messages = gate.build(move.history, origin)
-            response = await streaming.stream(model, endpoint, messages, request, draft, move.budget.turn_timeout)
-            if response.finish_reason == "error":
-                raise provider.ModelServerError(endpoint.model_id, "The provider ended its answer with an error.")
-            return response
-        except TimeoutError:
-            timeouts += 1
-            if timeouts == MAX_TIMEOUTS:
-                raise failures.BudgetExhausted("inference_latency") from None
-        except (provider.ModelAPIError, provider.UnexpectedModelBehavior, provider.UserError) as error:
-            if origin and model_errors.doubts_signature(error) and gate.is_signed(move.history, origin):
-                origin = None
-                continue
-            errors, timeouts = errors + 1, 0
-            give_up_at = give_up_at or time.monotonic() + move.budget.retry_seconds
-            pause = _pause(errors, getattr(error, "retry_after", None), give_up_at - time.monotonic())
-            if pause is None or not model_errors.is_passing(error):
-                # Unchained: the provider's own message may quote the key.
-                raise model_errors.as_failure(error, endpoint) from None
-            await asyncio.sleep(pause)
+class _HandOver(Exception):
+    """The model is out, and has a fallback."""
 
 
-def _pause(errors: int, retry_after: float | None, seconds_left: float) -> float | None:
+class Asker:
+    def __init__(self, providers: Providers, tell: Callable[[str, dict[str, Any]], Awaitable[None]]) -> None:
+        self._providers = providers
+        self._tell = tell
+
+    async def ask(self, move: Ask, tools: Sequence[ToolSpec], draft: Draft) -> Answer:
+        """Return a whole answer or raise a RunFailure. Either way the draft holds what was shown and spent."""
+        question = Question(move.instructions, move.shown(), tools, move.budget, move.input_from)
+        response = await self._first_to_answer(move.endpoints, question, draft)
+        draft.finish_reason = response.finish_reason or ""
+        match response.finish_reason:
+            case "length":
+                raise failures.OutputTruncated("The answer was cut at the model's limit on output tokens.")
+            case "content_filter":
+                raise failures.Refused("The provider's filter stopped the answer.")
+        return replies.read(response)
+
+    async def complete(
+        self, endpoints: Sequence[Endpoint], budget: Budget, instructions: str, prompt: str, spend: Spend
+    ) -> str:
+        """A model's text for one prompt, which nobody watches. Its cost is added to `spend`, even if it fails."""
+        draft = Draft(lambda delta: None)
+        draft.spend = spend
+        question = Question(instructions, [Entry(0, "user", prompt)], [], budget)
+        return replies.read(await self._first_to_answer(endpoints, question, draft)).text
+
+    async def _first_to_answer(self, endpoints: Sequence[Endpoint], question: Question, draft: Draft) -> ModelResponse:
+        began = time.monotonic()
+        for endpoint, spare in pairwise(endpoints):
+            reason = "Its circuit is open after failing again and again."
+            if await self._providers.admits(endpoint):
+                try:
+                    return await self._persist(endpoint, question, draft, began, ATTEMPTS_BEFORE_FALLBACK)
+                except _HandOver as handing:
+                    reason = str(handing)
+                    await self._providers.failed(endpoint)
+            await self._tell("model.fell_back", {"from": endpoint.name, "to": spare.name, "reason": reason})
+        return await self._persist(endpoints[-1], question, draft, began, None)
+
+    async def _persist(
+        self, endpoint: Endpoint, question: Question, draft: Draft, began: float, attempts: int | None
+    ) -> ModelResponse:
+        """Try one model. With `attempts`, raise _HandOver once they are used up."""
+        request = Request(endpoint, question)
+        give_up_at = None
+        tries = timeouts = 0
+        while True:
+            draft.retry_ms = round((time.monotonic() - began) * 1000)
+            try:
+                return await request.send(await self._providers.connect(endpoint), draft)
+            except TimeoutError:
+                tries, timeouts = tries + 1, timeouts + 1
+                if tries == attempts:
+                    raise _HandOver(f"{endpoint.name} was silent for {question.budget.turn_timeout:g} s.") from None
+                if timeouts == MAX_TIMEOUTS:
+                    raise failures.BudgetExhausted("inference_latency") from None
+            except (provider.ModelAPIError, provider.UnexpectedModelBehavior, provider.UserError) as error:
+                if request.simplify(error):
+                    continue
+                tries, timeouts = tries + 1, 0
+                give_up_at = give_up_at or time.monotonic() + question.budget.retry_seconds
+                pause = _pause(tries, getattr(error, "retry_after", None), give_up_at - time.monotonic())
+                if pause is None or tries == attempts or not model_errors.is_passing(error):
+                    failure = request.failure(error)  # Raised unchained: the provider's message may quote the key.
+                    raise _HandOver(failure) if attempts and model_errors.is_outage(error) else failure from None
+                await asyncio.sleep(pause)
+
+
+def _pause(tries: int, retry_after: float | None, seconds_left: float) -> float | None:
     """How long to wait before the next attempt, or None if there is no time for one."""
     if seconds_left <= (retry_after or 0):
         return None
-    backoff: float = min(FIRST_PAUSE * 2 ** min(errors - 1, 10), LONGEST_PAUSE) * random.uniform(0.75, 1.25)
+    backoff: float = min(FIRST_PAUSE * 2 ** min(tries - 1, 10), LONGEST_PAUSE) * random.uniform(0.75, 1.25)
     return max(retry_after or 0, min(backoff, seconds_left))

@@ -34,10 +34,10 @@ class Spend:
 class Draft:
     """What was shown and spent so far. It outlives a cancel or a failure, which store it as it stands."""
 
-    def __init__(self, show: Callable[[Delta], None]) -> None:
+    def __init__(self, show: Callable[[Delta], None], attempt: int = 0) -> None:
         self.spend = Spend()
         self.endpoint: Endpoint | None = None
-        self.attempt = 0
+        self.attempt = attempt
         self.finish_reason = ""
         self.first_token_ms: int | None = None
         self.model_ms: int | None = None

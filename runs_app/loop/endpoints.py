@@ -48,6 +48,7 @@ class Endpoint:
     settings: dict[str, Any] = field(default_factory=dict)
     revision: int | None = None
     key_refused: bool = False
+    failures: int = 0
 
     @cached_property
     def origin(self) -> str:

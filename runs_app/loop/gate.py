@@ -6,6 +6,7 @@ from itertools import chain, count
 from typing import Any
 
 from pydantic_ai.messages import (
+    BinaryContent,
     ModelMessage,
     ModelRequest,
     ModelRequestPart,
@@ -18,15 +19,16 @@ from pydantic_ai.messages import (
 )
 
 from runs_app.loop.moves import Entry
-from sessions_app.text import parse_arguments
+from sessions_app.text import clean, parse_arguments
 
 _LEGAL_ID = re.compile(r"[\w-]{1,40}", re.ASCII)
 _NO_RESULT = Entry(0, "tool", "The call has no result.", outcome="failed")
 
 
-def build(history: Sequence[Entry], origin: str | None) -> list[ModelMessage]:
+def build(history: Sequence[Entry], origin: str | None, media_from: float = 0) -> list[ModelMessage]:
     """Turn stored messages into a request for the model with this origin; None trusts no signature at all.
 
+    Images and PDFs before the position `media_from` are only mentioned.
     A message's form depends only on those before it, so a request's prefix never changes and stays cacheable.
     """
     results = {entry.tool_call: entry for entry in history if entry.role == "tool"}
@@ -35,7 +37,7 @@ def build(history: Sequence[Entry], origin: str | None) -> list[ModelMessage]:
     taken: set[str] = set()
     for entry in history:
         if entry.role == "user":
-            said.append(UserPromptPart(entry.text if entry.text.strip() else "(empty)"))
+            said.append(_prompt(entry, entry.position >= media_from))
         elif entry.role == "assistant":
             parts = list(_parts(entry, entry.origin == origin, taken))
             if all(isinstance(part, ThinkingPart) for part, _ in parts):
@@ -51,6 +53,25 @@ def build(history: Sequence[Entry], origin: str | None) -> list[ModelMessage]:
 def is_signed(history: Sequence[Entry], origin: str) -> bool:
     """Whether a request would carry anything that the provider has to recognise as its own."""
     return any("provider" in part for entry in history if entry.origin == origin for part in entry.parts)
+
+
+def media(history: Sequence[Entry]) -> list[tuple[int, str]]:
+    """The position and the path of each image and PDF."""
+    files = ((entry.position, part) for entry in history for part in entry.parts if part["type"] == "file")
+    return [(position, part["path"]) for position, part in files if part["media_type"] != "text/plain"]
+
+
+def _prompt(entry: Entry, with_media: bool) -> UserPromptPart:
+    content: list[str | BinaryContent] = [entry.text if entry.text.strip() else "(empty)"]
+    for part in entry.parts:
+        if part["media_type"] == "text/plain":
+            content.append(f"The attachment {part['path']}:\n{clean(part['data'].decode('utf-8-sig', 'replace'))}")
+        elif with_media:
+            content += [f"The attachment {part['path']}:", BinaryContent(part["data"], media_type=part["media_type"])]
+        else:
+            content.append(f"The attachment {part['path']} is left out: this model does not take it.")
+    texts = [item for item in content if isinstance(item, str)]
+    return UserPromptPart("\n\n".join(texts) if len(texts) == len(content) else content)
 
 
 def _parts(entry: Entry, own: bool, taken: set[str]) -> Iterator[tuple[TextPart | ThinkingPart | ToolCallPart, str]]:

@@ -34,6 +34,18 @@ def doubts_signature(error: ProviderError) -> bool:
     return getattr(error, "status_code", 0) in (400, 404) and bool(_SIGNATURE.search(str(error)))
 
 
+def rejects_request(error: ProviderError) -> bool:
+    """Whether the provider objects to what the request holds, rather than to its length or its key."""
+    if isinstance(error, provider.ModelContextWindowExceededError | provider.ModelAuthenticationError):
+        return False
+    return isinstance(error, provider.UserError) or getattr(error, "status_code", 0) in (400, 404, 413, 415, 422)
+
+
+def is_outage(error: ProviderError) -> bool:
+    """Whether another model should take over."""
+    return is_passing(error) or isinstance(error, provider.ModelQuotaExceededError)
+
+
 def as_failure(error: ProviderError, endpoint: Endpoint) -> failures.RunFailure:
     status = getattr(error, "status_code", 0)
     kind: type[failures.RunFailure] = failures.ModelError

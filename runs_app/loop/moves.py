@@ -23,6 +23,18 @@ class Entry:
     origin: str = ""
     tool_call: str = ""
     outcome: str = ""
+    automatic: bool = False
+    context_tokens: int | None = None
+
+
+@dataclass(frozen=True)
+class Summary:
+    """It stands for every message up to the position `through`. Token counts from before `made_at` are outdated."""
+
+    id: str
+    text: str
+    through: int
+    made_at: int = 0
 
 
 @dataclass(frozen=True)
@@ -59,17 +71,32 @@ class Call:
 
 @dataclass(frozen=True)
 class Ask:
-    """Call the model."""
+    """Call the first of the `endpoints` that answers.
+
+    `history` is what follows the summary, and the run's own inputs, which start at the position `input_from`.
+    """
 
     turn: str
-    endpoint: Endpoint
+    endpoints: Sequence[Endpoint]
     instructions: str
     tools: Sequence[str]
     approvals: Mapping[str, str]
     budget: Budget
     place: Place
     options: Options
+    compact_only: bool = False
+    summary: Summary | None = None
     history: Sequence[Entry] = ()
+    input_from: int = 0
+
+    def is_input(self, entry: Entry) -> bool:
+        return entry.role == "user" and not entry.automatic and entry.position >= self.input_from
+
+    def shown(self) -> Sequence[Entry]:
+        """The history as the model gets it."""
+        if self.summary is None:
+            return self.history
+        return [Entry(-1, "user", f"Summary of the conversation so far:\n\n{self.summary.text}"), *self.history]
 
 
 @dataclass(frozen=True)
@@ -98,10 +125,11 @@ class Verdict:
 
     run      start it                       ask     wait for approval
     once     ask, unless approved before    answer  wait for a person to give its result
-    invalid  it cannot run                  deny    it may not run; with both, `text` says why
+
+    With `invalid`, `deny`, `fail` and `give` it does not run, and `text` is its result.
     """
 
-    action: Literal["run", "ask", "once", "answer", "invalid", "deny"]
+    action: Literal["run", "ask", "once", "answer", "invalid", "deny", "fail", "give"]
     text: str = ""
     effect: Effect = "repeatable"
     serial: bool = False
@@ -116,11 +144,19 @@ class Answer:
     text: str
     thinking: str
     parts: list[dict[str, Any]]
+    context_tokens: int | None = None
     verdicts: list[Verdict] = field(default_factory=list)
 
     @property
     def calls(self) -> list[dict[str, Any]]:
         return [part for part in self.parts if part["type"] == "call"]
+
+
+@dataclass(frozen=True)
+class Compacted:
+    """Takes the place of an answer. Without a summary, there was nothing to compact."""
+
+    summary: Summary | None
 
 
 @dataclass(frozen=True)

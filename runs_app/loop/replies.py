@@ -29,7 +29,9 @@ def read(response: ModelResponse) -> Answer:
             part["provider"] = marks
         parts.append(part)
     plain = all(part["type"] == "text" and "provider" not in part for part in parts)
-    return Answer(columns["text"], columns["thinking"], [] if plain else parts)
+    return Answer(
+        columns["text"], columns["thinking"], [] if plain else parts, min(max(response.usage.total_tokens, 0), 10**9)
+    )
 
 
 def _provider_marks(part: TextPart | ThinkingPart | ToolCallPart) -> dict[str, Any]:

@@ -1,7 +1,8 @@
 """One attempt at one model call."""
 
 import asyncio
-from collections.abc import Sequence
+import copy
+from collections.abc import Callable, Sequence
 from typing import cast
 
 from pydantic_ai import exceptions as provider
@@ -22,7 +23,7 @@ from pydantic_ai.models import Model, ModelRequestParameters
 from pydantic_ai.settings import ModelSettings
 from pydantic_ai.tools import ToolDefinition
 
-from runs_app.loop import pricing
+from runs_app.loop import pricing, tokens
 from runs_app.loop.draft import Draft
 from runs_app.loop.endpoints import Endpoint
 from runs_app.loop.moves import ToolSpec
@@ -45,8 +46,12 @@ async def stream(
     request: ModelRequestParameters,
     draft: Draft,
     patience: float,
+    estimate: Callable[[], int],
 ) -> ModelResponse:
-    """Stream a whole response into the draft. Raises TimeoutError after `patience` seconds of silence."""
+    """Stream a whole response into the draft. Raises TimeoutError after `patience` seconds of silence.
+
+    A stream that is cut or cancelled is billed without ever reporting its usage, so that is then estimated.
+    """
     clock = asyncio.get_running_loop().time
     started = renewed = clock()
     slack = patience / 50  # Lets the timer move now and then, instead of with every word.
@@ -66,7 +71,11 @@ async def stream(
                 _show(event, draft)
         finally:
             draft.model_ms = round((clock() - started) * 1000)
-            draft.spend.add(pricing.spend(endpoint, events.usage))
+            usage = copy.copy(events.usage)
+            if not usage.output_tokens and (shown := draft.so_far("text") + draft.so_far("thinking")):
+                usage.output_tokens = tokens.in_text(shown)
+            usage.input_tokens = usage.input_tokens or estimate()
+            draft.spend.add(pricing.spend(endpoint, usage))
         response = events.get()
     if response.state != "complete":
         raise provider.ModelConnectionError(endpoint.model_id, "The stream ended before its finish frame.")

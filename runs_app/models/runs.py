@@ -57,6 +57,7 @@ class Run(Metered):
     class Mode(models.TextChoices):
         CHAT = "chat"
         GOAL = "goal"
+        COMPACT = "compact"
 
     session = models.ForeignKey(Session, models.CASCADE, related_name="runs", db_index=False)
     seq = models.PositiveBigIntegerField(help_text="Of its run.queued event: its place in the session's line.")
@@ -73,11 +74,18 @@ class Run(Metered):
     mode = models.CharField(max_length=10, choices=Mode, default=Mode.CHAT)
     pending_input = models.TextField(blank=True)
     prompt = models.ForeignKey(Message, models.DO_NOTHING, null=True, **POINTER)
-    steering = models.JSONField(default=list, help_text="Inputs that join before the next turn: id and text.")
+    attachments = models.JSONField(default=list, help_text="The parts that `prompt` will get.")
+    steering = models.JSONField(default=list, help_text="Inputs that join before the next turn: id, text, parts.")
     agent = models.ForeignKey(Agent, models.SET_NULL, null=True, related_name="runs", db_index=False)
     model = models.ForeignKey(LanguageModel, models.SET_NULL, null=True, related_name="runs", db_index=False)
     budget = models.JSONField(default=dict)
     retry_of = models.ForeignKey("self", models.DO_NOTHING, null=True, **POINTER)
+    replay_of = models.ForeignKey("self", models.DO_NOTHING, null=True, **POINTER)
+
+    # A subagent's run.
+    parent_call = models.OneToOneField("ToolCall", models.SET_NULL, null=True, related_name="child_run")
+    depth = models.PositiveSmallIntegerField(default=0)
+    unreported = models.BooleanField(default=False, help_text="It has ended, and its parent has yet to hear of it.")
 
     # Where the loop stands.
     snapshot = models.ForeignKey(Snapshot, models.DO_NOTHING, null=True, **POINTER)
@@ -111,6 +119,7 @@ class Run(Metered):
             models.Index(fields=["-created_at"], name="run_by_age"),
             models.Index(fields=["session", "seq"], condition=Q(ended_at=None), name="run_unended"),
             models.Index(fields=["created_at"], condition=Q(ready=True), name="run_ready"),
+            models.Index(fields=["created_at"], condition=Q(unreported=True), name="run_unreported"),
             models.Index(fields=["worker"], condition=Q(worker__isnull=False), name="run_held"),
         ]
 

@@ -8,7 +8,9 @@ from pydantic_ai.models import Model
 
 from runs_app.local import model as local
 from runs_app.loop.endpoints import Endpoint
+from runs_app.providers import breaker
 from runs_app.providers.presets import PRESETS
+from sessions_app import threads
 
 
 class Sdk(Protocol):
@@ -37,3 +39,9 @@ class Clients:
                 if key not in self._models:
                     self._models[key] = await asyncio.to_thread(lambda: sdk(endpoint.provider).build(endpoint))
         return self._models[key]
+
+    async def admits(self, endpoint: Endpoint) -> bool:
+        return endpoint.failures < breaker.OPENS_AT or await threads.write(breaker.claim_probe, endpoint.name)
+
+    async def failed(self, endpoint: Endpoint) -> None:
+        await threads.write(breaker.count_failure, endpoint.name)

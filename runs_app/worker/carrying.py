@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from runs_app.engine.claims import Claim, Fenced
 from runs_app.loop.agent import drive
-from runs_app.loop.asking import Providers
+from runs_app.loop.asking import Asker, Providers
 from runs_app.loop.failures import RunFailure
 from runs_app.models import Run
 from runs_app.tools.results import describe
@@ -19,7 +19,9 @@ class Carry:
     def __init__(self, claim: Claim, providers: Providers) -> None:
         self.claim = claim
         self.journal = Journal(claim)
-        self._loop = asyncio.create_task(drive(self.journal, providers, Toolbox(self.journal)))
+        self._loop = asyncio.create_task(
+            drive(self.journal, Asker(providers, self.journal.tell), Toolbox(self.journal))
+        )
 
     async def finish(self) -> None:
         """Wait for the loop and record how it ended. An exception without a name is raised again, for Celery."""

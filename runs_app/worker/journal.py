@@ -1,7 +1,6 @@
 """The loop's journal, kept in the database under one claim."""
 
 import asyncio
-import dataclasses
 import logging
 import time
 from collections.abc import Callable, Collection
@@ -11,13 +10,14 @@ from typing import Any, TypeVar
 from django.db import InterfaceError, OperationalError
 
 from runs_app.engine import claims, steps
+from runs_app.hooks import CompactionEvent, deciding
 from runs_app.loop.draft import Delta, Draft
-from runs_app.loop.moves import Answer, Ask, Entry, Move, Rest, Result
+from runs_app.loop.moves import Answer, Ask, Compacted, Move, Rest, Result
 from runs_app.models import Run
+from runs_app.worker.briefing import Briefing
 from runs_app.worker.outputs import Outputs
-from sessions_app import live, threads, tree
+from sessions_app import live, threads
 from sessions_app.changes import Change
-from sessions_app.models.history import SLOTS
 
 logger = logging.getLogger(__name__)
 
@@ -25,7 +25,6 @@ T = TypeVar("T")
 Write = Callable[[Change, Run, steps.Report], T]
 
 OUTAGE = (OperationalError, InterfaceError)
-_ENTRY_FIELDS = [field.name for field in dataclasses.fields(Entry)]
 
 
 class Journal:
@@ -38,7 +37,7 @@ class Journal:
         self.leaving = False
         self._began = time.monotonic()
         self._results: list[Result] = []
-        self._history: list[Entry] = []
+        self._briefing = Briefing(claim)
         self._order = asyncio.Lock()
         self._writes: set[asyncio.Task[Any]] = set()
         self._held = True
@@ -51,15 +50,18 @@ class Journal:
     def note(self, result: Result) -> None:
         self._results.append(result)
 
-    async def advance(self, answer: Answer | None = None, in_flight: Collection[str] = ()) -> Move:
+    async def advance(self, answer: Answer | Compacted | None = None, in_flight: Collection[str] = ()) -> Move:
         move = await self._commit(self._advance, answer=answer, in_flight=in_flight)
         self.asked = None
         if not isinstance(move, Ask):
             return move
         if self.leaving:
             return Rest()
-        self.asked, self.draft = move, Draft(self._show)
+        self.asked, self.draft = move, Draft(self._show, self.draft.attempt)
         return move
+
+    async def before_compaction(self, messages: int) -> None:
+        await deciding.before_compaction(CompactionEvent(self.claim.session_id, self.claim.run_id, messages))
 
     async def tell(self, kind: str, data: dict[str, Any]) -> None:
         """Store an event of the run."""
@@ -85,14 +87,7 @@ class Journal:
 
     def _advance(self, change: Change, run: Run, report: steps.Report) -> Move:
         move = steps.advance(change, run, report)
-        if isinstance(move, Ask):
-            known = self._history
-            depth = known[-1].position // SLOTS + 1 if known else 0
-            rows = tree.messages(change.session.tip_id, depth).values_list(*_ENTRY_FIELDS)
-            move = dataclasses.replace(move, history=[*known, *(Entry(*row) for row in rows)])
-            if run.turn:  # Only closed snapshots are remembered: the open one will grow.
-                self._history = [entry for entry in move.history if entry.position < run.turn.snapshot.position(0)]
-        return move
+        return self._briefing.complete(move, run) if isinstance(move, Ask) else move
 
     async def _commit(self, write: Write[T], **reported: Any) -> T:
         """A write that has begun runs to its end, even if the run is cancelled meanwhile, and before any later one."""
@@ -127,13 +122,12 @@ class Journal:
                     return outcome
 
     def _transact(self, write: Write[T], report: steps.Report) -> T:
-        remembered = self._history
         try:
             with claims.fenced(self.claim) as (change, run):
                 run.worked_seconds = report.seconds
                 outcome = write(change, run, report)
         except BaseException:
-            self._history = remembered
+            self._briefing = Briefing(self.claim)  # It may remember rows that were rolled back.
             raise
         self._held = run.worker_id is not None
         return outcome

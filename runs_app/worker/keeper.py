@@ -17,12 +17,11 @@ from django.conf import settings
 from django.db import connection
 from django.db.models import Exists, OuterRef
 from django.db.models.functions import Now
-from django.utils import timezone
 
 from runs_app import tasks
-from runs_app.actions import decisions
 from runs_app.engine import claims, line
 from runs_app.models import Run, ToolCall, Worker
+from runs_app.worker import chores
 from runs_app.worker.process import WorkerProcess
 from sessions_app import threads
 from sessions_app.changes import changing, writing
@@ -114,9 +113,8 @@ class Keeper(threading.Thread):
             for run_id in set(found) - set(worker.taken.copy()):
                 self._carriers.submit(tasks.carry_run.apply, (run_id,))
         if self._chore.done():
-            expired = ToolCall.objects.filter(expires_at__lte=timezone.now()).values_list("id", flat=True)
-            for call_id in expired[:100]:
-                self._chore = self._chores.submit(threads.tidily, partial(decisions.expire, call_id))
+            for job in chores.due():
+                self._chore = self._chores.submit(threads.tidily, job)
 
     def _may_take_over(self) -> bool:
         return time.monotonic() >= self._take_over_at

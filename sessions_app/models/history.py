@@ -27,11 +27,27 @@ class Snapshot(Row):
     error = models.TextField(blank=True)
     state = models.ForeignKey("Blob", models.DO_NOTHING, null=True, related_name="+")
     files = models.ForeignKey("FileSet", models.DO_NOTHING, null=True, related_name="snapshots")
+    summary = models.ForeignKey("Summary", models.DO_NOTHING, null=True, **POINTER)
     created_at = models.DateTimeField(default=timezone.now)
 
     def position(self, slot: int) -> int:
         """The place on the branch of this snapshot's n-th message."""
         return self.depth * SLOTS + slot
+
+
+class Summary(Row):
+    """Models get it in the place of the branch's messages up to the position `through`, which all stay.
+
+    The snapshot in which it was made points at it, and so do those that follow, until the next summary.
+    """
+
+    made_in = models.ForeignKey(Snapshot, models.CASCADE, related_name="summaries")
+    made_at = models.PositiveBigIntegerField(help_text="The position at which that snapshot starts.")
+    through = models.PositiveBigIntegerField()
+    text = models.TextField()
+
+    class Meta:
+        verbose_name_plural = "summaries"
 
 
 class Turn(Metered):
@@ -66,6 +82,7 @@ class Message(models.Model):
     {"type": "text" | "thinking", "length": N}   the next N characters of that column
     {"type": "call", "id", "name", "arguments"}  the arguments as the raw text that the model wrote
 
+    A user's message has a part for each attachment: {"type": "file", "path", "digest", "size", "media_type"}.
     A part may carry "provider": ids and signatures that mean something only to the message's `origin`.
     """
 
@@ -84,6 +101,7 @@ class Message(models.Model):
     origin = models.CharField(max_length=16, blank=True)
     interrupted = models.BooleanField(default=False)
     automatic = models.BooleanField(default=False, help_text="Said by the loop in the user's role.")
+    context_tokens = models.PositiveIntegerField(null=True, help_text="The provider's count, this message included.")
     tool_call = IdField(blank=True)
     outcome = models.CharField(max_length=10, blank=True, help_text="The status that the tool call ended with.")
     duration_ms = models.PositiveBigIntegerField(null=True)

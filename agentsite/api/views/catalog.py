@@ -8,7 +8,7 @@ from rest_framework.permissions import SAFE_METHODS, BasePermission, IsAdminUser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from agentsite.api.fields import Body, BudgetField, ModelName, Number, Object, SettingsField, Text, Whole
+from agentsite.api.fields import Body, BudgetField, Flag, ModelName, Number, Object, SettingsField, Text, Whole
 from agentsite.api.schema import Shown, shown
 from agentsite.api.views.base import Resource
 from runs_app.actions import catalog
@@ -19,9 +19,9 @@ from sessions_app.shapes import timestamp
 
 
 class ModelBody(Body):
-    name = Text(max_length=100)
+    name = Text(max_length=100, trim_whitespace=True)
     provider = serializers.ChoiceField(list(PRESETS))
-    model_id = Text(max_length=500)
+    model_id = Text(max_length=500, trim_whitespace=True)
     base_url = Text(required=False, allow_blank=True, allow_null=True, max_length=500)
     api_key = Text(required=False, allow_blank=True, allow_null=True, max_length=10_000, help_text="Never read back.")
     context_window = Whole(required=False, allow_null=True, min_value=1)
@@ -33,12 +33,13 @@ class ModelBody(Body):
 
 
 class AgentBody(Body):
-    name = Text(max_length=100)
+    name = Text(max_length=100, trim_whitespace=True)
     model = ModelName()
     instructions = Text(required=False, allow_blank=True)
     tools = serializers.ListField(child=Text(), required=False)
     approvals = Object(required=False, help_text='Tool name to "never", "once" or "always".')
     budget = BudgetField(required=False)
+    network = Flag(required=False, help_text="Let its shell reach the network.")
     settings = SettingsField(required=False)
 
 
@@ -66,6 +67,7 @@ class AgentShape(TypedDict):
     tools: list[str]
     approvals: dict[str, str]
     budget: dict[str, Any]
+    network: bool
     settings: dict[str, Any]
     revision: int
     created_at: str
@@ -98,6 +100,7 @@ def _agent(row: Agent) -> AgentShape:
         "tools": row.tools,
         "approvals": row.approvals,
         "budget": row.budget,
+        "network": row.network,
         "settings": row.settings,
         "revision": row.revision_id,
         "created_at": timestamp(row.created_at),

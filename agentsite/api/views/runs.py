@@ -8,7 +8,7 @@ from django.http import HttpResponseBase, StreamingHttpResponse
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.decorators import action
 from rest_framework.exceptions import ValidationError
-from rest_framework.fields import ChoiceField, FloatField
+from rest_framework.fields import ChoiceField, FloatField, ListField
 from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -32,6 +32,7 @@ class RunBody(Body):
     mode = ChoiceField([Run.Mode.CHAT.value, Run.Mode.GOAL.value], required=False)
     budget = BudgetField(required=False, help_text="It can lower the limits that the agent sets, never raise them.")
     on_busy = ChoiceField(["queue", "steer", "interrupt", "reject"], required=False)
+    attachments = ListField(child=Text(), required=False, max_length=100, help_text="Paths in the workspace.")
     stream = Flag(required=False, help_text="Answer with the run's stream.")
 
 
@@ -73,6 +74,12 @@ class SessionRuns(SessionResource):
             return Response(shapes.run(run), 202)
         allowed = partial(self.viewer.may_read, session.id)
         return streams.respond(self.user.pk, watch_run(run, live_from=0, allowed=allowed))
+
+    @extend_schema(request=None, responses={202: RunOut})
+    @action(["POST"], detail=True)
+    def compact(self, request: Request, pk: str) -> Response:
+        """Lay a summary over all but the last four turns, at the most. Every message stays readable."""
+        return Response(shapes.run(runs.compact(self.session(access.may_write).id, **self.body(Body))), 202)
 
 
 class Runs(Resource[Run]):

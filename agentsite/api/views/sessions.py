@@ -7,7 +7,7 @@ from rest_framework.fields import ChoiceField
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from agentsite.api.fields import AgentName, Body, ModelName, Object, Text
+from agentsite.api.fields import AgentName, Body, Flag, ModelName, Object, Text
 from agentsite.api.shown import SessionOut
 from agentsite.api.views.base import EveryonesQuery, SessionResource
 from runs_app import access, shapes
@@ -21,6 +21,7 @@ class SessionBody(Body):
     model = ModelName(required=False, allow_null=True, help_text="Null follows the agent's.")
     title = Text(required=False, allow_blank=True, max_length=200)
     metadata = Object(required=False)
+    ignore_rules = Flag(required=False, help_text="Leave the workspace's AGENTS.md out of the instructions.")
 
 
 class RewindBody(Body):

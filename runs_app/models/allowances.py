@@ -1,0 +1,66 @@
+from datetime import datetime
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.core.validators import MinValueValidator
+from django.db import models
+from django.db.models import Sum
+from django.utils import timezone
+
+from runs_app.models.catalog import LanguageModel
+from sessions_app.errors import TooMany
+from sessions_app.models import Session, Turn
+
+
+class Allowance(models.Model):
+    """The caps that staff set for one user. A day ends at midnight UTC."""
+
+    user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, related_name="allowance")
+    daily_cost = models.FloatField(null=True, blank=True, validators=[MinValueValidator(0)], help_text="USD.")
+    concurrent_runs = models.PositiveIntegerField(null=True, blank=True, help_text="Subagents' runs do not count.")
+    other_cost = models.FloatField(default=0, editable=False, help_text="Spent on `other_day`, outside stored turns.")
+    other_day = models.DateField(null=True, editable=False)
+
+    def __str__(self) -> str:
+        return f"Allowance of {self.user}"
+
+    def spent_today(self) -> float:
+        return _cost_today(snapshot__session__owner=self.user_id) + self._other_cost_today()
+
+    def is_spent(self, model: LanguageModel) -> bool:
+        """A model without prices cannot be held under a cap."""
+        if self.daily_cost is None:
+            return False
+        return not all(link.is_priced for link in model.chain()) or self.spent_today() >= self.daily_cost
+
+    def require_room(self, model: LanguageModel, *, starts: bool) -> None:
+        """Raise unless one more run is allowed. Lock this row first. `starts` says that it waits behind no other."""
+        if self.daily_cost is not None and (unpriced := [link for link in model.chain() if not link.is_priced]):
+            raise ValidationError({"model": f"Your daily cost is capped, and the prices of {unpriced[0]} are unknown."})
+        if self.is_spent(model):
+            raise TooMany("daily_cost", f"You have spent your ${self.daily_cost:g} for today (UTC).")
+        if starts and self.concurrent_runs is not None:
+            busy = Session.objects.filter(owner=self.user_id, status__in=["running", "waiting"])
+            if busy.exclude(source=Session.Source.SUBAGENT).count() >= self.concurrent_runs:
+                raise TooMany(
+                    "concurrent_runs", f"You may have {self.concurrent_runs} runs at once. Wait, or cancel one."
+                )
+
+    def remember_spend_of(self, session: Session) -> None:
+        """Deleting a session must not give back what it spent. Lock this row first."""
+        self.add_other_cost(_cost_today(snapshot__session=session))
+
+    def add_other_cost(self, cost: float) -> None:
+        self.other_cost, self.other_day = self._other_cost_today() + cost, _midnight().date()
+        self.save(update_fields=["other_cost", "other_day"])
+
+    def _other_cost_today(self) -> float:
+        return self.other_cost if self.other_day == _midnight().date() else 0
+
+
+def _cost_today(**whose: object) -> float:
+    return float(Turn.objects.filter(started_at__gte=_midnight(), **whose).aggregate(sum=Sum("cost"))["sum"] or 0)
+
+
+def _midnight() -> datetime:
+    return timezone.now().replace(hour=0, minute=0, second=0, microsecond=0)
