@@ -3,7 +3,7 @@ from django.conf import settings
 
 app = Celery("agentsite", include=["runs_app.tasks"], fixups=[])
 app.conf.update(
-    broker_url=settings.REDIS_URL or "memory://",
+    broker_url=settings.REDIS_URL or "memory://localhost",
     broker_transport=None if settings.REDIS_URL else "agentsite.serving.memory_broker:Transport",
     broker_transport_options={"socket_connect_timeout": 2, "socket_timeout": 5, "max_retries": 0},
     broker_connection_max_retries=None,

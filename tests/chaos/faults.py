@@ -71,9 +71,11 @@ class Faults:
 
     def leased(self):
         """The workers that hold a lease, each with the number of its runs."""
+        for worker in [worker for worker in self.workers if not worker.alive]:
+            # One that finds no database as it starts says so and exits, and a supervisor would start it again.
+            assert "The database cannot be used" in worker.log, f"A worker exited by itself:\n{worker.log[-3000:]}"
+            self.replace(worker)
         workers = {str(worker.pid): worker for worker in self.workers}
-        for worker in self.workers:
-            assert worker.alive, f"A worker exited by itself:\n{worker.log[-3000:]}"
         rows = (row.split("|") for row in self.cluster.postgres.sql(BUSIEST_FIRST, self.cluster.database))
         return [(workers[pid], int(held)) for pid, held in rows if pid in workers]
 

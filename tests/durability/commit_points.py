@@ -1,0 +1,45 @@
+"""Loaded into a worker, this kills or freezes it just before or after a chosen commit.
+
+The test records an order such as "SIGKILL 5" at the probe that COMMIT_PROBE names. Every commit that writes has two
+points, one on each side. At the chosen one the worker records its process id, and sends itself the signal.
+"""
+
+import os
+import signal
+import threading
+from collections import Counter
+
+from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.backends.utils import CursorWrapper
+
+from tests.support.probes import Probe
+
+orders, passed = Probe(os.environ["COMMIT_PROBE"]), Counter()
+plain_execute, plain_commit = CursorWrapper.execute, BaseDatabaseWrapper.commit
+
+
+def execute(cursor, sql, params=None):
+    if sql.lstrip().startswith(("INSERT", "UPDATE", "DELETE")) and "runs_app_worker" not in sql:
+        cursor.db.wrote = True
+    return plain_execute(cursor, sql, params)
+
+
+def commit(database):
+    if not vars(database).pop("wrote", False):
+        return plain_commit(database)
+    pass_point()
+    plain_commit(database)
+    return pass_point()
+
+
+def pass_point():
+    trace = orders.trace
+    if trace and trace[-1].startswith("SIG"):
+        name, point = trace[-1].split()
+        passed[len(trace)] += 1
+        if passed[len(trace)] == int(point):
+            orders.record(os.getpid())
+            signal.pthread_kill(threading.get_ident(), signal.Signals[name])
+
+
+CursorWrapper.execute, BaseDatabaseWrapper.commit = execute, commit
