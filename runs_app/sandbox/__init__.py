@@ -1,0 +1,1 @@
+"""Running a command on a checkout of a workspace, and taking back what it changed."""

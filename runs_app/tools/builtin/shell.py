@@ -1,0 +1,72 @@
+"""The shell. Without network its only effect is on the snapshot, so running it again after a crash is harmless."""
+
+import asyncio
+import math
+import threading
+from contextlib import suppress
+from functools import partial
+
+from django.conf import settings
+from django.db import Error as DatabaseError
+
+from runs_app import guard
+from runs_app.loop.moves import Options
+from runs_app.sandbox import bubblewrap, capturing, disk, limits, pool, running
+from runs_app.tools import ToolContext, ToolError, tool
+from runs_app.tools.registry import Terms
+from sessions_app.errors import TooLarge
+from sessions_app.text import clip
+
+LONGEST_COMMAND = 120_000  # Linux takes no argument over 128 KiB.
+COPYING_SECONDS = 300
+
+
+def _terms(options: Options) -> Terms:
+    if settings.AGENTSITE_UNSANDBOXED_SHELL:
+        return Terms("unsafe", always_ask=True)
+    return Terms("unsafe" if options.network else "repeatable", unavailable=bubblewrap.fault())
+
+
+@tool(approval="once", serial=True, terms=_terms, timeout=settings.AGENTSITE_SHELL_SECONDS + COPYING_SECONDS)
+async def shell(ctx: ToolContext, command: str) -> str:
+    """Run a bash command in the workspace, and get its output and exit code.
+
+    Changes to the workspace's files are kept. Nothing else lasts until the next call: no variables, current folder,
+    background processes, /tmp, symbolic links or empty folders. There is no input, and usually no network.
+    """
+    if len(command.encode()) > LONGEST_COMMAND:
+        raise ToolError(f"A command may have {LONGEST_COMMAND:,} bytes. Write a script to a file, and run that.")
+    cancel = threading.Event()
+    job = asyncio.create_task(guard.attempt(partial(_carry_out, ctx, command, cancel), math.inf))
+    try:
+        outcome = await asyncio.shield(job)
+    except asyncio.CancelledError:
+        cancel.set()
+        await asyncio.wait([job])
+        raise
+    if isinstance(outcome, BaseException):
+        raise outcome
+    return str(outcome[0])
+
+
+def _carry_out(ctx: ToolContext, command: str, cancel: threading.Event) -> str:
+    if fault := _terms(ctx.options).unavailable:  # Another worker may have offered the tool.
+        raise ToolError(f"The tool shell is unavailable: {fault}")
+    with pool.borrow(ctx.session_id) as checkout:
+        with suppress(DatabaseError):
+            pool.sweep()
+        checkout.sync(ctx.files, cancel)
+        ending = running.run(command, checkout.folder, network=ctx.options.network, show=ctx.show, cancel=cancel)
+        try:
+            return _report(ending, capturing.capture(checkout, ctx.files))
+        except (TooLarge, OSError) as error:
+            disk.remove(checkout.folder)
+            raise ToolError(_report(ending, [f"None of the command's changes to files were kept. {error}"])) from None
+
+
+def _report(ending: running.Ending, on_files: list[str]) -> str:
+    how = f"The command was killed: {ending.stopped}." if ending.stopped else f"Exit code {ending.code}"
+    notes = "\n".join(f"[{note}]" for note in (how, *limits.explain(ending.output), *on_files))
+    room = max(settings.AGENTSITE_MAX_RESULT_CHARACTERS - len(notes) - 100, 100)
+    output = clip(ending.output.removesuffix("\n"), room)
+    return f"{output}\n{notes}" if output else notes

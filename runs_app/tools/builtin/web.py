@@ -1,0 +1,55 @@
+"""Reading the web."""
+
+import asyncio
+
+import aiohttp
+from django.conf import settings
+
+from runs_app.tools import ToolError, tool
+from runs_app.web import guard, reading
+
+MAX_REDIRECTS = 5
+CONVERTING_SECONDS = 60
+HEADERS = {"User-Agent": "Agentsite", "Accept": "text/markdown, text/html;q=0.9, */*;q=0.8"}
+
+
+@tool(effect="repeatable", timeout=settings.AGENTSITE_FETCH_SECONDS + CONVERTING_SECONDS)
+async def fetch_url(url: str) -> str:
+    """Fetch a public http or https URL. A web page comes back as Markdown, and other text or JSON as it is."""
+    seconds = settings.AGENTSITE_FETCH_SECONDS
+    try:
+        async with asyncio.timeout(seconds), guard.session(headers=HEADERS, timeout=aiohttp.ClientTimeout()) as client:
+            response = await client.get(guard.check_url(url.strip()), max_redirects=MAX_REDIRECTS + 1)
+            async with response:
+                reading.check_type(response.content_type)
+                body = await _download(response)
+        text = await asyncio.to_thread(
+            reading.readable, body, response.content_type, response.charset, str(response.url)
+        )
+    except reading.NotText:
+        if response.ok:
+            raise ToolError(f"That URL holds binary data ({response.content_type}), not text.") from None
+        text = ""
+    except guard.Refused as error:
+        raise ToolError(str(error)) from None
+    except TimeoutError:
+        raise ToolError(f"The response did not arrive within the limit of {seconds:g} s.") from None
+    except aiohttp.TooManyRedirects:
+        raise ToolError(f"That URL redirects more than {MAX_REDIRECTS} times.") from None
+    except aiohttp.RedirectClientError as error:
+        raise ToolError(f"That URL redirects to something other than an http or https URL: {error}") from None
+    except aiohttp.ClientError as error:
+        raise ToolError(f"That URL could not be fetched: {error}") from None
+    if not response.ok:
+        raise ToolError(f"The server answered {response.status} {response.reason}.\n\n{text[:2000]}".strip())
+    return text or "The response holds no text."
+
+
+async def _download(response: aiohttp.ClientResponse) -> bytes:
+    """The limit counts decompressed bytes."""
+    body, limit = bytearray(), settings.AGENTSITE_FETCH_BYTES
+    async for chunk in response.content.iter_chunked(2**16):
+        body += chunk
+        if len(body) > limit:
+            raise ToolError(f"The response is larger than the limit of {limit:,} bytes.")
+    return bytes(body)
