@@ -106,7 +106,6 @@ def cluster_template(tmp_path_factory):
 def make_template(tmp_path_factory, postgres):
     """A migrated site with ada and bob. Copying it is much quicker than making another."""
     with Site(tmp_path_factory.mktemp("template"), None, postgres) as site:
-        site.command("migrate")
         site.user("ada", staff=True)
         site.user("bob")
     return site

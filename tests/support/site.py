@@ -25,6 +25,7 @@ TOOLS = [
 ]
 PRIVATE = re.compile(
     r"(AGENTSITE|DJANGO|CELERY|OPENAI|ANTHROPIC|GOOGLE|GEMINI|OPENROUTER|OLLAMA)_.*|.*_API_KEY|(DATABASE|REDIS)_URL"
+    r"|PYTHONDONTWRITEBYTECODE"  # With it, every process that a test starts would compile all its libraries anew.
 )
 
 
