@@ -42,7 +42,7 @@ async def pick(server: ToolServer, wanted: list[str]) -> tuple[dict[str, Tool], 
     listed = dict(sorted({names.offered(server.name, tool.name): tool for tool in connection.tools}.items()))
     everything = names.everything(server.name)
     tools, warnings = {}, []
-    for name in dict.fromkeys(each for name in wanted for each in (listed if name == everything else [name])):
+    for name in dict.fromkeys(each for asked in wanted for each in (listed if asked == everything else [asked])):
         if name not in listed:
             warnings.append(f"The tool server {server.name} has no tool {name}.")
         elif listed[name].fault:
