@@ -3,6 +3,7 @@
 import json
 import os
 import posixpath
+import stat
 import threading
 import time
 from collections.abc import Iterable
@@ -32,6 +33,7 @@ class Checkout:
     def sync(self, files: Files, cancel: threading.Event) -> None:
         """Make the folder hold these files and nothing else, whatever was left in it."""
         wanted, folders, kept = files.stored, folders_of(files.stored), {}
+        strays = []
         if self.folder.is_symlink() or not self.folder.is_dir():
             disk.remove(self.folder)
             self.folder.mkdir()
@@ -39,7 +41,8 @@ class Checkout:
             if path in wanted and self.holds(path, status, wanted[path]):
                 kept[path] = self._known[path]
             elif not (path in folders and disk.is_folder(status)):
-                disk.remove(self.folder / path)
+                strays.append(self.folder / path)
+        disk.remove(*strays)
         self._known = kept
         for folder in sorted(folders):
             (self.folder / folder).mkdir(exist_ok=True)
@@ -56,8 +59,10 @@ class Checkout:
 
     def learn(self, path: str, file: File) -> None:
         """Note that the path holds this file. Hard links are left to be rewritten, as a new checkout has none."""
-        (self.folder / path).chmod(0o755 if file.executable else 0o644)
-        if (status := (self.folder / path).lstat()).st_nlink == 1:
+        place, mode = self.folder / path, 0o755 if file.executable else 0o644
+        if stat.S_IMODE(place.lstat().st_mode) != mode:
+            place.chmod(mode)
+        if (status := place.lstat()).st_nlink == 1:
             self._known[path] = _signature(status, file)
 
     def save(self) -> None:

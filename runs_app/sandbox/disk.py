@@ -1,11 +1,11 @@
 """Handling a folder in which a command may have left anything: links, pipes, locked or endless folders."""
 
 import os
-import shutil
 import stat
 import subprocess
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext, suppress
+from functools import partial
 from pathlib import Path
 
 from django.conf import settings
@@ -35,15 +35,18 @@ def walk(
                         folders.append(f"{path}/")
 
 
-def remove(path: Path) -> None:
-    if path.is_symlink() or not path.is_dir():
-        path.unlink(missing_ok=True)
-        return
-    try:
-        shutil.rmtree(path)
-    except (OSError, RecursionError):  # Locked folders, or more levels than Python has stack.
-        subprocess.run(["chmod", "-R", "u+rwx", path], capture_output=True)
-        subprocess.run(["rm", "-rf", path], capture_output=True, check=True)
+def remove(*paths: Path) -> None:
+    """Folders are left to `rm`: shutil.rmtree spends a stack frame and an open file on each level."""
+    folders = []
+    for path in paths:
+        if path.is_symlink() or not path.is_dir():
+            path.unlink(missing_ok=True)
+        else:
+            folders.append(os.fsencode(path))
+    if folders:
+        xargs = partial(subprocess.run, input=b"\0".join(folders), capture_output=True)
+        xargs(["xargs", "-0", "chmod", "-R", "u+rwx"])
+        xargs(["xargs", "-0", "rm", "-rf"], check=True)
 
 
 def most_entries() -> int:

@@ -1,0 +1,99 @@
+import os
+
+import pytest
+
+from runs_app.sandbox import pool
+
+pytestmark = pytest.mark.bubblewrap
+
+
+def checkouts(settings):
+    return {place.name for place in (settings.AGENTSITE_HOME / "checkouts").iterdir()}
+
+
+def test_changes_are_captured_exactly_also_after_a_failure(workspace):
+    workspace.store(dict.fromkeys(("same", "edit", "gone", "run", "to/file", "folder"), (b"old",)))
+    text = workspace.run(
+        r"touch same; printf '\0\377\r\n' > edit; chmod +x run; rm -r gone to folder; "
+        r"touch to; mkdir folder; printf é > folder/é; printf 'bad \377' >&2; exit 3"
+    )
+    assert text.startswith("bad \ufffd\n[Exit code 3]\n[Changed: edit, run]")
+    expected = {"same": b"old", "edit": b"\0\xff\r\n", "run": b"old", "to": b"", "folder/é": "é".encode()}
+    assert workspace.files == expected
+    assert "same" not in workspace.edits
+    assert workspace.edits["run"].executable
+
+
+def test_what_a_workspace_cannot_hold_is_named_and_gone_by_the_next_call(workspace, tmp_path):
+    (tmp_path / "outside").write_text("private")
+    workspace.store({"was-file": (b"x",)})
+    text = workspace.run(
+        f"ln -sf {tmp_path}/outside was-file; ln -s {tmp_path} up; mkfifo pipe; mkdir empty __pycache__; "
+        r"touch __pycache__/a.pyc 'a\b' $'\xff'"
+    )
+    assert workspace.files == {}
+    for note in ("symbolic links: up, was-file", "devices: pipe", "empty folders: empty]", r"a\b, '\udcff'"):
+        assert note in text
+    assert "pycache" not in text
+    assert workspace.run("ls -A") == "[Exit code 0]"
+    assert (tmp_path / "outside").read_text() == "private"
+
+
+def test_locked_and_endless_folders_do_not_break_the_checkout(workspace):
+    text = workspace.run("mkdir -p locked $(printf 'd/%.0s' {1..1100}); echo x > locked/a; chmod 0 locked/a locked .")
+    assert "1,024 bytes" in text
+    assert workspace.run("ls; cat locked/a") == "locked\nx\n[Exit code 0]"
+
+
+def test_a_change_that_keeps_size_and_date_is_seen(workspace):
+    workspace.store({"a": (b"one",)})
+    workspace.run("touch -r a /tmp/date; printf two > a; touch -r /tmp/date a")
+    assert workspace.files == {"a": b"two"}
+
+
+def test_hard_links_become_separate_files(workspace):
+    workspace.run("printf one > a; ln a b")
+    workspace.run("printf two > a")
+    assert workspace.files == {"a": b"two", "b": b"one"}
+
+
+def test_a_warm_checkout_is_not_rewritten(workspace):
+    workspace.store({"stored": (b"1",), "other": (b"1",)})
+    first = workspace.run("touch made; chmod 644 made; stat -c '%i %z' stored made")
+    workspace.store({"other": (b"2",)})
+    assert workspace.run("stat -c '%i %z' stored made; cat other").split("\n")[:3] == [*first.split("\n")[:2], "2"]
+
+
+def test_changes_that_never_committed_are_undone(workspace):
+    workspace.store({"a": (b"a",), "b": (b"b",), "c/d": (b"d",)})
+    workspace.run("printf x > a; chmod +x b; rm -r c; touch c new", keep=False)
+    assert workspace.run("ls -F; cat a b c/d") == "a\nb\nc/\nabd\n[Exit code 0]"
+
+
+def test_a_damaged_index_only_costs_a_fresh_copy(workspace, settings):
+    workspace.run("printf a > a")
+    (settings.AGENTSITE_HOME / "checkouts" / f"{workspace.id}.0" / "index.json").write_text("[1")
+    assert workspace.run("cat a") == "a\n[Exit code 0]"
+
+
+def test_a_checkout_in_use_is_neither_shared_nor_swept(workspace, settings):
+    with pool.borrow(workspace.id) as held:
+        workspace.run("touch a")
+        assert not held.folder.exists()
+        workspace.delete()
+        pool.sweep()
+        assert checkouts(settings) == {f"{workspace.id}.0"}
+    pool.sweep()
+    assert checkouts(settings) == set()
+
+
+def test_only_the_latest_checkouts_are_kept_and_not_for_ever(make_workspace, settings):
+    settings.AGENTSITE_SHELL_CHECKOUTS = 2
+    workspaces = [make_workspace() for _ in range(3)]
+    for workspace in workspaces:
+        workspace.run("true")
+    _, second, third = (f"{workspace.id}.0" for workspace in workspaces)
+    assert checkouts(settings) == {second, third}
+    os.utime(settings.AGENTSITE_HOME / "checkouts" / second, (0, 0))
+    pool.sweep()
+    assert checkouts(settings) == {third}
