@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 
@@ -9,6 +10,7 @@ os.environ["DJANGO_SETTINGS_MODULE"] = "agentsite.settings"
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # By default the collector takes a fifth of the start, and often runs under load.
     try:
         django.setup()  # Left to the command line, a bad setting would read as an unknown command.
     except ImproperlyConfigured as error:

@@ -164,6 +164,7 @@ LOGGING = {
         # The MCP SDK quotes what a server sent, which may hold its secrets. One of its loggers is named "client".
         "mcp": {"level": "CRITICAL"},
         "client": {"level": "CRITICAL"},
+        "channels_redis.pubsub": {"level": "CRITICAL"},  # A traceback a second while Redis is down; we warn once.
         "django": {"handlers": [], "level": "WARNING"},
         "django.request": {"level": "ERROR"},
     },

@@ -3,7 +3,8 @@
 import asyncio
 import inspect
 import threading
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -31,7 +32,7 @@ async def execute(tool: Tool, call: Call, context: ToolContext, claim: claims.Cl
 
     work: Callable[[], Any]
     if tool.effect == "transactional":
-        work = partial(_transact, reviewed, claim, abandoned)
+        work = partial(_transact, reviewed, tool.timeout, claim, abandoned)
     else:
         work = partial(_call_async if inspect.iscoroutinefunction(tool.function) else _call, tool, call, context)
     try:
@@ -59,13 +60,13 @@ async def _call_async(tool: Tool, call: Call, context: ToolContext) -> Result:
     return results.returned(call.id, value, context)
 
 
-def _transact(work: Callable[[], Result], claim: claims.Claim, abandoned: threading.Event) -> None:
+def _transact(work: Callable[[], Result], seconds: float, claim: claims.Claim, abandoned: threading.Event) -> None:
     """Commit the tool's writes with its result. After an outage the call is found unfinished, and runs again."""
     own_fault = False
     try:
         with writing():
             try:
-                with transaction.atomic():
+                with transaction.atomic(), _patience(seconds):
                     result = work()
             except OUTAGE:
                 own_fault = not connection.needs_rollback  # With the connection gone, the savepoint is too.
@@ -80,3 +81,16 @@ def _transact(work: Callable[[], Result], claim: claims.Claim, abandoned: thread
             raise
     except claims.Fenced:
         pass
+
+
+@contextmanager
+def _patience(seconds: float) -> Iterator[None]:
+    """PostgreSQL ends a transaction that idles for a lease. Holding none of our locks, a tool gets its timeout."""
+    if connection.vendor != "postgresql":
+        yield
+        return
+    with connection.cursor() as cursor:
+        limit = f"{min(seconds + 5, 86_400):.0f}s"
+        cursor.execute("SELECT set_config('idle_in_transaction_session_timeout', %s, true)", [limit])
+        yield
+        cursor.execute("SET LOCAL idle_in_transaction_session_timeout TO DEFAULT")

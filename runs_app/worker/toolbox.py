@@ -64,7 +64,7 @@ class Toolbox:
         elif terms.always_ask or isinstance(ruling, hooks.Ask):
             action = "ask"
         elif ruling is None:
-            action = await self._by_rule(move.approvals.get(call.name, tool.approval), tool, call)
+            action = await self._by_rule(sources.approval(tool, move.approvals), tool, call)
         return dataclasses.replace(verdict, action=action)
 
     async def run(self, call: Call) -> Result | None:
