@@ -2,9 +2,31 @@
 
 from django.contrib import admin
 
-from agentsite.admin import calls, catalog, history, runs, sessions, tokens, tool_servers, workers, workspace
+from agentsite.admin import (
+    allowances,
+    calls,
+    catalog,
+    history,
+    runs,
+    sessions,
+    tokens,
+    tool_servers,
+    workers,
+    workspace,
+)
 
-__all__ = ["calls", "catalog", "history", "runs", "sessions", "tokens", "tool_servers", "workers", "workspace"]
+__all__ = [
+    "allowances",
+    "calls",
+    "catalog",
+    "history",
+    "runs",
+    "sessions",
+    "tokens",
+    "tool_servers",
+    "workers",
+    "workspace",
+]
 
 admin.site.site_header = admin.site.site_title = "Agentsite"
 admin.site.index_title = "Administration"

@@ -7,7 +7,7 @@ from django.http import HttpRequest
 
 from agentsite.admin.base import RecordAdmin, link
 from runs_app.models import Run
-from sessions_app.models import Blob, Message, Session, Snapshot, Turn
+from sessions_app.models import Blob, Message, Session, Snapshot, Summary, Turn
 
 
 @admin.register(Snapshot)
@@ -45,3 +45,11 @@ class MessageAdmin(RecordAdmin[Message]):
     @admin.display(description="text")
     def opening(self, message: Any) -> str:
         return str(message.opening)
+
+
+@admin.register(Summary)
+class SummaryAdmin(RecordAdmin[Summary]):
+    list_display = ["id", link("made_in_id", Snapshot), "through"]
+    list_defer = ("text",)
+    list_filter = ["made_in__created_at"]
+    search_fields = ["text", "made_in__session__id__exact"]

@@ -5,10 +5,11 @@ from django.utils import timezone
 from knox.models import AuthToken
 
 from runs_app.actions import catalog, runs, sessions
-from runs_app.models import Agent, Decision, LanguageModel, ToolCall, Worker
+from runs_app.models import Agent, Allowance, Decision, LanguageModel, ToolCall, ToolServer, Worker
 from sessions_app import recording
 from sessions_app.changes import changing
 from sessions_app.files import Content
+from sessions_app.models import Summary
 from tests.support.probes import unique
 
 
@@ -32,4 +33,7 @@ def fill_every_table():
     call = ToolCall.objects.create(session=session, run=run, index=0, name="add", decided_by=session.owner)
     Decision.objects.create(call=call, waiting_for="approval", decision="approve", by=session.owner)
     Worker.objects.create(host="here", pid=1, concurrency=1, lease_until=timezone.now())
+    Summary.objects.create(made_in=turn.snapshot, made_at=0, through=0, text="So far")
+    Allowance.objects.create(user=session.owner, daily_cost=1)
+    ToolServer.objects.create(name=unique(), transport="stdio", command="unused")
     AuthToken.objects.create(session.owner)

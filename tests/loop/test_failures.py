@@ -3,6 +3,7 @@ import socket
 import pytest
 
 from tests.support.scripts import call, calls, fail, invocation, say, script
+from tests.support.site import MODELS
 
 NO_RETRY = {"retry_seconds": 0}
 
@@ -79,11 +80,14 @@ def test_a_history_that_cannot_fit_overflows(site, api, session, each_model):
     assert ending(api.ask(session, "Hi", model=model)) == "context_overflow"
 
 
-@pytest.mark.parametrize("garbage", ["{not json", "[1, 2]"])
-def test_a_reply_that_breaks_the_protocol_is_rejected(api, session, each_model, garbage):
-    run = api.ask(session, script(say("Hi", garbage=garbage)), model=each_model, budget=NO_RETRY)
+# Anthropic's and Google's SDKs pass over JSON that they do not know.
+@pytest.mark.parametrize(
+    ("model", "garbage"), [*((model, "{not json") for model in MODELS), ("chat", "[1, 2]"), ("responses", "[1, 2]")]
+)
+def test_a_reply_that_breaks_the_protocol_is_rejected(api, session, model, garbage):
+    run = api.ask(session, script(say("Hi", garbage=garbage)), model=model, budget=NO_RETRY)
     assert ending(run) == "observation_rejected", run["detail"]
-    assert api.ask(session, "Go on.", model=each_model)["output"] == "ok"
+    assert api.ask(session, "Go on.", model=model)["output"] == "ok"
 
 
 def test_three_invalid_turns_in_a_row_are_stuck(api, session):
