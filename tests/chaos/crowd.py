@@ -33,6 +33,7 @@ class Crowd:
         self.api, self.seed = api, seed
         self.errands, self.complaints = [], []
         self.tickets = threading.Semaphore(0)
+        self.sent_home = False
 
     def visit(self, numbers):
         """Do these errands in one session, each once there is a ticket for it."""
@@ -72,7 +73,7 @@ class Crowd:
     def insist(self, method, path, body=None, headers=None):
         """The answer's JSON, or None for a 409."""
         deadline = time.monotonic() + PATIENCE
-        while time.monotonic() < deadline:
+        while time.monotonic() < deadline and not self.sent_home:
             try:
                 response = self.api.request(method, path, body, headers=headers)
             except httpx2.TransportError:

@@ -26,10 +26,12 @@ def hold(cluster, *, runs, faults, seed, fence=True, tell=lambda line: None):
                 admit(crowd, runs * number // faults)
                 storm.strike(kind)
                 tell(f"fault {number}/{faults}: {kind}, after {len(crowd.errands)} runs")
+            admit(crowd, runs)
+            for visit in visits:
+                visit.result()
         finally:
+            crowd.sent_home = True
             crowd.tickets.release(runs)
-        for visit in visits:
-            visit.result()
     storm.wait_for_workers()
     audit = Audit(cluster)
     sessions = sorted({errand.session for errand in crowd.errands})

@@ -10,7 +10,8 @@ MODULES = "tests.support.tools,tests.durability.commit_points,tests.durability.r
 
 def test_a_run_survives_a_kill_on_either_side_of_each_of_its_commits(make_site, redis):
     site, orders = make_site("--no-worker", REDIS_URL=redis.url), Probe()
-    site.worker(AGENTSITE_MODULES=MODULES, AGENTSITE_LEASE_SECONDS="0.5", COMMIT_PROBE=orders)
+    worker = site.worker(AGENTSITE_MODULES=MODULES, AGENTSITE_LEASE_SECONDS="0.5", COMMIT_PROBE=orders)
+    worker.wait_ready(lambda: "is ready" in worker.log)
     api, repeats, unknown = site.api, set(), set()
     for point in count(1):
         unsafe, repeatable, transactional = Probe(), Probe(), Probe()

@@ -8,7 +8,8 @@ from tests.support.scripts import call, script
 def test_three_deaths_end_a_run_and_graceful_stops_do_not_count(make_site, redis, probe):
     site = make_site("--no-worker", REDIS_URL=redis.url)
     modules = "tests.support.tools,tests.durability.respawn"
-    site.worker(AGENTSITE_MODULES=modules, AGENTSITE_LEASE_SECONDS="0.5", AGENTSITE_GRACE_SECONDS="0.05")
+    worker = site.worker(AGENTSITE_MODULES=modules, AGENTSITE_LEASE_SECONDS="0.5", AGENTSITE_GRACE_SECONDS="0.05")
+    worker.wait_ready(lambda: "is ready" in worker.log)
     api = site.api
     run = begin(api, call("repeatable", probe=probe, block=True), "Finished.")
     follower = api.send(run["session"], script("Next."))
