@@ -42,7 +42,7 @@ def test_a_tool_that_calls_itself_harmless_still_waits_for_approval(api, officia
     assert api.tool_calls(run)[0]["result"] == "3"
 
 
-def test_a_server_that_dies_in_a_call_leaves_its_unknown_outcome(official):
+def test_a_server_that_dies_in_a_call_leaves_its_outcome_unknown(official):
     run, made = official.use("die")
     assert (run["status"], made["waiting_for"]) == ("waiting", "unknown_outcome")
 
