@@ -116,7 +116,7 @@ def test_a_post_without_the_final_slash_is_not_turned_into_a_get(api):
 
 
 def test_the_limits_are_settings(make_site, probe):
-    limits = {"QUEUED_RUNS": "1", "STREAMS": "1", "REQUESTS_PER_SECOND": "15", "FILE_BYTES": "4"}
+    limits = {"QUEUED_RUNS": "1", "STREAMS": "1", "FILE_BYTES": "4"}
     site = make_site(**{f"AGENTSITE_MAX_{name}": value for name, value in limits.items()})
     api, session = site.api, site.api.new_session()
     api.refused(413, "PUT", f"sessions/{session['id']}/files/a", content=b"12345")
@@ -127,6 +127,10 @@ def test_the_limits_are_settings(make_site, probe):
     with api.stream(f"sessions/{session['id']}/stream/") as events:
         events.until("session.created")
         assert api.refused(429, "GET", f"sessions/{session['id']}/stream/")["code"] == "too_many_streams"
-    responses = (api.request("GET", "models/nothing/") for _ in range(1000))
+
+
+def test_one_users_flood_of_requests_does_not_hold_up_another(make_site):
+    site = make_site(furnish=False, AGENTSITE_MAX_REQUESTS_PER_SECOND="1")
+    responses = (site.api.request("GET", "models/") for _ in range(100))
     assert next(response for response in responses if response.status_code == 429).headers["Retry-After"] == "1"
     assert site.user("bob").rows("sessions/") == []

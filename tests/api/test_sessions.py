@@ -44,7 +44,7 @@ def test_sessions_are_listed_newest_first_and_can_be_filtered(api):
 
 
 def test_runs_are_listed_newest_first_and_can_be_filtered(api, session):
-    failed, answered = api.ask(session, script(fail(400))), api.ask(session, "Hi")
+    failed, answered = api.ask(session, script(fail(400))), api.ask(session, script("ok"))
     assert api.get("runs/", limit=2)["results"] == [answered, failed]
     for query in ({"status": "failed"}, {"end_reason": "model_error"}):
         assert api.get("runs/", **query)["results"][0] == failed
@@ -77,4 +77,4 @@ def test_an_ended_session_has_its_run_cancelled_refuses_more_and_can_be_forked(a
     assert (api.wait_for(run)["status"], api.session(session)["status"]) == ("cancelled", "ended")
     for path, body in ((f"sessions/{session['id']}/runs/", {"input": "Hi"}), (f"runs/{run['id']}/retry/", {})):
         assert api.refused(409, "POST", path, body)["code"] == "session_ended"
-    assert api.ask(api.fork(session), "Hi")["output"] == "ok"
+    assert api.ask(api.fork(session), script("ok"))["output"] == "ok"

@@ -29,7 +29,7 @@ def test_live_events_are_the_stored_ones_numbered_without_gaps(api, session):
         *("run.queued", "run.started", "turn.started", "tool.started", "tool.ended", "turn.ended"),
         *("turn.started", "turn.ended", "run.ended"),
     ]
-    started, ended = (event["data"] for event in events.seen[-6:] if event["type"].startswith("turn"))
+    started, ended = [event["data"] for event in events.seen if event["type"].startswith("turn")][-2:]
     assert (started["snapshot"], started["parent"]) == (ended["snapshot"], api.snapshots(session)[-1]["parent"])
 
 

@@ -27,7 +27,7 @@ FAILURES = {"only thinking": "agent_stuck", "only spaces": "agent_stuck", "cut o
 
 def go_on_with_every_provider(api, session):
     for model in MODELS:
-        run = api.ask(session, "Go on.", model=model)
+        run = api.ask(session, script("ok"), model=model)
         assert (model, run["detail"], run["output"]) == (model, None, "ok")
 
 

@@ -9,7 +9,7 @@ def test_cancel_before_the_first_word_closes_the_request(api, session, model_ser
     run = api.cancel(run)
     assert (run["status"], run["end_reason"], api.texts(session, "assistant")) == ("cancelled", "user", [])
     model_server.wait_closed(text)
-    assert api.ask(session, "Go on.", model=each_model)["output"] == "ok"
+    assert api.ask(session, script("ok"), model=each_model)["output"] == "ok"
 
 
 def test_cancel_on_a_silent_stream_keeps_what_was_shown(api, session, model_server, probe, each_model):
@@ -21,7 +21,7 @@ def test_cancel_on_a_silent_stream_keeps_what_was_shown(api, session, model_serv
     kept, head = api.messages(session)[-1], api.snapshots(session)[-1]
     assert (kept["text"], kept["thinking"], kept["interrupted"]) == ("Half ", "Hm.", True)
     assert (head["id"], head["status"]) == (api.session(session)["head"], "cancelled")
-    assert api.ask(session, "Go on.", model=each_model)["output"] == "ok"
+    assert api.ask(session, script("ok"), model=each_model)["output"] == "ok"
 
 
 @pytest.mark.parametrize("tool", ["unsafe", "unsafe_async"])
@@ -30,7 +30,7 @@ def test_cancel_in_a_tool_says_that_it_may_have_taken_effect(api, session, probe
     probe.wait_reached()
     assert api.cancel(run)["status"] == "cancelled"
     probe.open()
-    assert api.ask(session, "Go on.", model="claude")["output"] == "ok"
+    assert api.ask(session, script("ok"), model="claude")["output"] == "ok"
     (made,) = api.tool_calls(run)
     assert made["status"] == "cancelled"
     assert "may have taken effect" in made["result"]

@@ -31,7 +31,7 @@ def test_reject_refuses_only_while_the_session_is_busy(api, session, probe):
 
 
 def test_runs_behind_a_failed_one_are_cancelled_and_can_be_retried_once(api, session, probe):
-    api.send(session, script(fail(400, wait=probe)))
+    api.send(session, script(fail(400, "ok", wait=probe, times=1)))
     follower = api.send(session, "Second")
     probe.open()
     assert api.wait_for(follower, "cancelled")["end_reason"] == "predecessor"
@@ -44,7 +44,7 @@ def test_a_run_sent_after_a_cancel_was_asked_for_is_not_cancelled_with_it(api, s
     run, follower = api.send(session, script(say("One", wait=probe))), api.send(session, "Second")
     probe.wait_reached()
     api.post(f"runs/{run['id']}/cancel/")
-    assert api.ask(session, "Third")["output"] == "ok"
+    assert api.ask(session, script("ok"))["output"] == "ok"
     assert api.run(follower)["end_reason"] == "predecessor"
 
 

@@ -41,6 +41,8 @@ class Script(str):
 def script(*steps, by_request=False):
     """The n-th reply after this message plays the n-th step, and later ones say "ok". A string is short for `say`.
 
+    A step that left no reply in the history plays again for the next plain input: send script("ok") to get past it.
+
     With `by_request`, steps are counted as they are served and not from the history, so the script outlives
     compaction. A request that offers no tools is then taken to ask for a summary, and uses up no step.
     """
