@@ -68,7 +68,7 @@ def test_a_download_shows_its_progress_and_can_be_cancelled(make_site, open_page
 @pytest.mark.local_model
 @pytest.mark.timeout(900)
 def test_a_new_user_goes_from_the_link_to_a_real_answer_and_on_to_a_second_model(make_site, open_page, model_server):
-    page = follow_link(make_site(blank=True), open_page)
+    page = follow_link(make_site(blank=True, AGENTSITE_LEASE_SECONDS="10"), open_page)
     button(page, "Run SmolLM2").click()
     page.wait_for_url("**/sessions/*/", timeout=SLOW)
     first = session_id(page)

@@ -7,10 +7,10 @@ from tests.support.scripts import hold, say, script
 
 def test_typing_a_first_message_starts_a_session_named_after_it(page, api):
     page.goto("/")
-    page.get_by_label("Model").select_option("claude")
+    page.get_by_label("Model").select_option("responses")
     send(page, text := unique("Plan the trip "))
     expect(answers(page)).to_have_count(1)
-    assert api.session(session_id(page))["model"] == "claude"
+    assert api.session(session_id(page))["model"] == "responses"
     page.goto("/")
     expect(page.get_by_role("link", name=text)).to_be_visible()
     expect(page.get_by_label("Message")).to_have_value("")

@@ -80,11 +80,11 @@ def test_the_model_changes_in_mid_run_and_a_new_agent_brings_its_own(chat, api, 
     agent = api.new_agent(model="gemini")
     send(chat, script(call("repeatable", probe=probe, block=True), "Done."))
     expect(chat.locator(".call .badge")).to_have_text("Running")
-    chat.get_by_label("Model").select_option("claude")
-    expect(chat.get_by_label("Model")).to_have_attribute("data-chosen", "claude")
+    chat.get_by_label("Model").select_option("responses")
+    expect(chat.get_by_label("Model")).to_have_attribute("data-chosen", "responses")
     probe.open()
     expect_status(chat, "Idle")
-    assert [turn["model"] for turn in api.turns(session)] == ["chat", "claude"]
+    assert [turn["model"] for turn in api.turns(session)] == ["chat", "responses"]
     chat.get_by_label("Agent", exact=True).select_option(agent)
     expect(chat.get_by_label("Model")).to_have_value("gemini")
 
