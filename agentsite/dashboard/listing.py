@@ -23,7 +23,7 @@ def context(user: User, query: QueryDict) -> dict[str, Any]:
     words, number = clean(query.get("q", "")).strip()[:200], query.get("page", "")
     page = max(1, int(number)) if number.isdecimal() and len(number) < 7 else 1
     everyone = bool(query.get("all")) and may_review(user)
-    found = Session.objects.readable_by(user) if everyone else Session.objects.filter(owner=user)
+    found: QuerySet[Session] = Session.objects.readable_by(user) if everyone else Session.objects.filter(owner=user)
     found = search.sessions(found, words) if words else found
     found = described(found.exclude(source=Session.Source.SUBAGENT)).order_by("-created_at", "-id")
     rows = list(found[(page - 1) * PAGE : page * PAGE + 1])

@@ -23,7 +23,7 @@ REGIONS = ("heading", "alerts", "line", "controls")
 
 def address(session_id: str, tip: str, floor: int) -> str:
     """Where a page connects that shows the branch from depth `floor` to the snapshot `tip`."""
-    return f"/ws/pages/sessions/{session_id}/?{urlencode({'tip': tip, 'floor': floor})}"
+    return f"/ws/pages/sessions/{session_id}/?{urlencode({'tip': tip, 'floor': str(floor)})}"
 
 
 class Screen:
