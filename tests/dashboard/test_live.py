@@ -88,7 +88,7 @@ def test_the_page_follows_the_end_only_while_the_reader_is_there(chat, probe):
 
 
 def test_a_long_session_opens_on_its_end_and_loads_the_rest_on_scrolling(page, api, session):
-    step = call("echo", text="{step}")
+    step = call("add", a="{step}", b=1)
     step.repeat = 45
     api.ask(session, script(step, "The end."))
     expect(answers(visit(page, session)).last).to_be_in_viewport()
