@@ -66,15 +66,15 @@ def test_a_lone_worker_goes_on_after_a_freeze_inside_a_transaction(farm, probe):
     assert (ended["output"], ended["detail"], len(probe.trace)) == ("Finished.", None, 1)
 
 
-def test_a_transactional_tool_that_outlasts_the_lease_fails_and_leaves_nothing(farm, probe):
+def test_a_transactional_tool_may_take_longer_than_the_lease(farm, probe):
     staff(farm, 1)
     run = begin(farm.api, call("transactional", probe=probe, block=True))
     probe.wait_reached()
-    wait_until(lambda: not connections(farm, "state = 'idle in transaction'"))
+    wait_until(lambda: connections(farm, "state = 'idle in transaction' AND state_change < now() - interval '2.5 s'"))
     probe.open()
     farm.api.wait_for(run)
-    assert farm.api.tool_calls(run)[0]["status"] == "failed"
-    assert (len(probe.trace), committed_rows(farm.api, probe)) == (1, 0)
+    assert farm.api.tool_calls(run)[0]["status"] == "succeeded"
+    assert (len(probe.trace), committed_rows(farm.api, probe)) == (1, 1)
 
 
 def test_a_worker_frozen_inside_a_transaction_loses_its_lock_and_its_run(farm, probe):
