@@ -2,6 +2,7 @@ from importlib import import_module
 
 from django.apps import AppConfig
 from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
 
 
 class RunsConfig(AppConfig):
@@ -9,5 +10,11 @@ class RunsConfig(AppConfig):
     verbose_name = "Agents and runs"
 
     def ready(self) -> None:
-        for module in ("runs_app.tools.builtin", "runs_app.hooks", *settings.AGENTSITE_MODULES):
+        for module in ("runs_app.tools.builtin", "runs_app.hooks", "runs_app.engine.deliveries"):
             import_module(module)
+        for module in settings.AGENTSITE_MODULES:
+            try:
+                import_module(module)
+            except ModuleNotFoundError as error:
+                hint = "It must be installed, or lie in a folder on PYTHONPATH."
+                raise ImproperlyConfigured(f"AGENTSITE_MODULES names {module}: {error}. {hint}") from error

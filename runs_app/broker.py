@@ -13,14 +13,16 @@ from sessions_app.changes import tell
 logger = logging.getLogger(__name__)
 
 CARRY_RUN = "agentsite.carry_run"
+RUN_ERRAND = "agentsite.run_errand"
+DELIVER = "agentsite.deliver"
 
 # On a thread of its own, so that a broker that is down holds up no request.
 _sender = ThreadPoolExecutor(1, "announce")
 
 
-def announce(run_id: str) -> None:
-    """Once the transaction has committed, offer the run to any worker."""
-    transaction.on_commit(partial(_sender.submit, _send, run_id))
+def announce(row_id: str, task: str = CARRY_RUN) -> None:
+    """Once the transaction has committed, offer the run, errand or delivery to any worker."""
+    transaction.on_commit(partial(_sender.submit, send, row_id, task))
 
 
 def nudge(run_id: str, about: str) -> None:
@@ -28,8 +30,8 @@ def nudge(run_id: str, about: str) -> None:
     tell(live.WORKERS, {"type": about, "run": run_id})
 
 
-def _send(run_id: str) -> None:
+def send(row_id: str, task: str) -> None:
     try:
-        current_app.send_task(CARRY_RUN, (run_id,), retry=False, ignore_result=True)
+        current_app.send_task(task, (row_id,), retry=False, ignore_result=True)
     except Exception as error:
-        logger.warning("The broker is unreachable; a sweep will find run %s: %r", run_id, error)
+        logger.warning("The broker is unreachable; a sweep will find %s: %r", row_id, error)

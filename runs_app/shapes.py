@@ -107,8 +107,8 @@ def run(row: Run) -> RunShape:
         "retry_of": row.retry_of_id,
         "replay_of": row.replay_of_id,
         "created_at": shapes.timestamp(row.created_at),
-        "started_at": _maybe(row.started_at),
-        "ended_at": _maybe(row.ended_at),
+        "started_at": moment(row.started_at),
+        "ended_at": moment(row.ended_at),
     }
 
 
@@ -124,11 +124,11 @@ def call(row: ToolCall) -> ToolCallShape:
         "waiting_for": waiting_for(row),
         "result": row.result.text if row.result else row.withheld or None,
         "decided_by": row.decided_by.get_username() if row.decided_by else None,
-        "decided_at": _maybe(row.decided_at),
-        "expires_at": _maybe(row.expires_at),
+        "decided_at": moment(row.decided_at),
+        "expires_at": moment(row.expires_at),
         "created_at": shapes.timestamp(row.created_at),
-        "started_at": _maybe(row.started_at),
-        "ended_at": _maybe(row.ended_at),
+        "started_at": moment(row.started_at),
+        "ended_at": moment(row.ended_at),
     }
 
 
@@ -136,5 +136,5 @@ def waiting_for(row: ToolCall) -> str | None:
     return str(row.waiting_for) if row.status == ToolCall.Status.WAITING else None
 
 
-def _maybe(moment: datetime | None) -> str | None:
-    return shapes.timestamp(moment) if moment else None
+def moment(value: datetime | None) -> str | None:
+    return shapes.timestamp(value) if value else None

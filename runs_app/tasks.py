@@ -1,19 +1,41 @@
-"""The Celery tasks. A message only says which run to look at, so it may come late, twice or never."""
+"""The Celery tasks. A message only says which row to look at, so it may come late, twice or never.
+
+Each hands its work to the process's event loop and waits, so that an exception without a name reaches Celery.
+"""
 
 import asyncio
+from collections.abc import Coroutine
+from functools import partial
+from typing import Any
 
 from celery import shared_task
 
-from runs_app.broker import CARRY_RUN
+from runs_app import broker
+from runs_app.worker import delivering, errands
 from runs_app.worker.process import WorkerProcess
 
 
-@shared_task(name=CARRY_RUN, ignore_result=True)
+@shared_task(name=broker.CARRY_RUN, ignore_result=True)
 def carry_run(run_id: str) -> None:
-    """Hand the run to the process's event loop and wait, so that an unclassified exception reaches Celery."""
-    worker = WorkerProcess.current
-    if worker is None:
-        raise RuntimeError(
-            "Runs are carried by `agentsite worker` and `agentsite serve`, not by a plain Celery worker."
-        )
-    asyncio.run_coroutine_threadsafe(worker.carry(run_id), worker.loop).result()
+    _wait_for(_worker().carry(run_id))
+
+
+@shared_task(name=broker.RUN_ERRAND, ignore_result=True)
+def run_errand(errand_id: str) -> None:
+    worker = _worker()
+    _wait_for(worker.errands.run(errand_id, partial(errands.run, errand_id, worker.id, worker.providers)))
+
+
+@shared_task(name=broker.DELIVER, ignore_result=True)
+def deliver(delivery_id: str) -> None:
+    _wait_for(_worker().deliveries.run(delivery_id, partial(delivering.attempt, delivery_id)))
+
+
+def _worker() -> WorkerProcess:
+    if WorkerProcess.current is None:
+        raise RuntimeError("These tasks need `agentsite worker` or `agentsite serve`, not a plain Celery worker.")
+    return WorkerProcess.current
+
+
+def _wait_for(work: Coroutine[Any, Any, None]) -> None:
+    asyncio.run_coroutine_threadsafe(work, _worker().loop).result()

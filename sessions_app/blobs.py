@@ -23,4 +23,6 @@ def read(blob_digest: str) -> bytes:
 
 
 def read_many(digests: Iterable[str]) -> dict[str, bytes]:
-    return {key: bytes(data) for key, data in Blob.objects.filter(digest__in=digests).values_list("digest", "data")}
+    return {
+        key: bytes(data) for key, data in Blob.objects.filter(digest__in=list(digests)).values_list("digest", "data")
+    }

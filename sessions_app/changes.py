@@ -9,7 +9,7 @@ from typing import Any
 from django.db import connection, transaction
 from django.utils import timezone
 
-from sessions_app import live, shapes
+from sessions_app import index, live, shapes
 from sessions_app.models import Event, Session
 
 # Called inside the transaction with each batch of new events, so that what follows from an event is stored with it.
@@ -43,14 +43,18 @@ class Change:
 
     def flush(self) -> None:
         session = self.session
+        created = bool(self._events) and self._events[0].seq == 1
         if self._events:
             Event.objects.bulk_create(self._events)
             session.updated_at = self.now
-            tell(live.session_group(session.id), {"type": "events", "frames": self._frames})
+            if not created:
+                tell(live.session_group(session.id), {"type": "events", "frames": self._frames})
             for subscriber in subscribers:
                 subscriber(session, self._frames)
-        created = any(event.seq == 1 for event in self._events)
-        if {"status", "title"} & set(session.save_changes()) or created:
+        changed = session.save_changes()
+        if created or "title" in changed:
+            index.set_title(session.id, session.title, replace=not created)
+        if created or "title" in changed or "status" in changed:
             tell_owner(session)
 
 

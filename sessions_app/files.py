@@ -90,12 +90,20 @@ def edit(change: Change, snapshot: Snapshot, edits: Edits) -> None:
     """
     before = listing(snapshot.files_id)
     wanted = {path: content and _describe(content, before.get(path)) for path, content in edits.items()}
+    changed = link(change, snapshot, wanted, before)
+    blobs.store(content.data for path in changed if (content := edits[path]))
+
+
+def link(
+    change: Change, snapshot: Snapshot, wanted: Mapping[str, File | None], before: dict[str, File] | None = None
+) -> list[str]:
+    """Like `edit`, for contents that this transaction stores by itself. Returns the paths that changed."""
+    before = listing(snapshot.files_id) if before is None else before
     changed = {path: file for path, file in wanted.items() if file != before.get(path)}
     if not changed:
-        return
+        return []
     after = {path: file for path, file in (before | changed).items() if file}
     size = _check(after, [path for path, file in changed.items() if file])
-    blobs.store(content.data for path in changed if (content := edits[path]))
     depth = snapshot.files.depth + 1 if snapshot.files else 0
     snapshot.files = FileSet.objects.create(parent_id=snapshot.files_id, depth=depth, count=len(after), size=size)
     rows = []
@@ -105,6 +113,7 @@ def edit(change: Change, snapshot: Snapshot, edits: Edits) -> None:
         change.emit("file.changed", {"path": path, "size": file.size if file else None}, snapshot.run_id)
     FileChange.objects.bulk_create(rows)
     snapshot.save_changes()
+    return list(changed)
 
 
 def _describe(content: Content, old: File | None) -> File:

@@ -6,9 +6,9 @@ from typing import Any, TypeVar
 
 from django.db.models import Exists, OuterRef
 
-from sessions_app import ids, live, tree
+from sessions_app import ids, index, live, tree
 from sessions_app.changes import Change, tell, tell_owner, writing
-from sessions_app.models import Blob, FileChange, FileSet, Session, Snapshot
+from sessions_app.models import Blob, FileChange, FileSet, Message, Session, Snapshot
 
 T = TypeVar("T")
 
@@ -30,6 +30,7 @@ def delete(change: Change) -> None:
     doomed = _unshared_snapshots(session)
     tell(live.session_group(session.id), {"type": "deleted"})
     tell_owner(session)
+    index.set_title(session.id, "")
     Session.objects.filter(id=session.id).delete()
     file_sets: set[str] = set()
     digests: set[str] = set()
@@ -37,6 +38,7 @@ def delete(change: Change) -> None:
         snapshots = Snapshot.objects.filter(id__in=batch)
         file_sets.update(filter(None, snapshots.values_list("files", flat=True)))
         digests.update(filter(None, snapshots.values_list("state", flat=True)))
+        index.remove(Message.objects.filter(snapshot__in=batch).values_list("id", "text"))
         snapshots.delete()
     _free_blobs(digests | _free_file_sets(file_sets))
 

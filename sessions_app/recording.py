@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sessions_app import shapes
+from sessions_app import index, shapes
 from sessions_app.changes import Change
 from sessions_app.models import Message, Snapshot, Summary, Turn
 
@@ -15,14 +15,15 @@ def add_snapshot(change: Change, run_id: str = "", **fields: Any) -> Snapshot:
 
 def add_message(change: Change, snapshot: Snapshot, slot: int, **fields: Any) -> Message:
     message = Message.objects.create(snapshot=snapshot, position=snapshot.position(slot), **fields)
+    index.add(message.pk, message.text)
     change.emit("message.created", shapes.message(message), snapshot.run_id, subject=str(message.pk))
     return message
 
 
-def open_turn(change: Change, run_id: str, index: int, **fields: Any) -> Turn:
+def open_turn(change: Change, run_id: str, number: int, **fields: Any) -> Turn:
     """Start a turn. Its snapshot is the session's draft, and the head stays, until `close_turn`."""
     change.session.draft = draft = _child_of_head(change, run_id, status=Snapshot.Status.OPEN)
-    turn = Turn.objects.create(snapshot=draft, run_id=run_id, index=index, started_at=change.now, **fields)
+    turn = Turn.objects.create(snapshot=draft, run_id=run_id, index=number, started_at=change.now, **fields)
     change.emit("turn.started", _turn_data(turn), run_id)
     return turn
 

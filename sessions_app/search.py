@@ -1,10 +1,25 @@
-"""Finding sessions by their words."""
+"""Finding sessions and messages by their words."""
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from sessions_app.models import Message, Session
+from sessions_app import index, tree
+from sessions_app.models import Message, Session, Snapshot, Title
 
 
-def sessions(among: QuerySet[Session], words: str) -> QuerySet[Session]:
-    said = Message.objects.filter(snapshot__session=OuterRef("pk"), text__icontains=words)
-    return among.filter(Q(title__icontains=words) | Exists(said))
+def sessions(among: QuerySet[Session], query: str) -> QuerySet[Session]:
+    """Those with all the words in their title or in one message, which may be inherited."""
+    hits = Snapshot.objects.filter(id__in=messages(query).values("snapshot"))
+    forked = Exists(Session.objects.filter(parent=OuterRef("session"), forked_from__isnull=False))
+    heirs = Session.objects.filter(forked_from__in=tree.offspring(hits.filter(Q(session=None) | forked)))
+    titled = Title.objects.filter(id__in=index.matching(query, titles=True))
+    return among.filter(id__in=hits.values("session").union(titled.values("session"), heirs.values("id"), all=True))
+
+
+def messages(query: str) -> QuerySet[Message]:
+    """Everyone's: narrow them before they are shown."""
+    return Message.objects.filter(id__in=index.matching(query))
+
+
+def in_session(session: Session, query: str) -> QuerySet[Message]:
+    """On all its branches, the latest first."""
+    return messages(query).filter(snapshot__in=tree.snapshots(session, with_open=True)).order_by("-id")

@@ -40,7 +40,7 @@ class MessageShape(TypedDict):
 
 class TurnShape(TypedDict):
     id: str
-    run: str
+    run: str | None
     index: int
     model: str
     agent: str
@@ -94,7 +94,7 @@ def message(row: Message) -> MessageShape:
 def turn(row: Turn) -> TurnShape:
     return {
         "id": row.id,
-        "run": row.run_id,
+        "run": row.run_id or None,
         "index": row.index,
         "model": row.model,
         "agent": row.agent,

@@ -31,12 +31,12 @@ def messages(snapshot_id: str, min_depth: int = 0) -> QuerySet[Message]:
     return Message.objects.filter(snapshot__in=lineage(Snapshot, snapshot_id, min_depth)).order_by("position")
 
 
-def snapshots(session: Session) -> QuerySet[Snapshot]:
+def snapshots(session: Session, *, with_open: bool = False) -> QuerySet[Snapshot]:
     """The closed snapshots of all the session's branches, with those that it inherited."""
     reached = Q(session=session)
     if session.forked_from_id:
         reached |= Q(id__in=lineage(Snapshot, session.forked_from_id))
-    return Snapshot.objects.filter(reached).exclude(status=Snapshot.Status.OPEN)
+    return Snapshot.objects.filter(reached if with_open else reached & ~Q(status=Snapshot.Status.OPEN))
 
 
 def find(session: Session, snapshot_id: str) -> Snapshot:
@@ -56,18 +56,19 @@ def find_among(sessions: QuerySet[Session], snapshot_id: str) -> Snapshot:
     found = Snapshot.objects.exclude(status=Snapshot.Status.OPEN).get(id=snapshot_id)
     if found.session_id and sessions.filter(id=found.session_id).exists():
         return found
-    if sessions.filter(forked_from__in=_offspring(snapshot_id)).exists():
+    if sessions.filter(forked_from__in=offspring(Snapshot.objects.filter(id=snapshot_id))).exists():
         return found
     raise Snapshot.DoesNotExist
 
 
-def _offspring(snapshot_id: str) -> RawSQL:
-    name = Snapshot._meta.db_table
+def offspring(of: QuerySet[Snapshot]) -> RawSQL:
+    """The ids of these snapshots and of all that descend from them."""
+    start, parameters = of.values("id").query.sql_with_params()
     return RawSQL(
         f"""WITH RECURSIVE below(id) AS (
-                SELECT id FROM {name} WHERE id = %s
-                UNION ALL
-                SELECT child.id FROM below JOIN {name} child ON child.parent_id = below.id
+                {start}
+                UNION
+                SELECT child.id FROM below JOIN {Snapshot._meta.db_table} child ON child.parent_id = below.id
             ) SELECT id FROM below""",
-        (snapshot_id,),
+        parameters,
     )

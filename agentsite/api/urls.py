@@ -1,7 +1,21 @@
 from django.urls import re_path
 from rest_framework.routers import SimpleRouter
 
-from agentsite.api.views import calls, catalog, files, history, runs, sessions, tool_servers
+from agentsite.api.views import (
+    allowances,
+    calls,
+    catalog,
+    files,
+    history,
+    memories,
+    runs,
+    schedules,
+    sessions,
+    tool_servers,
+    transfers,
+    trials,
+    webhooks,
+)
 
 app_name = "api"
 
@@ -10,12 +24,18 @@ router.register("models", catalog.Models, "model")
 router.register("agents", catalog.Agents, "agent")
 router.register("tools", tool_servers.Tools, "tool")
 router.register("tool-servers", tool_servers.ToolServers, "tool-server")
+router.register("sessions", transfers.Transfers, "session-transfers")  # First: "import" would pass for an id.
+router.register("sessions", trials.Comparisons, "session-comparisons")
 router.register("sessions", sessions.Sessions, "session")
 router.register("sessions", history.History, "session-history")
 router.register("sessions", runs.SessionRuns, "session-runs")
 router.register("snapshots", history.Snapshots, "snapshot")
 router.register("runs", runs.Runs, "run")
 router.register("tool-calls", calls.ToolCalls, "tool-call")
+router.register("memories", memories.Memories, "memory")
+router.register("schedules", schedules.Schedules, "schedule")
+router.register("webhooks", webhooks.Webhooks, "webhook")
+router.register("allowances", allowances.Allowances, "allowance")
 
 urlpatterns = [
     *router.urls,

@@ -12,6 +12,7 @@ from django.conf import settings
 from agentsite.celery import app
 from runs_app.models import LanguageModel
 from runs_app.providers import clients
+from runs_app.worker import side
 from runs_app.worker.keeper import Keeper
 from runs_app.worker.process import WorkerProcess
 from sessions_app import threads
@@ -43,7 +44,7 @@ def _consume(worker: WorkerProcess) -> None:
     app.WorkController(
         hostname=f"{worker.id}@{socket.gethostname()}",
         pool_cls="threads",
-        concurrency=worker.concurrency,
+        concurrency=worker.concurrency + 2 * side.SLOTS,
         use_eventloop=False,
         without_heartbeat=True,
         without_mingle=True,

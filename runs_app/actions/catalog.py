@@ -4,8 +4,7 @@ from django.core.exceptions import ValidationError
 from django.db import IntegrityError
 from django.db.models import ProtectedError
 
-from runs_app.models import Agent, LanguageModel
-from runs_app.models.catalog import Revised
+from runs_app.models import Agent, LanguageModel, Setup
 from runs_app.providers.presets import PRESETS
 from sessions_app.changes import writing
 from sessions_app.errors import Conflict
@@ -13,10 +12,11 @@ from sessions_app.errors import Conflict
 DEFAULT_AGENT = "default"
 DEFAULT_TOOLS = [
     *("list_files", "read_file", "search_files", "write_file", "edit_file"),
-    *("update_state", "ask_user", "task"),
+    *("shell", "fetch_url", "update_state", "ask_user", "task"),
 ]
 DEFAULT_INSTRUCTIONS = (
-    "You are a capable, direct assistant. Answer in Markdown. Use a tool only when the task needs it."
+    "You are a capable, direct assistant. Answer in Markdown, and use tools only when the task needs them. "
+    "Read a file before you edit it, and check your changes by running them where you can."
 )
 
 
@@ -41,7 +41,7 @@ def delete(entry: LanguageModel | Agent) -> None:
                 raise Conflict("in_use", f"{entry.name} is in use by a run that has not ended.")
             entry.delete()
     except ProtectedError as error:
-        users = sorted({str(row) if isinstance(row, Revised) else "sessions" for row in error.protected_objects})
+        users = sorted({"sessions" if isinstance(row, Setup) else str(row) for row in error.protected_objects})
         raise Conflict("in_use", f"{entry.name} is in use by: {', '.join(users)}.") from None
     except IntegrityError:
         raise Conflict("in_use", f"{entry.name} has just been put to use.") from None

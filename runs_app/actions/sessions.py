@@ -7,7 +7,7 @@ from django.core.exceptions import ValidationError
 
 from runs_app import broker
 from runs_app.actions import catalog
-from runs_app.engine import ending, line, setups
+from runs_app.engine import ending, errands, line, setups
 from runs_app.models import Agent, Allowance, LanguageModel, Run, Setup, ToolCall
 from sessions_app import files, lifecycle, recording, tree
 from sessions_app.changes import Change, changing
@@ -77,6 +77,7 @@ def fork(
 def cancel(session_id: str) -> Session:
     with changing(session_id) as change:
         ending.cancel_all(change, Run.Reason.USER)
+        errands.cancel_all(change)
         return change.session
 
 
@@ -87,6 +88,7 @@ def end(session_id: str) -> Session:
             ending.cancel_all(change, Run.Reason.USER)
             change.session.status = Session.Status.ENDED
             change.emit("session.ended", {"status": "ended"})
+            errands.mine(change)
         return change.session
 
 

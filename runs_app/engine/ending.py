@@ -5,7 +5,7 @@ from functools import partial
 from django.db import transaction
 
 from runs_app import broker, shapes
-from runs_app.engine import calls, line, subagents, turns
+from runs_app.engine import calls, errands, line, subagents, turns
 from runs_app.loop.draft import Draft
 from runs_app.models import LanguageModel, Run, ToolCall
 from runs_app.models.calls import UNSETTLED
@@ -25,6 +25,8 @@ def end(change: Change, run: Run, reason: str, detail: str = "", draft: Draft | 
     _finish(change, run, reason, detail, draft)
     if run.status == Status.FAILED:
         _drop_followers(change, run)
+    elif run.status == Status.COMPLETED:
+        errands.follow(change, run)
     if reason == Reason.AUTH_ERROR and run.turn:
         LanguageModel.objects.filter(revision=run.turn.model_revision).update(key_refused=True)
     line.move_up(change)

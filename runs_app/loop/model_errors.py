@@ -57,7 +57,7 @@ def as_failure(error: ProviderError, endpoint: Endpoint) -> failures.RunFailure:
         kind = failures.Refused
     elif isinstance(error, provider.ModelConnectionError) and not status:
         kind = failures.ConnectionLost
-    elif isinstance(error, provider.UnexpectedModelBehavior):
+    elif isinstance(error, provider.UnexpectedModelBehavior) or str(error).startswith("Failed to decode response"):
         kind = failures.ObservationRejected
     return kind(clip(clean(endpoint.redact(_describe(error, endpoint))), 2000))
 

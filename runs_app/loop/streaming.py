@@ -2,9 +2,11 @@
 
 import asyncio
 import copy
-from collections.abc import Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager
 from typing import cast
 
+import pydantic
 from pydantic_ai import exceptions as provider
 from pydantic_ai.direct import model_request_stream
 from pydantic_ai.messages import (
@@ -58,6 +60,7 @@ async def stream(
     settings = cast(ModelSettings, endpoint.settings)
     draft.restart(endpoint)
     async with (
+        _blaming_the_reply(),
         asyncio.timeout(patience + slack) as silence,
         model_request_stream(model, messages, model_settings=settings, model_request_parameters=request) as events,
     ):
@@ -80,6 +83,16 @@ async def stream(
     if response.state != "complete":
         raise provider.ModelConnectionError(endpoint.model_id, "The stream ended before its finish frame.")
     return response
+
+
+@asynccontextmanager
+async def _blaming_the_reply() -> AsyncIterator[None]:
+    """The SDKs do not validate frames, so JSON of the wrong shape fails wherever it is first touched."""
+    try:
+        yield
+    except (AttributeError, TypeError, LookupError, pydantic.ValidationError) as error:
+        shape = f"A frame has the wrong shape: {type(error).__name__}: {error}"
+        raise provider.UnexpectedModelBehavior(shape) from error
 
 
 def _show(event: ModelResponseStreamEvent, draft: Draft) -> None:

@@ -1,19 +1,30 @@
 from runs_app.models.allowances import Allowance
 from runs_app.models.calls import Decision, ToolCall
 from runs_app.models.catalog import Agent, LanguageModel, Revision, Setup
+from runs_app.models.comparisons import Comparison
+from runs_app.models.errands import Errand
+from runs_app.models.memories import Memory
 from runs_app.models.runs import IdempotencyKey, Run, Worker
+from runs_app.models.schedules import Schedule
 from runs_app.models.tool_servers import ToolServer
+from runs_app.models.webhooks import Delivery, Webhook
 
 __all__ = [
     "Agent",
     "Allowance",
+    "Comparison",
     "Decision",
+    "Delivery",
+    "Errand",
     "IdempotencyKey",
     "LanguageModel",
+    "Memory",
     "Revision",
     "Run",
+    "Schedule",
     "Setup",
     "ToolCall",
     "ToolServer",
+    "Webhook",
     "Worker",
 ]

@@ -59,7 +59,10 @@ class Allowance(models.Model):
 
 
 def _cost_today(**whose: object) -> float:
-    return float(Turn.objects.filter(started_at__gte=_midnight(), **whose).aggregate(sum=Sum("cost"))["sum"] or 0)
+    return float(
+        Turn.objects.filter(started_at__gte=_midnight(), **whose).exclude(run_id="").aggregate(sum=Sum("cost"))["sum"]
+        or 0
+    )
 
 
 def _midnight() -> datetime:

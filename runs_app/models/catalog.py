@@ -79,7 +79,9 @@ class LanguageModel(Revised):
     base_url = models.CharField("base URL", max_length=500, blank=True, validators=[validators.validate_address])
     encrypted_key = models.TextField(blank=True, editable=False)
     key_refused = models.BooleanField(default=False, editable=False)
-    failures = models.PositiveIntegerField(default=0, editable=False, help_text="Calls in a row that its fallback took.")
+    failures = models.PositiveIntegerField(
+        default=0, editable=False, help_text="Calls in a row that its fallback took."
+    )
     probe_at = models.DateTimeField(null=True, editable=False, help_text="With its circuit open, when to try it again.")
     context_window = models.PositiveIntegerField(
         null=True, blank=True, validators=[MinValueValidator(1), MaxValueValidator(10**9)], help_text="Tokens."
@@ -115,7 +117,9 @@ class LanguageModel(Revised):
         if self.pk and not all(link.is_priced for link in chain):
             for agent in Agent.objects.filter(budget__has_key="max_cost"):
                 if agent.budget["max_cost"] and self in agent.model.chain():
-                    raise ValidationError({"input_price": f"The agent {agent.name} has a max_cost, which needs prices."})
+                    raise ValidationError(
+                        {"input_price": f"The agent {agent.name} has a max_cost, which needs prices."}
+                    )
 
     def revised(self) -> None:
         self.failures, self.probe_at = 0, None
@@ -228,6 +232,7 @@ class Setup(models.Model):
         LanguageModel, models.PROTECT, null=True, related_name="setups", help_text="Empty: the agent's."
     )
     ignore_rules = models.BooleanField(default=False, help_text="Leave the workspace's AGENTS.md unread.")
+    mined_seq = models.PositiveBigIntegerField(default=0, help_text="The last event that was read for memories.")
 
     def __str__(self) -> str:
         return f"Setup of {self.session_id}"

@@ -3,6 +3,7 @@
 import dataclasses
 from typing import Any
 
+from runs_app.actions import memories
 from runs_app.engine.claims import Claim
 from runs_app.loop.moves import Ask, Entry, Summary
 from runs_app.models import Run
@@ -16,6 +17,7 @@ _FIELDS = [field.name for field in dataclasses.fields(Entry)]
 class Briefing:
     def __init__(self, claim: Claim) -> None:
         self._claim = claim
+        self._recalled: str | None = None
         self._closed: list[Entry] = []
         self._next_depth: int | None = None
         self._input_from = 0
@@ -35,7 +37,15 @@ class Briefing:
         history = [_with_files(entry) for entry in known if entry.position > through or move.is_input(entry)]
         # The open snapshot will grow, so it is read again next time.
         self._closed, self._next_depth = [e for e in history if e.position < draft.position(0)], draft.depth
-        return dataclasses.replace(move, history=history)
+        instructions = "\n\n".join(filter(None, [move.instructions, self._recall()]))
+        return dataclasses.replace(move, history=history, instructions=instructions)
+
+    def _recall(self) -> str:
+        """Without this session's own facts, which it knows, and which would change the prompt's prefix."""
+        if self._recalled is None:
+            facts = "".join(f"\n- {fact}" for fact in memories.recall(self._claim.user.pk, self._claim.session_id))
+            self._recalled = facts and f"What you remember of this user from other sessions:{facts}"
+        return self._recalled
 
     def _read(self, draft: Snapshot, min_depth: int) -> list[Entry]:
         return [Entry(*row) for row in tree.messages(draft.id, min_depth).values_list(*_FIELDS)]
@@ -44,5 +54,12 @@ class Briefing:
 def _with_files(entry: Entry) -> Entry:
     if entry.role != "user" or not entry.parts or "data" in entry.parts[0]:
         return entry
-    parts: list[Any] = [{**part, "data": blobs.read(part["digest"])} for part in entry.parts]
+    # A file that was attached from another branch goes when that branch's session is deleted.
+    found, gone = (
+        blobs.read_many(part["digest"] for part in entry.parts),
+        {"media_type": "text/plain", "data": b"(gone)"},
+    )
+    parts: list[Any] = [
+        {**part, **({"data": found[part["digest"]]} if part["digest"] in found else gone)} for part in entry.parts
+    ]
     return dataclasses.replace(entry, parts=parts)

@@ -42,6 +42,7 @@ class Keeper(threading.Thread):
         self._carriers = ThreadPoolExecutor(worker.concurrency, "swept-run")
         self._chores = ThreadPoolExecutor(1, "chores")
         self._chore = self._chores.submit(lambda: None)
+        self._agenda = chores.Agenda(worker)
         self.leased = threading.Event()
 
     def run(self) -> None:
@@ -112,9 +113,9 @@ class Keeper(threading.Thread):
             found += runs.filter(ready=True).order_by("created_at")[: room - len(found)]
             for run_id in set(found) - set(worker.taken.copy()):
                 self._carriers.submit(tasks.carry_run.apply, (run_id,))
-        if self._chore.done():
-            for job in chores.due():
-                self._chore = self._chores.submit(threads.tidily, job)
+        if self._chore.done() and not worker.draining:
+            for job in self._agenda.due():
+                self._chore = self._chores.submit(chores.do, job)
 
     def _may_take_over(self) -> bool:
         return time.monotonic() >= self._take_over_at

@@ -9,6 +9,7 @@ from runs_app.mcp.pool import POOL
 from runs_app.providers.clients import Clients
 from runs_app.worker.carrying import Carry
 from runs_app.worker.journal import OUTAGE
+from runs_app.worker.side import Side
 from sessions_app import live, threads
 from sessions_app.ids import new_id
 
@@ -29,6 +30,7 @@ class WorkerProcess:
         self.providers = Clients()
         self.taken: list[str] = []
         self.carries: set[Carry] = set()
+        self.errands, self.deliveries = Side(), Side()
         self.draining = False
         self._empty = asyncio.Event()
         self._empty.set()
@@ -54,6 +56,8 @@ class WorkerProcess:
                 self._empty.set()
 
     def hear(self, hint: live.Hint) -> None:
+        if hint["type"] == "cancel":
+            self.errands.cancel(hint["run"])
         for carry in self.carries:
             if carry.claim.run_id == hint["run"]:
                 match hint["type"]:

@@ -58,7 +58,7 @@ class Turn(Metered):
         CANCELLED = "cancelled"
 
     snapshot = models.OneToOneField(Snapshot, models.CASCADE, related_name="turn")
-    run_id = IdField("run")
+    run_id = IdField("run", blank=True, help_text="Empty for an imported turn.")
     index = models.PositiveIntegerField()
     status = models.CharField(max_length=10, choices=Status, default=Status.RUNNING)
     model = models.CharField(max_length=100)

@@ -81,3 +81,13 @@ class Event(models.Model):
 
     def __str__(self) -> str:
         return f"{self.seq} {self.type}"
+
+
+class Title(models.Model):
+    """A session's title as the search index last got it, under the number that the index needs."""
+
+    session = models.OneToOneField(Session, models.CASCADE, related_name="+")
+    text = models.CharField(max_length=200)
+
+    def __str__(self) -> str:
+        return self.text

@@ -2,7 +2,6 @@
 
 from typing import Any, TypedDict
 
-from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import serializers
 from rest_framework.permissions import SAFE_METHODS, BasePermission, IsAdminUser, IsAuthenticated
 from rest_framework.request import Request
@@ -11,6 +10,7 @@ from rest_framework.response import Response
 from agentsite.api.fields import Body, BudgetField, Flag, ModelName, Number, Object, SettingsField, Text, Whole
 from agentsite.api.schema import Shown, shown
 from agentsite.api.views.base import Resource
+from agentsite.api.views.owned import documented
 from runs_app.actions import catalog
 from runs_app.models import Agent, LanguageModel
 from runs_app.providers.presets import PRESETS
@@ -147,13 +147,7 @@ class CatalogResource(Resource[Any]):
         return self.serializer_class(saved).data
 
 
-def _documented(body: type[Body], out: type[Shown]) -> Any:
-    return extend_schema_view(
-        create=extend_schema(request=body, responses={201: out}), partial_update=extend_schema(request=body)
-    )
-
-
-@_documented(ModelBody, ModelOut)
+@documented(ModelBody, ModelOut)
 class Models(CatalogResource):
     """Named endpoints. Staff change them; a model that is in use cannot be deleted."""
 
@@ -161,7 +155,7 @@ class Models(CatalogResource):
     serializer_class, body_class = ModelOut, ModelBody
 
 
-@_documented(AgentBody, AgentOut)
+@documented(AgentBody, AgentOut)
 class Agents(CatalogResource):
     """Instructions, a model, tools and a budget. Staff change them; an agent that is in use cannot be deleted."""
 

@@ -1,8 +1,10 @@
 """runs/, and sessions/ID/runs/"""
 
 from collections.abc import AsyncIterator
+from contextlib import suppress
 from functools import partial
 
+from django.db import InterfaceError, OperationalError
 from django.db.models import QuerySet
 from django.http import HttpResponseBase, StreamingHttpResponse
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -19,10 +21,11 @@ from agentsite.api.fields import AgentName, Body, BudgetField, Flag, ModelName, 
 from agentsite.api.shown import RunOut
 from agentsite.api.views.base import EveryonesQuery, Resource, SessionResource
 from runs_app import access, shapes
-from runs_app.actions import runs
+from runs_app.actions import runs, trials
 from runs_app.models import Run
 from runs_app.watching.runs import wait_for_rest, watch_run
 from sessions_app import threads
+from sessions_app.models import Session
 
 
 class RunBody(Body):
@@ -38,6 +41,10 @@ class RunBody(Body):
 
 class RetryBody(Body):
     model = ModelName(required=False, allow_null=True)
+
+
+class ReplayBody(RetryBody):
+    agent = AgentName(required=False, allow_null=True)
 
 
 class RunQuery(EveryonesQuery):
@@ -123,6 +130,13 @@ class Runs(Resource[Run]):
         """Go on, in a new run, where a failed or cancelled one stopped."""
         return Response(shapes.run(runs.retry(self._managed().id, **self.body(RetryBody))), 202)
 
+    @extend_schema(request=ReplayBody, responses={202: RunOut})
+    @action(["POST"], detail=True)
+    def replay(self, request: Request, pk: str) -> Response:
+        """Run it again in a fork. Calls that could have side effects get their recorded results."""
+        run = trials.replay(self._managed().id, self.user, Session.Source.API, **self.body(ReplayBody))
+        return Response(shapes.run(run), 202)
+
     @streams.documented
     @action(["GET"], detail=True)
     def stream(self, request: Request, pk: str) -> HttpResponseBase:
@@ -141,5 +155,7 @@ async def _after_waiting(user_id: int, run: Run, seconds: float) -> AsyncIterato
     """As a streamed body, the wait holds no thread and no database connection."""
     with limits.open_stream(user_id):
         await wait_for_rest(run, run.session.last_seq, seconds)
-    latest = await threads.read(Run.objects.select_related(*shapes.RUN_RELATIONS).filter(id=run.id).first)
+    latest = None
+    with suppress(OperationalError, InterfaceError):  # Too late for a 503: the run as it was is still true.
+        latest = await threads.read(Run.objects.select_related(*shapes.RUN_RELATIONS).filter(id=run.id).first)
     yield JSONRenderer().render(shapes.run(latest or run))

@@ -1,0 +1,89 @@
+from typing import Any, TypedDict
+
+from drf_spectacular.utils import extend_schema
+from rest_framework.decorators import action
+from rest_framework.fields import ChoiceField
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from agentsite.api.fields import AgentName, Body, BudgetField, Flag, ModelName, Text
+from agentsite.api.schema import shown
+from agentsite.api.shown import RunOut
+from agentsite.api.views.owned import Owned, documented
+from runs_app import shapes
+from runs_app.actions import schedules
+from runs_app.models import Schedule
+from sessions_app.shapes import timestamp
+
+
+class ScheduleBody(Body):
+    name = Text(max_length=150)
+    cron = Text(max_length=200, help_text="Minute, hour, day, month and weekday.")
+    time_zone = Text(required=False, max_length=64, help_text="By default UTC.")
+    agent = AgentName()
+    model = ModelName(required=False, allow_null=True)
+    input = Text()
+    mode = ChoiceField(["chat", "goal"], required=False)
+    budget = BudgetField(required=False)
+    paused = Flag(required=False)
+
+
+class ScheduleShape(TypedDict):
+    id: str
+    name: str
+    cron: str
+    time_zone: str
+    agent: str
+    model: str | None
+    input: str
+    mode: str
+    budget: dict[str, Any]
+    paused: bool
+    next_at: str | None
+    last_at: str | None
+    last_session: str | None
+    last_error: str | None
+    created_at: str
+
+
+def _schedule(row: Schedule) -> ScheduleShape:
+    return {
+        "id": row.id,
+        "name": row.name,
+        "cron": row.cron,
+        "time_zone": row.time_zone,
+        "agent": row.agent.name,
+        "model": row.model.name if row.model else None,
+        "input": row.input,
+        "mode": row.mode,
+        "budget": row.budget,
+        "paused": row.paused,
+        "next_at": shapes.moment(row.next_at),
+        "last_at": shapes.moment(row.last_at),
+        "last_session": row.last_session_id,
+        "last_error": row.last_error or None,
+        "created_at": timestamp(row.created_at),
+    }
+
+
+ScheduleOut = shown(_schedule)
+
+
+@documented(ScheduleBody, ScheduleOut)
+class Schedules(Owned[Schedule]):
+    """Each tick starts a new session with the same input."""
+
+    queryset = Schedule.objects.select_related("agent", "model")
+    serializer_class, body_class = ScheduleOut, ScheduleBody
+
+    @extend_schema(request=None, responses={202: RunOut})
+    @action(["POST"], detail=True)
+    def run(self, request: Request, pk: str) -> Response:
+        """Start a session now, also while paused."""
+        return Response(shapes.run(schedules.run_now(self.get_object().id, **self.body(Body))), 202)
+
+    def save(self, row: Schedule) -> ScheduleShape:
+        return _schedule(schedules.save(row))
+
+    def remove(self, row: Schedule) -> None:
+        schedules.delete(row)

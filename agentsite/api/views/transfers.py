@@ -1,0 +1,60 @@
+"""sessions/ID/export/ and sessions/import/"""
+
+import shutil
+import tempfile
+
+from django.conf import settings
+from django.http import HttpResponseBase, StreamingHttpResponse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework.decorators import action
+from rest_framework.fields import ChoiceField
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from agentsite import downloads
+from agentsite.api.fields import Query
+from agentsite.api.shown import SessionOut
+from agentsite.api.views.base import SessionResource
+from runs_app import shapes
+from runs_app.actions import imports
+from runs_app.trajectories.exporting import as_lines
+from runs_app.trajectories.markdown import as_markdown
+from sessions_app.errors import TooLarge
+from sessions_app.models import Session
+
+JSON_LINES = "application/jsonl"
+
+
+class ExportQuery(Query):
+    format = ChoiceField(["jsonl", "markdown"], default="jsonl")
+
+
+class Transfers(SessionResource):
+    @extend_schema(
+        parameters=[ExportQuery],
+        responses={(200, JSON_LINES): OpenApiTypes.STR, (200, "text/markdown"): OpenApiTypes.STR},
+    )
+    @action(["GET"], detail=True)
+    def export(self, request: Request, pk: str) -> HttpResponseBase:
+        """The branch up to the head, with its state and files."""
+        session = self.session()
+        if self.query(ExportQuery)["format"] == "markdown":
+            return downloads.inert(
+                StreamingHttpResponse(as_markdown(session)), f"{pk}.md", "text/markdown; charset=utf-8"
+            )
+        return downloads.inert(StreamingHttpResponse(as_lines(session)), f"{pk}.jsonl", JSON_LINES)
+
+    @extend_schema(request={JSON_LINES: OpenApiTypes.BINARY}, responses={201: SessionOut})
+    @action(["POST"], detail=False, url_path="import")
+    def restore(self, request: Request) -> Response:
+        """Make a session of an export. A bad or cut-off file is refused by its line, and nothing is stored."""
+        with tempfile.TemporaryFile() as file:
+            shutil.copyfileobj(request._request, file)
+            if file.tell() > (limit := settings.AGENTSITE_MAX_IMPORT_BYTES):
+                raise TooLarge("body_too_large", f"An import may have {limit:,} bytes.")
+            file.seek(0)
+            session = imports.restore(self.user, file)
+        return Response(
+            shapes.session(Session.objects.select_related(*shapes.SESSION_RELATIONS).get(id=session.id)), 201
+        )

@@ -1,0 +1,44 @@
+"""sessions/ID/compare/"""
+
+from typing import TypedDict
+
+from drf_spectacular.utils import extend_schema
+from rest_framework.decorators import action
+from rest_framework.fields import ListField
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from agentsite.api.fields import Body, ModelName, Text
+from agentsite.api.schema import shown
+from agentsite.api.views.base import SessionResource
+from runs_app import access, shapes
+from runs_app.actions import trials
+from runs_app.models import Comparison, Run
+from sessions_app.models import Session
+
+
+class CompareBody(Body):
+    input = Text()
+    models = ListField(child=ModelName(), min_length=trials.FEWEST_MODELS, max_length=trials.MOST_MODELS)
+    snapshot = Text(required=False, allow_null=True, help_text="By default the head.")
+
+
+class ComparisonShape(TypedDict):
+    id: str
+    runs: list[shapes.RunShape]
+
+
+def _comparison(made: tuple[Comparison, list[Run]]) -> ComparisonShape:
+    return {"id": made[0].id, "runs": [shapes.run(run) for run in made[1]]}
+
+
+class Comparisons(SessionResource):
+    @extend_schema(request=CompareBody, responses={202: shown(_comparison)})
+    @action(["POST"], detail=True)
+    def compare(self, request: Request, pk: str) -> Response:
+        """Send one input to several models, each in a fork of its own."""
+        session, body = self.session(access.may_manage), self.body(CompareBody)
+        made = trials.compare(
+            session.id, self.user, Session.Source.API, body["input"], body["models"], body.get("snapshot")
+        )
+        return Response(_comparison(made), 202)

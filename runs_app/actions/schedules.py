@@ -1,0 +1,77 @@
+"""Actions on schedules."""
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.utils import timezone
+
+from runs_app.actions import runs, sessions
+from runs_app.models import Run, Schedule
+from sessions_app.changes import writing
+from sessions_app.errors import Conflict, Refusal
+from sessions_app.models import Session
+
+TIMING = ("cron", "time_zone", "paused")
+
+
+def save(schedule: Schedule) -> Schedule:
+    """Create or change a schedule. Ticks that passed while it was paused are not made up for."""
+    schedule.full_clean()
+    with writing():
+        stored = Schedule.objects.select_for_update().filter(id=schedule.id).first()
+        if stored:  # A tick may have fired since the caller read it.
+            for name in ("next_at", "last_at", "last_session_id", "last_error"):
+                setattr(schedule, name, getattr(stored, name))
+        if not stored or any(getattr(stored, name) != getattr(schedule, name) for name in TIMING):
+            schedule.next_at = None if schedule.paused else schedule.tick_after(timezone.now())
+        schedule.save()
+    return schedule
+
+
+def delete(schedule: Schedule) -> None:
+    schedule.delete()
+
+
+def run_now(schedule_id: str) -> Run:
+    """Start a session as a tick would, also while paused. The next tick stays as it is."""
+    with writing():
+        schedule = Schedule.objects.select_for_update().get(id=schedule_id)
+        run = _start(schedule)
+        schedule.save_changes()
+        return run
+
+
+def fire(schedule_id: str) -> None:
+    """Start the session of a tick that is due. It commits with the move to the next tick, so each fires once.
+
+    Of the ticks that passed while no worker was up, one is made up for.
+    """
+    with writing():
+        now = timezone.now()
+        schedule = Schedule.objects.select_for_update().filter(id=schedule_id, next_at__lte=now).first()
+        if schedule is None:
+            return
+        schedule.next_at = schedule.tick_after(now)
+        try:
+            with transaction.atomic():
+                _start(schedule)
+        except Refusal as refusal:
+            schedule.last_at, schedule.last_error = now, refusal.message
+        except ValidationError as error:
+            schedule.last_at, schedule.last_error = now, " ".join(error.messages)
+        schedule.save_changes()
+
+
+def _start(schedule: Schedule) -> Run:
+    if not schedule.owner.is_active:
+        raise Conflict("owner_disabled", "The schedule's owner is disabled.")
+    session = sessions.create(
+        schedule.owner,
+        Session.Source.SCHEDULE,
+        title=schedule.name,
+        agent=schedule.agent,
+        model=schedule.model,
+        metadata={"schedule": schedule.id},
+    )
+    run = runs.send(session.id, runs.Order(schedule.input, mode=schedule.mode, budget=schedule.budget))
+    schedule.last_at, schedule.last_session, schedule.last_error = run.created_at, session, ""
+    return run

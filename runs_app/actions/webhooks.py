@@ -1,0 +1,46 @@
+"""Actions on webhooks."""
+
+import base64
+import secrets
+
+from django.core.exceptions import ValidationError
+from django.utils import timezone
+
+from runs_app import broker, encryption
+from runs_app.models import Delivery, Webhook
+from runs_app.web import guard
+from sessions_app.changes import writing
+from sessions_app.errors import Conflict
+
+
+def save(webhook: Webhook, *, new_secret: bool = False) -> str | None:
+    """Create or change a webhook. Returns its secret if it got a new one: that is the only time it can be read."""
+    check(webhook)
+    secret = None
+    if new_secret or not webhook.encrypted_secret:
+        secret = "whsec_" + base64.b64encode(secrets.token_bytes(32)).decode()
+        webhook.encrypted_secret = encryption.encrypt(secret)
+    webhook.save()
+    return secret
+
+
+def check(webhook: Webhook) -> None:
+    webhook.full_clean(exclude=["encrypted_secret"])
+    try:
+        guard.check_url(webhook.url)
+    except guard.Refused as refusal:
+        raise ValidationError({"url": str(refusal)}) from None
+
+
+def delete(webhook: Webhook) -> None:
+    webhook.delete()
+
+
+def redeliver(delivery_id: str) -> Delivery:
+    """Make one more attempt at a delivery that has ended."""
+    with writing():
+        ended = Delivery.objects.filter(id=delivery_id, due_at=None)
+        if not ended.update(status=Delivery.Status.PENDING, due_at=timezone.now()):
+            raise Conflict("still_pending", "The delivery is still being tried.")
+        broker.announce(delivery_id, broker.DELIVER)
+        return Delivery.objects.get(id=delivery_id)

@@ -1,0 +1,26 @@
+"""A webhook's deliveries are stored in the transaction of their event, so none is lost and none is made up."""
+
+from django.db.models import Q
+
+from runs_app import broker
+from runs_app.models import Delivery, Webhook
+from runs_app.models.webhooks import EVENTS
+from sessions_app import changes
+from sessions_app.models import Session
+from sessions_app.shapes import Frame
+
+
+def _on_events(session: Session, frames: list[Frame]) -> None:
+    if not (wanted := [frame for frame in frames if frame["type"] in EVENTS]):
+        return
+    whose = Q(owner=session.owner_id) | Q(all_sessions=True, owner__is_staff=True)
+    for webhook_id, kinds in Webhook.objects.filter(whose, active=True, owner__is_active=True).values_list(
+        "id", "events"
+    ):
+        for frame in wanted:
+            if frame["type"] in kinds:
+                about = {"session": session, "seq": frame["seq"], "type": frame["type"]}
+                broker.announce(Delivery.objects.create(webhook_id=webhook_id, **about).id, broker.DELIVER)
+
+
+changes.subscribers.append(_on_events)

@@ -1,0 +1,71 @@
+"""The record of the work that follows a run: a title, and the facts worth remembering."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+from runs_app import broker
+from runs_app.loop.draft import Spend
+from runs_app.models import Allowance, Errand, Run, Setup
+from runs_app.tools.builtin.memory import REMEMBER
+from sessions_app.changes import Change, changing
+from sessions_app.models import Session
+
+PATIENCE = timedelta(minutes=10)
+
+
+def follow(change: Change, run: Run) -> None:
+    """After a run that completed. A replay leaves no trace outside its session."""
+    if run.mode == Run.Mode.COMPACT or run.replay_of_id:
+        return
+    if not change.session.title:
+        _add(change, Errand.Kind.TITLE)
+    mine(change, run)
+
+
+def mine(change: Change, run: Run | None = None) -> None:
+    """Have all that was said since the cursor read for facts, if the agent remembers. A subagent hears no user."""
+    if change.session.source == Session.Source.SUBAGENT:
+        return
+    tools = Setup.objects.values_list("agent__tools", flat=True)
+    if REMEMBER in (run.agent.tools if run and run.agent else tools.get(session=change.session)):
+        _add(change, Errand.Kind.MEMORY)
+
+
+def cancel_all(change: Change) -> None:
+    for errand in change.session.errands.all():
+        broker.nudge(errand.id, "cancel")
+        end(change, errand, "cancelled")
+
+
+def take(change: Change, errand: Errand, worker_id: str) -> None:
+    errand.worker_id, errand.claim, errand.due_at = worker_id, errand.claim + 1, change.now + PATIENCE
+    errand.save_changes()
+
+
+@contextmanager
+def fenced(taken: Errand) -> Iterator[Change]:
+    """Raises Errand.DoesNotExist, or Session's, if the errand was cancelled or has passed to another worker."""
+    with changing(taken.session_id) as change:
+        if not Errand.objects.filter(id=taken.id, claim=taken.claim).update(due_at=change.now + PATIENCE):
+            raise Errand.DoesNotExist
+        yield change
+
+
+def charge(change: Change, spend: Spend) -> None:
+    change.session.charge(spend.input_tokens, spend.output_tokens, spend.cost)
+    if spend.cost and (allowance := Allowance.objects.select_for_update().filter(user=change.session.owner_id).first()):
+        allowance.add_other_cost(spend.cost)
+
+
+def end(change: Change, errand: Errand, status: str, detail: str = "") -> None:
+    change.emit("errand.ended", {"id": errand.id, "kind": errand.kind, "status": status, "detail": detail or None})
+    Errand.objects.filter(id=errand.id).delete()
+
+
+def _add(change: Change, kind: str) -> None:
+    """One that exists already will see the new messages before it ends."""
+    if not change.session.errands.filter(kind=kind).exists():
+        errand = Errand.objects.create(session=change.session, kind=kind, due_at=change.now)
+        change.emit("errand.started", {"id": errand.id, "kind": str(kind)})
+        broker.announce(errand.id, broker.RUN_ERRAND)

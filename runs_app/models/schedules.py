@@ -1,0 +1,59 @@
+from datetime import UTC, datetime
+from functools import cache
+from zoneinfo import ZoneInfo, available_timezones
+
+from cronsim import CronSim, CronSimError
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.db import models
+from django.utils import timezone
+
+from runs_app.models import validators
+from runs_app.models.catalog import Agent, LanguageModel, require_prices
+from runs_app.models.runs import Run
+from sessions_app.models import Session
+from sessions_app.models.base import Row
+
+time_zones = cache(available_timezones)
+
+
+class Schedule(Row):
+    """Starts a new session with the same input at each tick."""
+
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="schedules")
+    name = models.CharField(max_length=150)
+    cron = models.CharField(max_length=200, help_text="Minute, hour, day, month and weekday, as in 0 9 * * MON-FRI.")
+    time_zone = models.CharField(max_length=64, default="UTC", help_text="Such as Europe/Lisbon.")
+    agent = models.ForeignKey(Agent, models.PROTECT, related_name="schedules")
+    model = models.ForeignKey(LanguageModel, models.PROTECT, null=True, blank=True, related_name="schedules")
+    input = models.TextField()
+    mode = models.CharField(max_length=10, choices={"chat": "Chat", "goal": "Goal"}, default=Run.Mode.CHAT)
+    budget = models.JSONField(default=dict, blank=True, validators=[validators.validate_budget])
+    paused = models.BooleanField(default=False)
+    next_at = models.DateTimeField(null=True, editable=False, db_index=True)
+    last_at = models.DateTimeField(null=True, editable=False)
+    last_session = models.ForeignKey(Session, models.SET_NULL, null=True, editable=False, related_name="+")
+    last_error = models.TextField(blank=True, editable=False)
+    created_at = models.DateTimeField(default=timezone.now, editable=False)
+
+    def __str__(self) -> str:
+        return self.name
+
+    def clean(self) -> None:
+        self.budget = self.budget or {}
+        if not self.input.strip():
+            raise ValidationError({"input": "Write what the agent is to do."})
+        if self.time_zone not in time_zones():
+            raise ValidationError({"time_zone": "Give a zone's name, such as Europe/Lisbon or UTC."})
+        try:
+            if self.tick_after(timezone.now()) is None:
+                raise ValidationError({"cron": "That time never comes."})
+        except (CronSimError, ValueError) as error:
+            raise ValidationError({"cron": f"{error}. Give five fields, as in 0 9 * * MON-FRI."}) from None
+        if isinstance(self.budget, dict) and self.budget.get("max_cost") and self.agent_id:
+            require_prices(self.model or self.agent.model)
+
+    def tick_after(self, moment: datetime) -> datetime | None:
+        """When clocks change, a fixed time that is skipped comes right after the gap, and one that repeats comes once."""
+        ticks = (tick.astimezone(UTC) for tick in CronSim(self.cron, moment.astimezone(ZoneInfo(self.time_zone))))
+        return next((tick for tick in ticks if tick > moment), None)

@@ -1,0 +1,62 @@
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from runs_app.models import validators
+from sessions_app.models import Event
+from sessions_app.models.base import Row
+
+EVENTS = ("run.ended", "run.waiting")
+
+
+def all_events() -> list[str]:
+    return list(EVENTS)
+
+
+class Webhook(Row):
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="webhooks")
+    url = models.CharField("URL", max_length=2000, validators=[validators.validate_address])
+    events = models.JSONField(default=all_events)
+    all_sessions = models.BooleanField(default=False, help_text="Everyone's, while its owner is staff.")
+    active = models.BooleanField(default=True)
+    encrypted_secret = models.TextField(editable=False)
+    created_at = models.DateTimeField(default=timezone.now, editable=False)
+
+    def __str__(self) -> str:
+        return self.url
+
+    def clean(self) -> None:
+        if not isinstance(self.events, list) or not self.events or any(name not in EVENTS for name in self.events):
+            raise ValidationError({"events": f"Choose from {', '.join(EVENTS)}."})
+        if self.all_sessions and self.owner_id and not self.owner.is_staff:
+            raise ValidationError({"all_sessions": "Only staff may hear of everyone's sessions."})
+
+
+class Delivery(Row):
+    """One event on its way to one webhook. Its id is the `webhook-id` of every attempt."""
+
+    class Status(models.TextChoices):
+        PENDING = "pending"
+        DELIVERED = "delivered"
+        FAILED = "failed"
+
+    webhook = models.ForeignKey(Webhook, models.CASCADE, related_name="deliveries", db_index=False)
+    session = models.ForeignKey("sessions_app.Session", models.CASCADE, related_name="+")
+    seq = models.PositiveBigIntegerField(help_text="The event's.")
+    type = models.CharField(max_length=40)
+    status = models.CharField(max_length=10, choices=Status, default=Status.PENDING)
+    attempts = models.JSONField(default=list, help_text="For each: at, status and error.")
+    due_at = models.DateTimeField(null=True, default=timezone.now)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        verbose_name_plural = "deliveries"
+        indexes = [
+            models.Index(fields=["webhook", "-created_at"], name="delivery_by_webhook"),
+            models.Index(fields=["due_at"], condition=Q(due_at__isnull=False), name="delivery_due"),
+        ]
+
+    def event(self) -> Event:
+        return Event.objects.get(session=self.session_id, seq=self.seq)

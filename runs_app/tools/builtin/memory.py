@@ -1,0 +1,15 @@
+from typing import Annotated
+
+from pydantic import Field
+
+from runs_app.actions import memories
+from runs_app.models.memories import LONGEST
+from runs_app.tools import ToolContext, tool
+
+REMEMBER = "remember"
+
+
+@tool(effect="transactional")
+def remember(ctx: ToolContext, fact: Annotated[str, Field(pattern=r"\S", max_length=LONGEST)]) -> str:
+    """Keep one lasting fact about the user or their work, in a sentence, for their later sessions."""
+    return "Remembered." if memories.learn(ctx.user.pk, ctx.session_id, [fact]) else "That was remembered already."

@@ -1,0 +1,1 @@
+"""A session's branch as a file: JSON Lines to keep and to import, and Markdown to read."""

@@ -1,0 +1,107 @@
+"""The branch up to a session's head, a page of snapshots at a time. It holds no cursor between records."""
+
+import base64
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from runs_app.loop.draft import Spend
+from runs_app.models import Run
+from runs_app.trajectories import records
+from sessions_app import blobs, files, state, tree
+from sessions_app.models import Message, Session, Snapshot
+
+PAGE = 100
+
+
+def as_lines(session: Session) -> Iterator[bytes]:
+    """In pieces of about 64 KB."""
+    piece = bytearray()
+    for record in read(session):
+        piece += record.model_dump_json().encode() + b"\n"
+        if len(piece) > 1 << 16:
+            yield bytes(piece)
+            piece.clear()
+    yield bytes(piece)
+
+
+def read(session: Session, *, contents: bool = True) -> Iterator[records.Record]:
+    setup = session.setup
+    about: dict[str, Any] = {"title": session.title, "metadata": session.metadata, "ignore_rules": setup.ignore_rules}
+    about |= {"session": session.id, "agent": setup.agent.name, "model": setup.model_in_effect.name}
+    yield records.Header(format=records.FORMAT, version=records.VERSION, **about)
+    branch = _Branch()
+    ids = list(tree.branch(session.head_id).values_list("id", flat=True))
+    for start in range(0, len(ids), PAGE):
+        page = ids[start : start + PAGE]
+        said: defaultdict[str, list[Message]] = defaultdict(list)
+        for message in Message.objects.filter(snapshot__in=page).order_by("position"):
+            said[message.snapshot_id].append(message)
+        snapshots = Snapshot.objects.select_related("turn").in_bulk(page)
+        for snapshot_id in page:  # If the session is deleted meanwhile this raises, and the file gets no footer.
+            step = branch.step(snapshots[snapshot_id], said[snapshot_id])
+            if contents:
+                yield from branch.contents(step)
+            if snapshots[snapshot_id].parent_id or step.files:
+                yield step
+    yield branch.footer()
+
+
+class _Branch:
+    def __init__(self) -> None:
+        self._last = Snapshot()
+        self._files: dict[str, files.File] = {}
+        self._positions: list[int] = []
+        self._written: set[str] = set()
+        self._spend = Spend()
+        self._turns = 0
+        self._run_id = ""
+
+    def step(self, snapshot: Snapshot, said: list[Message]) -> records.Step:
+        last, self._last = self._last, snapshot
+        self._positions += [message.position for message in said]
+        self._run_id = snapshot.run_id or self._run_id
+        fields: dict[str, Any] = {"at": snapshot.created_at, "messages": [_message(message) for message in said]}
+        if snapshot.files_id != last.files_id:
+            before, self._files = self._files, files.listing(snapshot.files_id)
+            changed = files.differences(before, self._files)
+            fields["files"] = {path: file and file._asdict() for path, file in changed.items()}
+        if snapshot.state_id != last.state_id:
+            fields["state"] = state.read(snapshot.state_id)
+        if not hasattr(snapshot, "turn"):
+            return records.Step(**fields)
+        if snapshot.summary_id != last.summary_id and (summary := snapshot.summary):
+            fields["summary"] = {"text": summary.text, "messages": bisect_right(self._positions, summary.through)}
+        turn = snapshot.turn
+        self._turns += 1
+        self._spend.add(Spend(**turn.usage))
+        kept = ("status", "index", "model", "agent", "finish_reason", "usage", "first_token_ms", "duration_ms")
+        return records.Turn(error=snapshot.error, **fields, **{name: getattr(turn, name) for name in kept})
+
+    def contents(self, step: records.Step) -> Iterator[records.Content]:
+        named = [file.digest for file in step.files.values() if file]
+        named += [attachment.digest for message in step.messages for attachment in message.attachments]
+        for digest in named:
+            if digest not in self._written and (data := blobs.read_many([digest]).get(digest)) is not None:
+                self._written.add(digest)
+                yield records.Content(digest=digest, base64=base64.b64encode(data).decode())
+        for message in step.messages:
+            message.attachments = [attached for attached in message.attachments if attached.digest in self._written]
+
+    def footer(self) -> records.Footer:
+        totals = records.Totals(turns=self._turns, messages=len(self._positions), **vars(self._spend))
+        if run := Run.objects.filter(id=self._run_id).first():
+            ending = {"end_reason": run.end_reason or None, "error": run.detail or None}
+            return records.Footer(outcome=run.status, totals=totals, **ending)
+        return records.Footer(
+            outcome=self._last.status if self._turns else None, error=self._last.error or None, totals=totals
+        )
+
+
+def _message(message: Message) -> records.Message:
+    """Signed reasoning is left out: only the account that it was made for could use it."""
+    kept = ("role", "text", "thinking", "tool_call", "outcome", "duration_ms", "interrupted", "automatic")
+    fields: dict[str, Any] = {name: getattr(message, name) for name in kept}
+    fields |= {"tool_calls": message.calls, "attachments": [part for part in message.parts if part["type"] == "file"]}
+    return records.Message(**fields)

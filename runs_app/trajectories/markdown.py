@@ -1,0 +1,59 @@
+"""A branch for people to read."""
+
+import re
+from collections.abc import Iterator
+
+from runs_app.trajectories import exporting, records
+from sessions_app.models import Session
+
+
+def as_markdown(session: Session) -> Iterator[bytes]:
+    for record in exporting.read(session, contents=False):
+        yield "".join(f"{block}\n\n" for block in _blocks(record)).encode()
+
+
+def _blocks(record: records.Record) -> Iterator[str]:
+    if isinstance(record, records.Header):
+        yield f"# {_plain(record.title) or 'Untitled session'}"
+    elif isinstance(record, records.Step):
+        if isinstance(record, records.Turn) and record.summary:
+            yield f"## Summary of the first {record.summary.messages} messages\n\n{_quote(record.summary.text)}"
+        for message in record.messages:
+            yield from _message(message, record.model if isinstance(record, records.Turn) else "")
+        if record.files:
+            yield f"Files changed: {', '.join(map(_plain, record.files))}"
+        if isinstance(record, records.Turn) and record.status != "completed":
+            yield f"*The turn {'failed' if record.status == 'failed' else 'was cancelled'}.* {_plain(record.error)}"
+    elif isinstance(record, records.Footer):
+        totals = record.totals
+        cost = "" if totals.cost is None else f", ${totals.cost:.4f}"
+        yield f"---\n\n{totals.turns:,} turns, {totals.input_tokens + totals.output_tokens:,} tokens{cost}."
+
+
+def _message(message: records.Message, model: str) -> Iterator[str]:
+    if message.role == "tool":
+        yield f"Result ({message.outcome}):\n\n{_fence(message.text)}"
+        return
+    yield f"## {_plain(model) if message.role == 'assistant' else 'Notice' if message.automatic else 'User'}"
+    if message.thinking:
+        yield f"Thinking:\n\n{_fence(message.thinking)}"
+    if message.text:
+        yield _quote(message.text)
+    for attachment in message.attachments:
+        yield f"Attached: {_plain(attachment.path)}"
+    for call in message.tool_calls:
+        yield f"Call of {_plain(call.name)}:\n\n{_fence(call.arguments, 'json')}"
+
+
+def _quote(text: str) -> str:
+    """As a quotation, a message's own headings and open fences end where it does."""
+    return "\n".join(f"> {line}".rstrip() for line in text.splitlines())
+
+
+def _fence(text: str, language: str = "") -> str:
+    fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall(r"`+", text))])
+    return f"{fence}{language}\n{text}\n{fence}"
+
+
+def _plain(text: str) -> str:
+    return re.sub(r"([\\`*_\[\]<>#|&])", r"\\\1", " ".join(text.split()))

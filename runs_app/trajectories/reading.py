@@ -1,0 +1,121 @@
+"""Reading a trajectory file, and refusing a bad one by its line."""
+
+import base64
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import IO
+
+import pydantic
+from django.conf import settings
+from django.core.exceptions import ValidationError
+
+from runs_app.trajectories import records
+from sessions_app import blobs, files
+from sessions_app.text import clean_json
+
+
+def read(file: IO[bytes]) -> Iterator[tuple[int, records.Record]]:
+    """Yield each record with its line's number. Raises ValidationError, at the latest after the last one."""
+    longest = settings.AGENTSITE_MAX_FILE_BYTES * 2
+    whole, number = _Whole(), 0
+    for number, line in enumerate(iter(partial(file.readline, longest + 1), b""), 1):
+        with on_line(number):
+            if len(line) > longest:
+                raise ValueError(f"it is longer than {longest:,} bytes")
+            if not (text := line.decode("utf-8-sig").strip()):
+                continue
+            record = records.RECORD.validate_python(whole.admit(clean_json(json.loads(text), depth=-5)))
+            whole.check(record)
+        yield number, record
+    if not whole.ended:
+        with on_line(number + 1):
+            raise ValueError(
+                "the file ends without its footer, so it was cut off" if whole.begun else "the file is empty"
+            )
+
+
+@contextmanager
+def on_line(number: int) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, RecursionError) as error:
+        raise ValidationError({"file": f"Error in line {number}: {_cause(error).rstrip('.')}."}) from None
+
+
+def _cause(error: Exception) -> str:
+    match error:
+        case pydantic.ValidationError():
+            first = error.errors()[0]
+            return f"{'.'.join(map(str, first['loc'][1:])) or 'type'}: {first['msg']}"
+        case UnicodeError():
+            return "it is not UTF-8; save the file in that encoding"
+        case json.JSONDecodeError():
+            return f"it is not one whole JSON object ({error.msg}, column {error.colno})"
+        case RecursionError():
+            return "it is nested too deeply"
+    return str(error)
+
+
+class _Whole:
+    """What must hold across lines."""
+
+    def __init__(self) -> None:
+        self.begun = self.ended = False
+        self._digests: set[str] = set()
+        self._turns = self._messages = 0
+
+    def admit(self, value: object) -> object:
+        if not isinstance(value, dict):
+            raise ValueError("it is not a JSON object")
+        if self.ended:
+            raise ValueError("nothing may follow the footer")
+        if (value.get("type") == "header") == self.begun:
+            raise ValueError("a file has one header, on its first line")
+        if not self.begun and value.get("version") != records.VERSION:
+            raise ValueError(f"this Agentsite reads version {records.VERSION}, not {value.get('version')!r}")
+        self.begun = True
+        return value
+
+    def check(self, record: records.Record) -> None:
+        if isinstance(record, records.Header):
+            clean_json(record.metadata)
+        elif isinstance(record, records.Content):
+            if blobs.digest(base64.b64decode(record.base64, validate=True)) != record.digest:
+                raise ValueError("the content does not match its digest")
+            self._digests.add(record.digest)
+        elif isinstance(record, records.Step):
+            self._check_step(record)
+        elif (record.totals.turns, record.totals.messages) != (self._turns, self._messages):
+            counted = f"{record.totals.turns} turns and {record.totals.messages} messages"
+            raise ValueError(f"the footer counts {counted}, and the file has {self._turns} and {self._messages}")
+        else:
+            self.ended = True
+
+    def _check_step(self, step: records.Step) -> None:
+        self._messages += len(step.messages)
+        named = {path: file.digest for path, file in step.files.items() if file}
+        attached = [(each.path, each.digest) for message in step.messages for each in message.attachments]
+        for path, digest in (*named.items(), *attached):
+            if files.normalize(path) != path:
+                raise ValueError(f"write the path {path!r} as {files.normalize(path)!r}")
+            if digest not in self._digests:
+                raise ValueError(f"no earlier line holds the content of {path}")
+        owed: list[str] = []
+        for message in step.messages:
+            if (message.tool_calls and message.role != "assistant") or (message.attachments and message.role != "user"):
+                raise ValueError("only an assistant's message has calls, and only a user's has attachments")
+            if message.role != "user" and not isinstance(step, records.Turn):
+                raise ValueError("an input holds only a user's messages")
+            if message.role == "tool":
+                if message.tool_call not in owed:
+                    raise ValueError(f"a result answers {message.tool_call!r}, which is no open call of this turn")
+                owed.remove(message.tool_call)
+            owed += [call.id for call in message.tool_calls]
+        if owed:
+            raise ValueError(f"the call {owed[0]!r} has no result")
+        if isinstance(step, records.Turn):
+            self._turns += 1
+            if step.summary and step.summary.messages > self._messages:
+                raise ValueError("the summary stands for more messages than there are")

@@ -1,0 +1,125 @@
+"""The lines of a trajectory. Every later version of Agentsite reads every earlier version of these."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, TypeAdapter
+
+FORMAT = "agentsite.trajectory"
+VERSION = 1
+
+Count = Annotated[int, Field(ge=0, le=10**15)]
+Digest = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
+Name = Annotated[str, Field(max_length=100)]
+Moment = Annotated[datetime, AwareDatetime]
+Status = Literal["completed", "failed", "cancelled"]
+
+
+class Part(BaseModel):
+    model_config = ConfigDict(allow_inf_nan=False)
+
+
+class Header(Part):
+    type: Literal["header"] = "header"
+    format: Literal["agentsite.trajectory"]
+    version: int
+    session: str = ""
+    title: Annotated[str, Field(max_length=200)] = ""
+    agent: str = ""
+    model: str = ""
+    metadata: dict[str, Any] = {}
+    ignore_rules: bool = False
+
+
+class Content(Part):
+    """Bytes, before the first line that names them."""
+
+    type: Literal["content"] = "content"
+    digest: Digest
+    base64: str
+
+
+class Usage(Part):
+    input_tokens: Count = 0
+    output_tokens: Count = 0
+    cost: Annotated[float, Field(ge=0)] | None = None
+
+
+class Call(Part):
+    id: str
+    name: Annotated[str, Field(max_length=200)]
+    arguments: str
+
+
+class Attachment(Part):
+    path: str
+    digest: Digest
+    media_type: Literal["text/plain", "image/png", "image/jpeg", "image/gif", "image/webp", "application/pdf"]
+
+
+class Message(Part):
+    role: Literal["user", "assistant", "tool"]
+    text: str
+    thinking: str = ""
+    tool_calls: list[Call] = []
+    attachments: list[Attachment] = []
+    tool_call: str = ""
+    outcome: Literal["", "succeeded", "failed", "denied", "cancelled"] = ""
+    duration_ms: Count | None = None
+    interrupted: bool = False
+    automatic: bool = False
+
+
+class File(Part):
+    digest: Digest
+    executable: bool = False
+
+
+class Summary(Part):
+    """It stands for this many messages from the start."""
+
+    text: str
+    messages: Annotated[int, Field(gt=0)]
+
+
+class Step(Part):
+    """A snapshot without a turn: an input, or an upload. `files` holds what changed, and `state` all of it if it did."""
+
+    type: Literal["input"] = "input"
+    at: Moment
+    messages: list[Message] = []
+    files: dict[str, File | None] = {}
+    state: dict[str, Any] | None = None
+
+
+class Turn(Step):
+    type: Literal["turn"] = "turn"  # type: ignore[assignment]
+    status: Status
+    error: str = ""
+    index: Annotated[int, Field(ge=0, le=10**9)]
+    model: Name
+    agent: Name
+    finish_reason: Annotated[str, Field(max_length=20)] = ""
+    usage: Usage
+    first_token_ms: Count | None = None
+    duration_ms: Count | None = None
+    summary: Summary | None = None
+
+
+class Totals(Usage):
+    turns: Count
+    messages: Count
+
+
+class Footer(Part):
+    """`outcome`, `end_reason` and `error` are those of the branch's last run, if it has one."""
+
+    type: Literal["footer"] = "footer"
+    outcome: str | None
+    end_reason: str | None = None
+    error: str | None = None
+    totals: Totals
+
+
+Record = Header | Content | Step | Turn | Footer
+RECORD: TypeAdapter[Record] = TypeAdapter(Annotated[Record, Field(discriminator="type")])

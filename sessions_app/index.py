@@ -1,0 +1,58 @@
+"""The database's own full-text index: FTS5 or a tsvector. It holds no copy of the text.
+
+A message is filed under its id, and a title under the negative of its row's.
+"""
+
+from collections.abc import Iterable
+
+from django.db import connection
+from django.db.models.expressions import RawSQL
+
+from sessions_app import words
+from sessions_app.models import Title
+
+TABLE = "sessions_app_index"
+MOST_TERMS = 10_000  # A tsvector may have 1 MB.
+
+
+def add(key: int, text: str) -> None:
+    if not (terms := _terms(text)):
+        return
+    with connection.cursor() as cursor:
+        if connection.vendor == "sqlite":
+            cursor.execute(f"INSERT INTO {TABLE} (rowid, terms) VALUES (%s, %s)", [key, " ".join(terms)])
+        else:
+            cursor.execute(f"INSERT INTO {TABLE} VALUES (%s, array_to_tsvector(%s::text[]))", [key, terms])
+
+
+def remove(entries: Iterable[tuple[int, str]]) -> None:
+    """Each key comes with the text that it was added with, which FTS5 needs in order to forget it."""
+    with connection.cursor() as cursor:
+        if connection.vendor == "sqlite":
+            rows = [(key, " ".join(terms)) for key, text in entries if (terms := _terms(text))]
+            cursor.executemany(f"INSERT INTO {TABLE} ({TABLE}, rowid, terms) VALUES ('delete', %s, %s)", rows)
+        else:
+            cursor.execute(f"DELETE FROM {TABLE} WHERE rowid = ANY(%s)", [[key for key, _ in entries]])
+
+
+def set_title(session_id: str, text: str, *, replace: bool = True) -> None:
+    if replace:
+        titles = Title.objects.filter(session=session_id)
+        remove((-key, old) for key, old in titles.values_list("id", "text"))
+        titles.delete()
+    if text:
+        add(-Title.objects.create(session_id=session_id, text=text).pk, text)
+
+
+def matching(query: str, *, titles: bool = False) -> RawSQL:
+    """The ids of the messages, or of the titles, that hold every word of the query. Nothing in it is an operator."""
+    terms = _terms(query)[:100] or ["\ufffe"]  # Which no text has as a word.
+    select = f"SELECT -rowid FROM {TABLE} WHERE rowid < 0" if titles else f"SELECT rowid FROM {TABLE} WHERE rowid > 0"
+    if connection.vendor == "sqlite":
+        return RawSQL(f"{select} AND {TABLE} MATCH %s", [" ".join(f'"{term}"' for term in terms)])
+    return RawSQL(f"{select} AND terms @@ %s::tsquery", [" & ".join(f"'{term}'" for term in terms)])
+
+
+def _terms(text: str) -> list[str]:
+    terms = sorted(words.terms(text))
+    return terms if len(terms) <= MOST_TERMS else sorted(terms, key=len)[:MOST_TERMS]
