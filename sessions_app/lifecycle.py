@@ -8,7 +8,7 @@ from django.db.models import Exists, OuterRef
 
 from sessions_app import ids, index, live, tree
 from sessions_app.changes import Change, tell, tell_owner, writing
-from sessions_app.models import Blob, FileChange, FileSet, Message, Session, Snapshot
+from sessions_app.models import Blob, FileChange, FileSet, Message, Session, Snapshot, Turn
 
 T = TypeVar("T")
 
@@ -38,6 +38,7 @@ def delete(change: Change) -> None:
         snapshots = Snapshot.objects.filter(id__in=batch)
         file_sets.update(filter(None, snapshots.values_list("files", flat=True)))
         digests.update(filter(None, snapshots.values_list("state", flat=True)))
+        digests.update(filter(None, snapshots.values_list("turn__preamble", flat=True)))
         index.remove(Message.objects.filter(snapshot__in=batch).values_list("id", "text"))
         snapshots.delete()
     _free_blobs(digests | _free_file_sets(file_sets))
@@ -78,8 +79,9 @@ def _free_file_sets(candidates: set[str]) -> set[str]:
 def _free_blobs(digests: set[str]) -> None:
     as_file = Exists(FileChange.objects.filter(blob=OuterRef("pk")))
     as_state = Exists(Snapshot.objects.filter(state=OuterRef("pk")))
+    as_preamble = Exists(Turn.objects.filter(preamble=OuterRef("pk")))
     for batch in _batches(list(digests)):
-        Blob.objects.filter(~as_file, ~as_state, digest__in=batch).delete()
+        Blob.objects.filter(~as_file, ~as_state, ~as_preamble, digest__in=batch).delete()
 
 
 def _batches(items: Sequence[T]) -> list[Sequence[T]]:

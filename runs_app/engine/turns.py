@@ -8,7 +8,7 @@ from runs_app.loop import stuck
 from runs_app.loop.draft import Draft
 from runs_app.loop.moves import Answer
 from runs_app.models import LanguageModel, Run, ToolCall
-from sessions_app import recording
+from sessions_app import blobs, recording
 from sessions_app.changes import Change
 from sessions_app.models import Message, Turn
 
@@ -38,6 +38,8 @@ def account(change: Change, run: Run, turn: Turn, draft: Draft) -> None:
         row.charge(draft.spend.input_tokens, draft.spend.output_tokens, draft.spend.cost)
     turn.finish_reason, turn.first_token_ms = draft.finish_reason, draft.first_token_ms
     turn.model_ms, turn.retry_ms = draft.model_ms, turn.retry_ms + draft.retry_ms
+    if draft.preamble:
+        turn.preamble_id = blobs.store([draft.preamble])[0]
     if draft.endpoint:
         turn.model, turn.model_revision = draft.endpoint.name, draft.endpoint.revision
 

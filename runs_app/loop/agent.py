@@ -1,6 +1,7 @@
 """The loop. Its position lives in the journal, so any worker can go on with any run."""
 
 import asyncio
+import json
 from collections.abc import Collection, Sequence
 from typing import Protocol
 
@@ -55,12 +56,14 @@ async def drive(journal: Journal, asker: Asker, tools: Tools) -> None:
 async def _take_turn(move: Ask, journal: Journal, asker: Asker, tools: Tools) -> Move:
     """Ask the model, compacting first if its window is nearly full, and once more if it says that it overflows."""
     offered = await tools.offer(move)
+    preamble = json.dumps({"instructions": move.instructions, "tools": [vars(spec) for spec in offered]}).encode()
     cut, overflowed = compaction.cut_if_full(move, offered), False
     while True:
         if cut:
             if not isinstance(compacted := await _compact(move, cut, journal, asker), Ask):
                 return compacted
             move = compacted
+        journal.draft.preamble = preamble
         try:
             answer = await asker.ask(move, offered, journal.draft)
             break

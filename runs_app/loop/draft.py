@@ -38,6 +38,7 @@ class Draft:
         self.spend = Spend()
         self.endpoint: Endpoint | None = None
         self.attempt = attempt
+        self.preamble = b""
         self.finish_reason = ""
         self.first_token_ms: int | None = None
         self.model_ms: int | None = None

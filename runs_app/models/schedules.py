@@ -54,6 +54,6 @@ class Schedule(Row):
             require_prices(self.model or self.agent.model)
 
     def tick_after(self, moment: datetime) -> datetime | None:
-        """When clocks change, a fixed time that is skipped comes right after the gap, and one that repeats comes once."""
+        """A fixed time that the clocks skip comes right after the gap, and one that they repeat comes once."""
         ticks = (tick.astimezone(UTC) for tick in CronSim(self.cron, moment.astimezone(ZoneInfo(self.time_zone))))
         return next((tick for tick in ticks if tick > moment), None)

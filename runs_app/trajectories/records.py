@@ -1,6 +1,6 @@
 """The lines of a trajectory. Every later version of Agentsite reads every earlier version of these."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Annotated, Any, Literal
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, TypeAdapter
@@ -11,7 +11,7 @@ VERSION = 1
 Count = Annotated[int, Field(ge=0, le=10**15)]
 Digest = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
 Name = Annotated[str, Field(max_length=100)]
-Moment = Annotated[datetime, AwareDatetime]
+Moment = Annotated[AwareDatetime, Field(ge=datetime(1970, 1, 1, tzinfo=UTC), lt=datetime(9000, 1, 1, tzinfo=UTC))]
 Status = Literal["completed", "failed", "cancelled"]
 
 
@@ -83,13 +83,18 @@ class Summary(Part):
 
 
 class Step(Part):
-    """A snapshot without a turn: an input, or an upload. `files` holds what changed, and `state` all of it if it did."""
+    """A snapshot without a turn: an input, or an upload. `files` holds what changed, `state` all, if it did."""
 
     type: Literal["input"] = "input"
     at: Moment
     messages: list[Message] = []
     files: dict[str, File | None] = {}
     state: dict[str, Any] | None = None
+
+    def contents(self) -> list[tuple[str, str]]:
+        """The path and the digest of each file that it writes or attaches."""
+        written = [(path, file.digest) for path, file in self.files.items() if file]
+        return written + [(each.path, each.digest) for message in self.messages for each in message.attachments]
 
 
 class Turn(Step):

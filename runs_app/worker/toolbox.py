@@ -45,7 +45,9 @@ class Toolbox:
     async def judge(self, call: Call, move: Ask) -> Verdict:
         if call.name not in self._offered:
             choices = f"The tools are: {', '.join(self._offered)}." if self._offered else "No tools are available."
-            return Verdict("invalid", self._unavailable.get(call.name, f"No tool is named {call.name!r}. {choices}"))
+            return Verdict(
+                "invalid", self._unavailable.get(call.name, f"There is no tool named {call.name!r}. {choices}")
+            )
         tool, terms = self._offered[call.name]
         try:
             arguments = parse_arguments(call.arguments)

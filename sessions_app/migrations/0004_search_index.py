@@ -4,7 +4,8 @@ from django.db import migrations
 
 STATEMENTS = {
     "sqlite": [
-        "CREATE VIRTUAL TABLE sessions_app_index USING fts5(terms, content='', detail=none, columnsize=0, tokenize=ascii)"
+        "CREATE VIRTUAL TABLE sessions_app_index "
+        "USING fts5(terms, content='', detail=none, columnsize=0, tokenize=ascii)"
     ],
     "postgresql": [
         "CREATE TABLE sessions_app_index (rowid bigint NOT NULL, terms tsvector NOT NULL)",

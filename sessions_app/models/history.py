@@ -65,6 +65,14 @@ class Turn(Metered):
     agent = models.CharField(max_length=100)
     model_revision = models.PositiveBigIntegerField(null=True)
     agent_revision = models.PositiveBigIntegerField(null=True)
+    preamble = models.ForeignKey(
+        "Blob",
+        models.DO_NOTHING,
+        null=True,
+        related_name="+",
+        db_constraint=False,
+        help_text="Instructions and tools, as sent.",
+    )
     finish_reason = models.CharField(max_length=20, blank=True)
     first_token_ms = models.PositiveBigIntegerField(null=True)
     model_ms = models.PositiveBigIntegerField(null=True, help_text="The attempt that answered.")
