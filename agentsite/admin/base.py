@@ -87,6 +87,39 @@ class DeletedByAction(StaffAdmin[M]):
         return names, {str(self.opts.verbose_name_plural): len(names)}, set(), []
 
 
+class OwnedAdmin(DeletedByAction[M]):
+    """A user's own rows. A new one belongs to whoever adds it: staff make none in another's name.
+
+    Subclasses give `save` and `remove`, which call their actions.
+    """
+
+    ordering = ["-created_at"]
+
+    def save(self, request: HttpRequest, row: M) -> None:
+        raise NotImplementedError
+
+    def remove(self, row: M) -> None:
+        raise NotImplementedError
+
+    def get_readonly_fields(self, request: HttpRequest, obj: M | None = None) -> list[str]:
+        return ["owner", *self.readonly_fields, "created_at"] if obj else []
+
+    def get_exclude(self, request: HttpRequest, obj: M | None = None) -> list[str]:
+        return ["owner"]
+
+    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
+        if not change:
+            obj.owner = request.user
+        self.save(request, obj)
+
+    def delete_model(self, request: HttpRequest, obj: M) -> None:
+        self.remove(obj)
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[M]) -> None:
+        for row in queryset:
+            self.remove(row)
+
+
 def link(column: str, target: type[Model]) -> Callable[[Model], str | None]:
     """Show a column of ids as links, without reading the rows that they name."""
     page = f"admin:{target._meta.app_label}_{target._meta.model_name}_change"

@@ -1,4 +1,4 @@
-"""Models and agents, the only rows that the admin edits."""
+"""Models and agents."""
 
 from typing import Any, TypeVar
 

@@ -4,7 +4,7 @@ from django.http import HttpRequest
 
 from agentsite.admin.base import RecordAdmin, link
 from runs_app.actions import runs
-from runs_app.models import IdempotencyKey, Run
+from runs_app.models import Comparison, Errand, IdempotencyKey, Run
 from sessions_app.models import Session
 
 
@@ -38,3 +38,19 @@ class IdempotencyKeyAdmin(RecordAdmin[IdempotencyKey]):
     list_display = ["key", link("session_id", Session), link("run_id", Run)]
     list_filter = ["session__status"]
     search_fields = ["key", "session__id__exact", "run_id__exact"]
+
+
+@admin.register(Errand)
+class ErrandAdmin(RecordAdmin[Errand]):
+    list_display = ["id", link("session_id", Session), "kind", "worker_id", "claim", "due_at"]
+    list_filter = ["kind"]
+    search_fields = ["id__exact", "session__id__exact"]
+    ordering = ["due_at"]
+
+
+@admin.register(Comparison)
+class ComparisonAdmin(RecordAdmin[Comparison]):
+    list_display = ["id", link("session_id", Session), "created_at"]
+    list_filter = ["created_at"]
+    search_fields = ["id__exact", "session__id__exact", "session__title"]
+    ordering = ["-created_at"]

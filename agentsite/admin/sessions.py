@@ -7,7 +7,7 @@ from django.utils.html import format_html_join
 from agentsite.admin.base import DeletedByAction, RecordAdmin, link
 from runs_app.actions import sessions
 from runs_app.models import Run, Setup
-from sessions_app.models import Event, Session
+from sessions_app.models import Event, Session, Title
 
 _ITS_ROWS = {
     "Runs": ("runs_app_run", "session"),
@@ -74,3 +74,10 @@ class EventAdmin(RecordAdmin[Event]):
     list_defer = ("data",)
     list_filter = ["at"]
     search_fields = ["session__id__exact", "run_id__exact", "type"]
+
+
+@admin.register(Title)
+class TitleAdmin(RecordAdmin[Title]):
+    list_display = ["id", link("session_id", Session), "text"]
+    list_filter = ["session__source"]
+    search_fields = ["text", "session__id__exact"]

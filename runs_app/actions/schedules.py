@@ -27,6 +27,16 @@ def save(schedule: Schedule) -> Schedule:
     return schedule
 
 
+def set_paused(schedule_id: str, paused: bool) -> Schedule:
+    """Unlike `save` it checks nothing, so that a schedule which has gone bad can still be paused."""
+    with writing():
+        schedule = Schedule.objects.select_for_update().get(id=schedule_id)
+        if schedule.paused != paused:
+            schedule.paused, schedule.next_at = paused, None if paused else schedule.tick_after(timezone.now())
+            schedule.save_changes()
+        return schedule
+
+
 def delete(schedule: Schedule) -> None:
     schedule.delete()
 

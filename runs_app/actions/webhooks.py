@@ -15,7 +15,9 @@ from sessions_app.errors import Conflict
 
 def save(webhook: Webhook, *, new_secret: bool = False) -> str | None:
     """Create or change a webhook. Returns its secret if it got a new one: that is the only time it can be read."""
-    check(webhook)
+    webhook.full_clean(exclude=["encrypted_secret"])
+    if webhook.active:  # One whose address is no longer allowed can still be switched off.
+        check_url(webhook.url)
     secret = None
     if new_secret or not webhook.encrypted_secret:
         secret = "whsec_" + base64.b64encode(secrets.token_bytes(32)).decode()
@@ -24,10 +26,9 @@ def save(webhook: Webhook, *, new_secret: bool = False) -> str | None:
     return secret
 
 
-def check(webhook: Webhook) -> None:
-    webhook.full_clean(exclude=["encrypted_secret"])
+def check_url(url: str) -> None:
     try:
-        guard.check_url(webhook.url)
+        guard.check_url(url)
     except guard.Refused as refusal:
         raise ValidationError({"url": str(refusal)}) from None
 

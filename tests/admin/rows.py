@@ -5,7 +5,21 @@ from django.utils import timezone
 from knox.models import AuthToken
 
 from runs_app.actions import catalog, runs, sessions
-from runs_app.models import Agent, Allowance, Decision, LanguageModel, ToolCall, ToolServer, Worker
+from runs_app.models import (
+    Agent,
+    Allowance,
+    Comparison,
+    Decision,
+    Delivery,
+    Errand,
+    LanguageModel,
+    Memory,
+    Schedule,
+    ToolCall,
+    ToolServer,
+    Webhook,
+    Worker,
+)
 from sessions_app import recording
 from sessions_app.changes import changing
 from sessions_app.files import Content
@@ -25,6 +39,7 @@ def make_session():
 
 def fill_every_table():
     session = make_session()
+    sessions.update(session.id, title="Notes")
     sessions.put_files(session.id, {"notes.txt": Content(unique().encode())})
     run = runs.send(session.id, runs.Order("Hello"), idempotency_key=unique())
     with changing(session.id) as change:
@@ -37,3 +52,9 @@ def fill_every_table():
     Allowance.objects.create(user=session.owner, daily_cost=1)
     ToolServer.objects.create(name=unique(), transport="stdio", command="unused")
     AuthToken.objects.create(session.owner)
+    Memory.objects.create(owner=session.owner, session=session, text="Likes tea.")
+    Errand.objects.create(session=session, kind="title")
+    Comparison.objects.create(session=session).runs.add(run)
+    Schedule.objects.create(owner=session.owner, name="Daily", cron="0 9 * * *", agent=session.setup.agent, input="Go")
+    webhook = Webhook.objects.create(owner=session.owner, url="https://example.com/hook")
+    Delivery.objects.create(webhook=webhook, session=session, seq=1, type="run.ended", status="failed", due_at=None)

@@ -6,7 +6,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
-from runs_app.models import Agent, Allowance, LanguageModel, ToolServer
+from runs_app.models import Agent, Allowance, LanguageModel, Memory, Schedule, ToolServer, Webhook
 from sessions_app.models import Message, Session
 from tests.admin.rows import fill_every_table
 
@@ -51,7 +51,7 @@ def test_a_list_makes_no_query_for_each_row_and_loads_no_blob(staff, table):
 
 def test_history_cannot_be_added_changed_or_deleted_even_by_a_superuser(admin_client):
     fill_every_table()
-    for table in set(TABLES) - {LanguageModel, Agent, Allowance, ToolServer}:
+    for table in set(TABLES) - {LanguageModel, Agent, Allowance, Memory, Schedule, ToolServer, Webhook}:
         row = table.objects.first()
         assert admin_client.post(url(table, "add")).status_code == 403
         assert admin_client.post(url(table, "change", row.pk)).status_code == 403
