@@ -41,8 +41,8 @@ def flag(name: str) -> bool:
 def url(name: str, *schemes: str) -> SplitResult | None:
     if not text(name):
         return None
-    with suppress(ValueError):
-        if (parts := urlsplit(text(name))).scheme in schemes and parts.port != 0:  # Reading a bad port raises.
+    with suppress(ValueError):  # Reading a bad port raises it.
+        if (parts := urlsplit(text(name))).scheme in schemes and "://" in text(name) and parts.port != 0:
             return parts
     raise ImproperlyConfigured(
         f"{name} must be a valid URL that starts with {' or '.join(f'{s}://' for s in schemes)}."

@@ -165,10 +165,10 @@ def settle(change: Change, call: ToolCall, status: str, text: str) -> None:
 
 def _apply(change: Change, snapshot: Snapshot, result: Result) -> None:
     """Lay the call's changes over those of the calls that ended while it ran. All or nothing."""
-    document = state.patched(state.read(snapshot.state_id), list(result.patch)) if result.patch else None
+    document = state.merged(result.based_on, snapshot.state_id, list(result.patch)) if result.patch else None
     if result.files:
         read = {path: edit.based_on for path, edit in result.files.items() if edit.based_on is not None}
-        now = files.listing(snapshot.files_id) if read else {}
+        now = files.listing(snapshot.files_id, read if len(read) < 500 else None) if read else {}
         for path, digest in read.items():
             if digest != (now[path].digest if path in now else ""):
                 raise ValueError(f"Another call changed {path} while this one ran.")

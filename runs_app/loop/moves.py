@@ -177,3 +177,4 @@ class Result:
     text: str
     files: Mapping[str, FileEdit] = field(default_factory=dict)
     patch: Sequence[dict[str, Any]] = ()
+    based_on: str | None = None  # The state that the patch was made for.

@@ -43,7 +43,8 @@ class Request:
         response = await streaming.stream(
             model, endpoint, messages, self._parameters, draft, patience, question.estimate
         )
-        if response.finish_reason == "error":
+        # Gemini reports a call that it could not parse as an error. That is an invalid turn, not an outage.
+        if response.finish_reason == "error" and "MALFORMED" not in str(response.provider_details):
             raise provider.ModelServerError(endpoint.model_id, "The provider ended its answer with an error.")
         return response
 

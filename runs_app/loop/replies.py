@@ -25,7 +25,8 @@ def read(response: ModelResponse) -> Answer:
             part = {"type": given.part_kind, "length": len(content)}
         else:
             continue
-        if marks := _provider_marks(given):
+        # A signature no longer fits a text that had to be cleaned.
+        if (isinstance(given, ToolCallPart) or content == given.content) and (marks := _provider_marks(given)):
             part["provider"] = marks
         parts.append(part)
     plain = all(part["type"] == "text" and "provider" not in part for part in parts)

@@ -6,6 +6,9 @@ from pydantic_ai.providers.anthropic import AnthropicProvider
 
 from runs_app.loop.endpoints import Endpoint
 
+# The last version of the API that takes sampling settings. Under later ones they would be dropped.
+_SAMPLING_VERSION = {"anthropic-version": "2023-06-01"}
+
 
 def build(endpoint: Endpoint) -> Model:
     return AnthropicModel(endpoint.model_id, provider=AnthropicProvider(anthropic_client=_client(endpoint)))
@@ -24,6 +27,7 @@ def _client(endpoint: Endpoint) -> anthropic.AsyncAnthropic:
         base_url=endpoint.base_url,
         api_key=endpoint.api_key or "none",  # Given nothing, the SDK would take ANTHROPIC_API_KEY to any address.
         max_retries=0,
+        default_headers=_SAMPLING_VERSION if endpoint.settings.keys() & {"temperature", "top_p", "top_k"} else None,
         timeout=httpx2.Timeout(None, connect=10),
         http_client=anthropic.DefaultAioHttpClient(limits=httpx2.Limits(max_connections=10_000)),
     )

@@ -27,13 +27,13 @@ def sdk(provider: str) -> Sdk:
 
 class Clients:
     def __init__(self) -> None:
-        self._models: dict[tuple[str, str], Model] = {}
+        self._models: dict[tuple[str, ...], Model] = {}
         self._building = asyncio.Lock()
 
     async def connect(self, endpoint: Endpoint) -> Model:
         if endpoint.provider == "local":
             return await local.connect(endpoint.model_id)
-        key = (endpoint.origin, endpoint.api_key)
+        key = (endpoint.origin, endpoint.api_key, *endpoint.settings)
         if key not in self._models:
             async with self._building:
                 if key not in self._models:

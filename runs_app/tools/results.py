@@ -15,7 +15,9 @@ from sessions_app.text import clean, clip
 def returned(call_id: str, value: Any, context: ToolContext) -> Result:
     """Raises ValueError if the tool left a state that is not JSON."""
     text = value if isinstance(value, str) else _as_json(value)
-    return Result(call_id, "succeeded", storable(text), dict(context.files.edits), context.state_patch())
+    return Result(
+        call_id, "succeeded", storable(text), dict(context.files.edits), context.state_patch(), context.state_id
+    )
 
 
 def raised(call_id: str, error: BaseException) -> Result:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from django.db import InterfaceError, OperationalError
+from django.db import IntegrityError, InterfaceError, OperationalError
 
 from runs_app.engine import claims, steps
 from runs_app.hooks import CompactionEvent, deciding
@@ -104,7 +104,7 @@ class Journal:
     async def _persist(self, write: Write[T], reported: dict[str, Any]) -> T:
         """Outlast an outage, holding on to the results. If it outlasts the lease, another worker may take over."""
         async with self._order:
-            pause = 0.05
+            pause, raced = 0.05, False
             while True:
                 results = tuple(self._results)
                 report = steps.Report(
@@ -115,6 +115,10 @@ class Journal:
                 except OUTAGE as error:
                     logger.warning("Run %s waits for the database: %s", self.claim.run_id, error)
                     await asyncio.sleep(pause := min(pause * 2, 1))
+                except IntegrityError:  # A session's deletion can take a blob that this write shares with it.
+                    if raced:
+                        raise
+                    raced = True
                 else:
                     del self._results[: len(results)]
                     if report.answer:

@@ -38,7 +38,7 @@ def test_sessions_are_listed_newest_first_and_can_be_filtered(api):
         return ids(api.rows("sessions/", agent=agent, **query))
 
     assert found() == found(q=word.upper()) == ids([spoken, titled])
-    assert found(q="%") == found(status="ended") == found(model="chat") == ids([titled])
+    assert found(q="100%") == found(status="ended") == found(model="chat") == ids([titled])
     assert found(model="claude") == ids([spoken])
     assert ids([api.fork(spoken)]) == found(parent=spoken["id"])
 

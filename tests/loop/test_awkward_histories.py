@@ -34,7 +34,8 @@ def go_on_with_every_provider(api, session):
 @pytest.mark.parametrize("case", AWKWARD)
 def test_awkward_output_leaves_the_session_usable_on_every_provider(api, session, model_server, each_model, case):
     run = api.ask(session, text := script(*AWKWARD[case]), model=each_model)
-    assert run["end_reason"] == FAILURES.get(case, "answered"), run["detail"]
+    malformed = (each_model, case) == ("gemini", "characters in arguments")  # Google sends no call at all.
+    assert run["end_reason"] == ("agent_stuck" if malformed else FAILURES.get(case, "answered")), run["detail"]
     go_on_with_every_provider(api, session)
     assert [seen["error"] for seen in model_server.requests(text) if seen["error"]] == []
 

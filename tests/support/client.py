@@ -63,7 +63,8 @@ class Api:
         return self.post("agents/", **{"name": unique("agent"), "model": "chat", **fields})["name"]
 
     def new_session(self, **fields):
-        return self.post("sessions/", **{"agent": "tester", **fields})
+        """It has a title, so that no model is asked for one; pass title="" for that."""
+        return self.post("sessions/", **{"agent": "tester", "title": "A test", **fields})
 
     def session(self, session):
         return self.get(f"sessions/{id_of(session)}/")
