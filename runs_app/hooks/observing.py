@@ -27,7 +27,7 @@ MOMENTS: dict[str, Moment] = {
     "run.ended": "run_end",
 }
 
-_lanes: dict[Callable[..., Any], ThreadPoolExecutor] = {}
+_lanes: dict[int, ThreadPoolExecutor] = {}  # By id, since a callable object need not be hashable.
 
 
 def catch_up(seconds: float) -> None:
@@ -61,7 +61,7 @@ def _event(frame: Frame) -> SessionEvent | RunEvent:
 
 
 def _queue(function: Callable[..., Any], event: object) -> None:
-    lane = _lanes.get(function) or _lanes.setdefault(function, ThreadPoolExecutor(1, "observer"))
+    lane = _lanes.get(id(function)) or _lanes.setdefault(id(function), ThreadPoolExecutor(1, "observer"))
     with suppress(RuntimeError):  # The interpreter is exiting.
         lane.submit(_call, function, event)
 

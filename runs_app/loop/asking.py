@@ -13,13 +13,14 @@ from pydantic_ai.models import Model
 
 from runs_app.loop import failures, model_errors, replies
 from runs_app.loop.budget import Budget
-from runs_app.loop.draft import Draft, Spend
+from runs_app.loop.draft import Draft
 from runs_app.loop.endpoints import Endpoint
 from runs_app.loop.moves import Answer, Ask, Entry, ToolSpec
 from runs_app.loop.questions import Question, Request
 
 MAX_TIMEOUTS = 5
 ATTEMPTS_BEFORE_FALLBACK = 3
+CIRCUIT_OPENS_AT = 3
 FIRST_PAUSE = 0.25
 LONGEST_PAUSE = 15
 
@@ -55,13 +56,20 @@ class Asker:
         return replies.read(response)
 
     async def complete(
-        self, endpoints: Sequence[Endpoint], budget: Budget, instructions: str, prompt: str, spend: Spend
+        self, endpoints: Sequence[Endpoint], budget: Budget, instructions: str, prompt: str, bill: Draft
     ) -> str:
-        """A model's text for one prompt, which nobody watches. Its cost is added to `spend`, even if it fails."""
+        """A model's text for one prompt, which nobody watches. `bill` gets the model and the cost, even if it fails.
+
+        Only a turn's answer closes a circuit, so this leaves the probe of an open one to the next turn.
+        """
         draft = Draft(lambda delta: None)
-        draft.spend = spend
+        draft.spend = bill.spend
         question = Question(instructions, [Entry(0, "user", prompt)], [], budget)
-        return replies.read(await self._first_to_answer(endpoints, question, draft)).text
+        closed = [endpoint for endpoint in endpoints[:-1] if endpoint.failures < CIRCUIT_OPENS_AT]
+        try:
+            return replies.read(await self._first_to_answer([*closed, endpoints[-1]], question, draft)).text
+        finally:
+            bill.endpoint = draft.endpoint
 
     async def _first_to_answer(self, endpoints: Sequence[Endpoint], question: Question, draft: Draft) -> ModelResponse:
         began = time.monotonic()

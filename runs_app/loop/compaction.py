@@ -1,7 +1,7 @@
 """When a history outgrows its window, a summary takes the place of its older part."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from runs_app.loop import tokens
 from runs_app.loop.asking import Asker
@@ -17,6 +17,7 @@ KEPT = 0.25
 WORTHWHILE = 0.1
 CHUNK = 0.45
 SUMMARY = 0.12
+LONGEST_SUMMARY = 0.18
 
 KEPT_TURNS = 4
 USUAL_WINDOW = 100_000
@@ -32,10 +33,14 @@ INSTRUCTIONS = (
 
 @dataclass(frozen=True)
 class Cut:
-    """The messages to sum up, and the window as `tokens` would count it."""
+    """The messages to sum up, the window as `tokens` would count it, and the most turns to keep.
+
+    With no messages, it is the summary itself that has become too long.
+    """
 
     older: Sequence[Entry]
     window: int
+    turns: int
 
 
 def cut_if_full(move: Ask, tools: Sequence[ToolSpec]) -> Cut | None:
@@ -49,10 +54,11 @@ def cut_if_full(move: Ask, tools: Sequence[ToolSpec]) -> Cut | None:
     if used < room:
         return None
     cut = _cut(move, round(endpoint.context_window / scale), KEPT_TURNS)
-    # Where the input and the tools alone nearly fill the window, compacting would repeat every turn for nothing.
-    if cut and used < endpoint.context_window and sum(map(tokens.in_entry, cut.older)) < cut.window * WORTHWHILE:
-        return None
-    return cut
+    if cut is None or _outgrown(move, cut.window):
+        return cut
+    # Where the input and the tools alone about fill the window, compacting would repeat every turn for nothing.
+    gain = scale * sum(tokens.in_entry(entry) for entry in cut.older if not move.is_input(entry))
+    return cut if gain >= endpoint.context_window * WORTHWHILE else None
 
 
 def cut_after_overflow(move: Ask, tools: Sequence[ToolSpec], draft: Draft) -> Cut | None:
@@ -68,28 +74,38 @@ def cut_on_request(move: Ask) -> Cut | None:
 
 
 async def summarize(move: Ask, cut: Cut, asker: Asker, draft: Draft) -> Summary:
-    """Fold the messages into the summary so far, a chunk at a time. What that costs is added to the draft."""
+    """What it costs is added to the draft. If even a chunk overflows, the window is smaller than it seemed."""
+    while True:
+        try:
+            text = await _fold(move, cut, asker, draft)
+        except ContextOverflow:
+            if cut.window // 2 < SMALLEST_WINDOW:
+                raise
+            cut = _cut(move, cut.window // 2, cut.turns) or replace(cut, window=cut.window // 2)
+        else:
+            through = [entry.position for entry in cut.older] + ([move.summary.through] if move.summary else [])
+            return Summary(new_id(), text, max(through))
+
+
+async def _fold(move: Ask, cut: Cut, asker: Asker, draft: Draft) -> str:
+    """Fold the messages into the summary so far, a chunk at a time."""
     window = max(cut.window, SMALLEST_WINDOW)
+    size, longest = _characters(window, CHUNK), _characters(window, LONGEST_SUMMARY)
+    instructions = INSTRUCTIONS.format(words=min(round(window * SUMMARY / 2), 1500))
     notes = move.summary.text if move.summary else ""
-    longest = _characters(window, 2 * CHUNK)
-    transcript = "\n\n".join(clip(_transcribe(entry), longest) for entry in cut.older)
+    passages = [clip(_transcribe(entry), 2 * size) for entry in cut.older]
+    if len(notes) > longest:  # Written for a larger window. Clipping it would lose its middle.
+        notes, passages = "", [f"[earlier notes] {notes}", *passages]
+    transcript = "\n\n".join(passages)
     while transcript:
-        size = _characters(window, CHUNK)
         chunk = transcript[:size].encode()[:size].decode(errors="ignore")
-        notes = clip(notes, _characters(window, SUMMARY * 1.5))
         earlier = f"Your notes on what came before:\n{notes}\n\n" if notes else ""
         prompt = f"{earlier}The transcript:\n{chunk}\n\nWrite the notes on all of it."
-        instructions = INSTRUCTIONS.format(words=min(round(window * SUMMARY / 2), 1500))
-        try:
-            notes = await asker.complete(move.endpoints, move.budget, instructions, prompt, draft.spend)
-        except ContextOverflow:
-            if (window := window // 2) < SMALLEST_WINDOW:
-                raise
-            continue
+        notes = clip(await asker.complete(move.endpoints, move.budget, instructions, prompt, draft), longest)
         if not notes.strip():
             raise ModelError("The model gave an empty summary, so the history was not compacted.")
         transcript = transcript[len(chunk) :]
-    return Summary(new_id(), clip(notes, _characters(window, SUMMARY * 1.5)), cut.older[-1].position)
+    return notes
 
 
 def _measure(move: Ask, tools: Sequence[ToolSpec]) -> tuple[int, float]:
@@ -111,7 +127,14 @@ def _cut(move: Ask, window: int, turns: int) -> Cut | None:
             break
         if entry.role != "tool":
             end = index
-    return Cut(fresh[:end], window) if not all(map(move.is_input, fresh[:end])) else None
+    if all(map(move.is_input, fresh[:end])) and not _outgrown(move, window):
+        return None
+    return Cut(fresh[:end], window, turns)
+
+
+def _outgrown(move: Ask, window: int) -> bool:
+    """Whether the summary was written for a much larger window."""
+    return move.summary is not None and len(move.summary.text) > _characters(max(window, SMALLEST_WINDOW), 2 * SUMMARY)
 
 
 def _transcribe(entry: Entry) -> str:

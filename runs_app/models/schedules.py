@@ -50,7 +50,7 @@ class Schedule(Row):
                 raise ValidationError({"cron": "That time never comes."})
         except (CronSimError, ValueError) as error:
             raise ValidationError({"cron": f"{error}. Give five fields, as in 0 9 * * MON-FRI."}) from None
-        if isinstance(self.budget, dict) and self.budget.get("max_cost") and self.agent_id:
+        if self.agent_id and any(isinstance(b, dict) and b.get("max_cost") for b in (self.budget, self.agent.budget)):
             require_prices(self.model or self.agent.model)
 
     def tick_after(self, moment: datetime) -> datetime | None:

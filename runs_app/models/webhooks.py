@@ -42,7 +42,8 @@ class Delivery(Row):
         DELIVERED = "delivered"
         FAILED = "failed"
 
-    webhook = models.ForeignKey(Webhook, models.CASCADE, related_name="deliveries", db_index=False)
+    # A constraint would fail the run that ends just as its webhook is deleted. The worker drops such a delivery.
+    webhook = models.ForeignKey(Webhook, models.CASCADE, related_name="deliveries", db_index=False, db_constraint=False)
     session = models.ForeignKey("sessions_app.Session", models.CASCADE, related_name="+")
     seq = models.PositiveBigIntegerField(help_text="The event's.")
     type = models.CharField(max_length=40)

@@ -1,6 +1,6 @@
 """The circuit breaker of a model with a fallback. It lies in the database, so all workers share it.
 
-Any answer from the model closes it again. An outage of the database only makes it forget: it must not fail a run.
+A turn that the model answers closes it. An outage of the database only makes it forget: it must not fail a run.
 """
 
 from contextlib import suppress
@@ -12,9 +12,10 @@ from django.db.models import F
 from django.db.models.expressions import CombinedExpression
 from django.db.models.functions import Now
 
+from runs_app.loop import asking
 from runs_app.models import LanguageModel
 
-OPENS_AT = 3
+OPENS_AT = asking.CIRCUIT_OPENS_AT
 
 
 def count_failure(name: str) -> None:

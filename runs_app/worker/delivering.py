@@ -11,7 +11,7 @@ from django.utils import timezone
 from standardwebhooks import Webhook as Signer
 
 from runs_app import encryption
-from runs_app.models import Delivery
+from runs_app.models import Delivery, Webhook
 from runs_app.watching import frames
 from runs_app.web import guard
 from sessions_app import threads
@@ -40,6 +40,8 @@ async def attempt(delivery_id: str) -> None:
 
 def _claim(delivery_id: str) -> tuple[Delivery, str]:
     """Moving `due_at` is the claim: if this worker dies, the delivery falls due again."""
+    with writing():
+        Delivery.objects.filter(id=delivery_id).exclude(webhook__in=Webhook.objects.all()).delete()
     with writing():
         now = timezone.now()
         if not Delivery.objects.filter(id=delivery_id, due_at__lte=now).update(

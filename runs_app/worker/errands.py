@@ -13,10 +13,10 @@ from runs_app.actions import memories
 from runs_app.engine import claims, errands
 from runs_app.loop.asking import Asker, Providers
 from runs_app.loop.budget import Budget
-from runs_app.loop.draft import Spend
+from runs_app.loop.draft import Draft, Spend
 from runs_app.loop.endpoints import Endpoint
-from runs_app.loop.failures import RunFailure
-from runs_app.models import Errand, Setup
+from runs_app.loop.failures import BudgetExhausted, RunFailure
+from runs_app.models import Allowance, Errand, Setup
 from runs_app.tools.results import describe
 from sessions_app import threads, tree
 from sessions_app.changes import Change, changing
@@ -50,19 +50,18 @@ def due(worker_id: str) -> QuerySet[Errand]:
 async def run(errand_id: str, worker_id: str, providers: Providers) -> None:
     with suppress(ObjectDoesNotExist):
         errand = await threads.write(_claim, errand_id, worker_id)
-        spend = Spend()
+        asker, bill = Asker(providers, _tell_nobody), Draft(lambda delta: None)
         try:
             while piece := await threads.write(_next_piece, errand):
-                asker = Asker(providers, _tell_nobody)
-                text = await asker.complete(piece.endpoints, BUDGET, piece.instructions, piece.prompt, spend)
-                await threads.write(_store, errand, piece, text, spend)
-                spend = Spend()
+                text = await asker.complete(piece.endpoints, BUDGET, piece.instructions, piece.prompt, bill)
+                await threads.write(_store, errand, piece, text, bill.spend)
+                bill.spend = Spend()
         except RunFailure as failure:
-            await threads.write(_fail, errand, failure.detail, spend)
+            await threads.write(_fail, errand, failure.detail, bill.spend)
         except ObjectDoesNotExist:
             raise
         except Exception as error:
-            await threads.write(_fail, errand, describe(error), spend)
+            await threads.write(_fail, errand, describe(error), bill.spend)
             raise
 
 
@@ -79,7 +78,14 @@ def _next_piece(errand: Errand) -> _Piece | None:
         piece = _title_piece(change) if errand.kind == Errand.Kind.TITLE else _memory_piece(change)
         if piece is None:
             errands.end(change, errand, "completed")
+        elif _is_over_cap(change):
+            raise BudgetExhausted("daily_cost")
         return piece
+
+
+def _is_over_cap(change: Change) -> bool:
+    allowance = Allowance.objects.filter(user=change.session.owner_id).first()
+    return allowance is not None and allowance.is_spent(change.session.setup.model_in_effect)
 
 
 def _title_piece(change: Change) -> _Piece | None:

@@ -1,0 +1,69 @@
+from tests.support.scripts import say, script
+from tests.support.waiting import wait_until
+from tests.unattended.events import data_of, errands_done
+
+HASTY = {"retry_seconds": 0}
+
+
+def answerer(api, session):
+    assert api.ask(session, "Hi", budget=HASTY)["status"] == "completed"
+    return api.turns(session)[-1]["model"]
+
+
+def test_a_chain_hands_over_after_three_attempts_and_records_who_answered(site, api, desk):
+    desk.answer = lambda body: 503
+    second = site.new_model(model_id="second-down", fallback="chat")
+    first = site.new_model(base_url=desk.url, fallback=second)
+    session = api.new_session(model=first, title="Chain")
+    assert api.ask(session, script("From the spare."))["output"] == "From the spare."
+    assert len(desk.requests) == 3
+    assert [(e["from"], e["to"]) for e in data_of(api, session, "model.fell_back")] == [
+        (first, second),
+        (second, "chat"),
+    ]
+    assert [turn["model"] for turn in api.turns(session)] == ["chat"]
+    assert "circle" in api.refused(400, "PATCH", f"models/{second}/", {"fallback": first})["fields"]["fallback"][0]
+
+
+def test_a_summary_records_the_fallback_that_wrote_it(site, api):
+    model = site.new_model(model_id="first-down", fallback="chat")
+    session = api.new_session(agent=api.new_agent(model=model, budget=HASTY), title="Summed up")
+    api.ask(session, "Hi")
+    api.wait_for(api.post(f"sessions/{session['id']}/compact/"), "completed")
+    assert api.turns(session)[-1]["model"] == "chat"
+
+
+def test_the_circuit_opens_after_three_failed_calls_and_a_probe_closes_it(lab, desk):
+    api, desk.answer = lab.api, lambda body: 503
+    model = lab.new_model(base_url=desk.url, fallback="chat")
+    session = api.new_session(model=model, title="Circuit")
+    assert [answerer(api, session) for _ in range(4)] == ["chat"] * 4
+    assert len(desk.requests) == 3
+    assert "circuit is open" in data_of(api, session, "model.fell_back")[-1]["reason"]
+
+    desk.answer = lambda body: "Back."
+    untitled = api.new_session(model=model)
+    api.ask(untitled, "Hi", model="chat")
+    assert (errands_done(api, untitled), len(desk.requests)) == ([("title", "completed")], 3)
+    wait_until(lambda: answerer(api, api.new_session(model=model, title="Probe")) == model)
+    assert answerer(api, session) == model
+
+
+def test_bad_requests_and_cancels_do_not_open_the_circuit(site, api, model_server, probe):
+    model = site.new_model(fallback="chat")
+    session = api.new_session(model=model, title="Closed")
+    for number in range(3):
+        assert api.ask(session, script(say(status=400)))["end_reason"] == "model_error"
+        run = api.send(session, script(say("Never", wait=probe)))
+        probe.wait_reached(number + 1)
+        api.cancel(run)
+    api.ask(session, script("Here."))
+    assert (api.turns(session)[-1]["model"], data_of(api, session, "model.fell_back")) == (model, [])
+
+
+def test_a_model_without_a_fallback_is_always_tried(site, api, desk):
+    session = api.new_session(model=(model := site.new_model(base_url=desk.url)), title="Alone")
+    desk.answer = lambda body: 503
+    assert [api.ask(session, "Hi", budget=HASTY)["end_reason"] for _ in range(4)] == ["model_error"] * 4
+    desk.answer = lambda body: "Back."
+    assert answerer(api, session) == model
