@@ -1,6 +1,6 @@
 """Workspace files that go to the model with an input."""
 
-import mimetypes
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,10 +11,15 @@ from runs_app.models import LanguageModel
 from sessions_app import blobs, files
 from sessions_app.models import Session
 
-MEDIA_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp", "application/pdf")
 TEXT = "text/plain"
-
-mimetypes.add_type("image/webp", ".webp")
+# By content, not by name: a provider refuses a JPEG that is announced as a PNG.
+SIGNATURES = {
+    "image/png": rb"\x89PNG",
+    "image/jpeg": rb"\xff\xd8\xff",
+    "image/gif": rb"GIF8[79]a",
+    "image/webp": rb"(?s)RIFF....WEBP",
+    "application/pdf": rb"%PDF-",
+}
 
 
 def describe(session: Session, paths: Sequence[str]) -> list[dict[str, Any]]:
@@ -40,11 +45,11 @@ def require_support(model: LanguageModel, parts: Sequence[dict[str, Any]]) -> No
 
 
 def _part(path: str, file: files.File) -> dict[str, Any]:
-    media_type = mimetypes.guess_type(f"./{path}")[0]
-    if media_type not in MEDIA_TYPES:
-        media_type = TEXT
+    data = blobs.read(file.digest)
+    media_type = next((name for name, signature in SIGNATURES.items() if re.match(signature, data)), TEXT)
+    if media_type == TEXT:
         try:
-            if "\0" in blobs.read(file.digest).decode():
+            if "\0" in data.decode():
                 raise UnicodeError
         except UnicodeError:
             raise ValueError(f"{path} is neither UTF-8 text nor a PDF, PNG, JPEG, GIF or WebP file.") from None

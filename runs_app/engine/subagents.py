@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import takewhile
 from typing import Any
 
 from runs_app.engine import calls, line, plan, setups
@@ -20,7 +21,8 @@ MAX_CHILDREN = 20
 
 def start(change: Change, run: Run, made: Sequence[ToolCall]) -> None:
     """Start the children of the `task` calls that may start. They share what is left of the run's tokens and cost."""
-    cleared = [call for call in made if call.name == TASK and call.status == ToolCall.Status.PENDING]
+    reached = takewhile(lambda call: not _changes_files_first(call), made)
+    cleared = [call for call in reached if call.name == TASK and call.status == ToolCall.Status.PENDING]
     if not cleared:
         return
     budget = _share(run, sum(call.name == TASK and not call.is_settled for call in made))
@@ -50,6 +52,11 @@ def report(child_id: str) -> None:
 def charge(change: Change, run: Run, child: Run) -> None:
     for row in (run, change.session):
         row.charge(child.input_tokens, child.output_tokens, child.cost)
+
+
+def _changes_files_first(call: ToolCall) -> bool:
+    """A child gets the files as the serial calls before it leave them. Being serial, `task` waits for them."""
+    return call.serial and call.name != TASK and call.status in (ToolCall.Status.PENDING, ToolCall.Status.RUNNING)
 
 
 def _share(run: Run, ways: int) -> dict[str, Any]:

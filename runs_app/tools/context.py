@@ -21,7 +21,6 @@ class Files(MutableMapping[str, bytes]):
     def __init__(self, file_set_id: str | None) -> None:
         self.edits: dict[str, FileEdit] = {}
         self._file_set_id = file_set_id
-        self._read: dict[str, str] = {}
 
     @cached_property
     def stored(self) -> dict[str, files.File]:
@@ -34,8 +33,7 @@ class Files(MutableMapping[str, bytes]):
         path = files.normalize(path)
         if path in self.edits:
             return self.edits[path].data or b""
-        self._read[path] = self.stored[path].digest
-        return threads.read_now(blobs.read, self._read[path])
+        return threads.read_now(blobs.read, self.stored[path].digest)
 
     def __setitem__(self, path: str, data: bytes) -> None:
         self.write(path, data)
@@ -44,7 +42,7 @@ class Files(MutableMapping[str, bytes]):
         if path not in self:
             raise KeyError(path)
         path = files.normalize(path)
-        self.edits[path] = FileEdit(None, based_on=self._read.get(path))
+        self.edits[path] = FileEdit(None, based_on=self._original(path))
 
     def __contains__(self, path: object) -> bool:
         if not isinstance(path, str):
@@ -72,7 +70,11 @@ class Files(MutableMapping[str, bytes]):
         path = files.normalize(path)
         if executable is None and path in self.edits:
             executable = self.edits[path].executable
-        self.edits[path] = FileEdit(bytes(data), executable, self._read.get(path))
+        self.edits[path] = FileEdit(bytes(data), executable, self._original(path))
+
+    def _original(self, path: str) -> str:
+        """If the file is no longer this when the result is stored, the edit would undo another call's."""
+        return self.stored[path].digest if path in self.stored else ""
 
 
 class ToolContext:
@@ -88,7 +90,7 @@ class ToolContext:
         self.run_id = run_id
         self.user = user
         self.files = Files(call.place.files_id)
-        self._state_id = call.place.state_id
+        self.state_id = call.place.state_id
         self._show = show
 
     def show(self, text: str) -> None:
@@ -111,4 +113,4 @@ class ToolContext:
 
     @cached_property
     def _state_before(self) -> dict[str, Any]:
-        return threads.read_now(state.read, self._state_id) if self._state_id else {}
+        return threads.read_now(state.read, self.state_id) if self.state_id else {}

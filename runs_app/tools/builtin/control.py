@@ -19,7 +19,7 @@ async def done(reason: str) -> str:
     return reason
 
 
-@tool(effect="unsafe")
+@tool(effect="unsafe", serial=True)
 async def task(agent: str, prompt: str) -> str:
     """Hand a self-contained task to another agent, and wait for its report. Several calls run side by side.
 

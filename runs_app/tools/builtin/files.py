@@ -1,6 +1,8 @@
 """Tools for the workspace. They change nothing outside the snapshot, so running one again is harmless."""
 
 import fnmatch
+import math
+import posixpath
 from typing import Annotated
 
 import regex
@@ -10,10 +12,11 @@ from pydantic import Field
 from runs_app.tools import ToolContext, ToolError, tool
 
 Line = Annotated[int, Field(ge=1)]
-Glob = Annotated[str, Field(description="Only paths that match, such as src/*.py; * also matches /.")]
+Glob = Annotated[str, Field(description="A folder, or a pattern such as src/*.py; * also matches /.")]
 
 MAX_MATCHES = 200
 SEARCH_SECONDS = 2
+MAX_REPEATS = 200_000
 
 
 @tool(effect="repeatable", serial=True)
@@ -68,6 +71,9 @@ def list_files(ctx: ToolContext, glob: Glob = "*") -> str:
 @tool(effect="repeatable", serial=True)
 def search_files(ctx: ToolContext, pattern: str, glob: Glob = "*") -> str:
     """Find the lines that match a regular expression, as path:line:text."""
+    # Compiling unrolls counted repeats, with no limit on time or memory.
+    if math.prod(int(count) or 1 for count in regex.findall(r"\{\s*(\d{1,20})", pattern)) > MAX_REPEATS:
+        raise ToolError("The pattern's counted repeats are too large. Use + or * for some of them.")
     try:
         wanted = regex.compile(pattern, regex.MULTILINE)
     except (regex.error, RecursionError) as error:
@@ -92,7 +98,10 @@ def _read(ctx: ToolContext, path: str) -> bytes:
 
 
 def _matching(ctx: ToolContext, glob: str) -> list[str]:
-    return [path for path in ctx.files if fnmatch.fnmatchcase(path, glob.replace("**/", "*"))]
+    """A folder stands for all that is in it, and a name also matches itself, as app/[id].js needs."""
+    name = posixpath.normpath(glob)
+    pattern = "*" if name == "." else name.replace("**/", "*")
+    return [path for path in ctx.files if f"{path}/".startswith(f"{name}/") or fnmatch.fnmatchcase(path, pattern)]
 
 
 def _search(wanted: "regex.Pattern[str]", path: str, data: bytes) -> list[str]:
