@@ -3,7 +3,9 @@
 A message is filed under its id, and a title under the negative of its row's.
 """
 
+from bisect import bisect_right
 from collections.abc import Iterable
+from itertools import accumulate
 
 from django.db import connection
 from django.db.models.expressions import RawSQL
@@ -12,7 +14,7 @@ from sessions_app import words
 from sessions_app.models import Title
 
 TABLE = "sessions_app_index"
-MOST_TERMS = 10_000  # A tsvector may have 1 MB.
+MOST_BYTES = 1_000_000  # What a tsvector can hold, with four more for each term.
 
 
 def add(key: int, text: str) -> None:
@@ -55,4 +57,7 @@ def matching(query: str, *, titles: bool = False) -> RawSQL:
 
 def _terms(text: str) -> list[str]:
     terms = sorted(words.terms(text))
-    return terms if len(terms) <= MOST_TERMS else sorted(terms, key=len)[:MOST_TERMS]
+    if len(terms) * (words.LONGEST + 1) * 4 <= MOST_BYTES:
+        return terms
+    terms.sort(key=len)
+    return terms[: bisect_right(list(accumulate(len(term.encode()) + 4 for term in terms)), MOST_BYTES)]

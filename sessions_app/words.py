@@ -10,7 +10,7 @@ LONGEST = 64
 SNIPPET = 160
 
 _ASCII_WORD = re.compile(r"[a-z0-9]+")
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
 _WORD = regex.compile(rf"(?V1)([{_UNSPACED}]+)|[[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]+|\p{{So}}")
 _ACCENT = regex.compile(r"[\p{Mn}\p{Me}]")
 _STROKED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe"})  # noqa: RUF001
@@ -46,7 +46,8 @@ def _spans(text: str, wanted: set[str]) -> Iterator[tuple[int, int]]:
 
 
 def _fold(text: str) -> str:
-    return _ACCENT.sub("", unicodedata.normalize("NFKD", text).casefold()).translate(_STROKED)
+    bare = _ACCENT.sub("", unicodedata.normalize("NFKD", text).casefold()).translate(_STROKED)
+    return unicodedata.normalize("NFC", bare)  # Makes Korean syllables whole again.
 
 
 def _split(match: "regex.Match[str]") -> list[str]:

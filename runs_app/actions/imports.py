@@ -22,7 +22,7 @@ def restore(owner: User, file: IO[bytes]) -> Session:
 
     The file is read twice, so that a bad one is refused before any lock is taken.
     """
-    (header,) = [record for _, record in reading.read(file) if isinstance(record, records.Header)]
+    header, used = _survey(file)
     agent = Agent.objects.filter(name=header.agent).first() or catalog.default_agent()
     if agent is None:
         raise ValidationError({"agent": "There is no agent yet: add a model first."})
@@ -31,7 +31,7 @@ def restore(owner: User, file: IO[bytes]) -> Session:
     about = {"owner": owner, "title": header.title, "metadata": header.metadata}
     with lifecycle.creating(source=Session.Source.IMPORT, **about) as change:
         setups.add(change, agent, model, header.ignore_rules)
-        writer = _Writer(change)
+        writer = _Writer(change, used)
         for number, record in reading.read(file):
             with reading.on_line(number):
                 writer.write(record)
@@ -42,14 +42,26 @@ def restore(owner: User, file: IO[bytes]) -> Session:
         return change.session
 
 
+def _survey(file: IO[bytes]) -> tuple[records.Header, set[str]]:
+    """The header, and the digests that a line names: any other content would outlive the session."""
+    used: set[str] = set()
+    for _, record in reading.read(file):
+        if isinstance(record, records.Header):
+            header = record
+        elif isinstance(record, records.Step):
+            used.update(digest for _, digest in record.contents())
+    return header, used
+
+
 class _Writer:
-    def __init__(self, change: Change) -> None:
+    def __init__(self, change: Change, used: set[str]) -> None:
         self._change = change
+        self._used = used
         self._sizes: dict[str, int] = {}
         self._positions: list[int] = []
 
     def write(self, record: records.Record) -> None:
-        if isinstance(record, records.Content):
+        if isinstance(record, records.Content) and record.digest in self._used:
             data = base64.b64decode(record.base64)
             self._sizes[blobs.store([data])[0]] = len(data)
         elif isinstance(record, records.Step):

@@ -1,6 +1,7 @@
 """The branch up to a session's head, a page of snapshots at a time. It holds no cursor between records."""
 
 import base64
+import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
@@ -14,12 +15,15 @@ from sessions_app.models import Message, Session, Snapshot
 
 PAGE = 100
 
+_LINE_BREAK = re.compile("[\x85\u2028\u2029]")  # JSON allows them, but editors and str.splitlines break lines there.
+
 
 def as_lines(session: Session) -> Iterator[bytes]:
     """In pieces of about 64 KB."""
     piece = bytearray()
     for record in read(session):
-        piece += record.model_dump_json().encode() + b"\n"
+        line = _LINE_BREAK.sub(lambda found: f"\\u{ord(found[0]):04x}", record.model_dump_json())
+        piece += line.encode() + b"\n"
         if len(piece) > 1 << 16:
             yield bytes(piece)
             piece.clear()
@@ -80,9 +84,7 @@ class _Branch:
         return records.Turn(error=snapshot.error, **fields, **{name: getattr(turn, name) for name in kept})
 
     def contents(self, step: records.Step) -> Iterator[records.Content]:
-        named = [file.digest for file in step.files.values() if file]
-        named += [attachment.digest for message in step.messages for attachment in message.attachments]
-        for digest in named:
+        for _, digest in step.contents():
             if digest not in self._written and (data := blobs.read_many([digest]).get(digest)) is not None:
                 self._written.add(digest)
                 yield records.Content(digest=digest, base64=base64.b64encode(data).decode())

@@ -13,6 +13,7 @@ from django.core.exceptions import ValidationError
 
 from runs_app.trajectories import records
 from sessions_app import blobs, files
+from sessions_app.errors import TooLarge
 from sessions_app.text import clean_json
 
 
@@ -40,6 +41,8 @@ def read(file: IO[bytes]) -> Iterator[tuple[int, records.Record]]:
 def on_line(number: int) -> Iterator[None]:
     try:
         yield
+    except TooLarge as error:
+        raise TooLarge(error.code, f"Error in line {number}: {error.message}") from None
     except (ValueError, RecursionError) as error:
         raise ValidationError({"file": f"Error in line {number}: {_cause(error).rstrip('.')}."}) from None
 
@@ -95,9 +98,7 @@ class _Whole:
 
     def _check_step(self, step: records.Step) -> None:
         self._messages += len(step.messages)
-        named = {path: file.digest for path, file in step.files.items() if file}
-        attached = [(each.path, each.digest) for message in step.messages for each in message.attachments]
-        for path, digest in (*named.items(), *attached):
+        for path, digest in step.contents():
             if files.normalize(path) != path:
                 raise ValueError(f"write the path {path!r} as {files.normalize(path)!r}")
             if digest not in self._digests:
