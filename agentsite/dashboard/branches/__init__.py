@@ -1,0 +1,1 @@
+"""The pages that look across branches: the tree, comparisons, replays, and one turn up close."""

@@ -1,0 +1,94 @@
+"""What a replay's page shows: its turns beside the original's, and where they first differ."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.core.paginator import Paginator
+
+from agentsite.dashboard.branches import lanes
+from runs_app.engine import replays
+from runs_app.models import ToolCall
+from sessions_app.models import Message
+
+TURNS_A_PAGE = 25
+
+
+@dataclass(frozen=True)
+class Move:
+    """What a turn did. Words that go with calls do not count, nor does the order of the calls."""
+
+    calls: list[str]
+    answer: str
+
+
+@dataclass(frozen=True)
+class Divergence:
+    """`kind` is calls, answer, or the side that had no such turn: original or replay."""
+
+    number: int
+    kind: str
+
+    @property
+    def page(self) -> int:
+        return (self.number - 1) // TURNS_A_PAGE + 1
+
+
+def context(user: User, run_id: str, page_number: str) -> dict[str, Any]:
+    """Raises Run.DoesNotExist. There is no `original` once that is deleted, or for a viewer who may not read it."""
+    replay = lanes.Lane(lanes.runs(user).exclude(replay_of=None).get(id=run_id))
+    past = lanes.runs(user).filter(id=replay.run.replay_of_id or "").first()
+    original = lanes.Lane(past) if past else None
+    both = [lane for lane in (original, replay) if lane]
+    page = Paginator(range(max(len(lane.turns) for lane in both)), TURNS_A_PAGE).get_page(page_number)
+    start = (page.number - 1) * TURNS_A_PAGE
+    for lane in both:
+        lane.show(slice(start, start + TURNS_A_PAGE))
+    before = _moves(original) if original else []
+    recorded = {call for move in before if move for call in move.calls}
+    cards = [card for steps in replay.shown for card in steps[-1].cards if card.call and card.call.turn_id]
+    sources = {card.id: _source(card.call, card.raw_arguments, recorded) for card in cards if card.call}
+    pairs = zip_longest(original.shown if original else [], replay.shown)
+    return {
+        "user": user,
+        "original": original,
+        "replay": replay,
+        "lanes": both,
+        "live": [replay],
+        "is_over": replay.run.has_ended,
+        "page": page,
+        "pairs": [(number, *pair) for number, pair in enumerate(pairs, start + 1)],
+        "divergence": divergence(before, _moves(replay), replay.run.has_ended) if original else None,
+    } | {kind: {call for call, source in sources.items() if source == kind} for kind in ("recorded", "ran", "own")}
+
+
+def divergence(original: Sequence[Move | None], replay: Sequence[Move | None], has_ended: bool) -> Divergence | None:
+    """None stands for a turn without a whole answer."""
+    for number, (old, new) in enumerate(zip_longest(original, replay), 1):
+        if new is None and not has_ended and number >= len(replay):
+            return None
+        if old != new:
+            if old is None or new is None:
+                return Divergence(number, "original" if old is None else "replay")
+            return Divergence(number, "calls" if old.calls != new.calls else "answer")
+    return None
+
+
+def _moves(lane: lanes.Lane) -> list[Move | None]:
+    snapshots = [turn.snapshot_id for turn in lane.turns]
+    answers = Message.objects.filter(snapshot__in=snapshots, role=Message.Role.ASSISTANT, interrupted=False)
+    moves = {}
+    for answer in answers.only("snapshot", "text", "parts"):
+        calls = sorted(replays.signature(call["name"], call["arguments"]) for call in answer.calls)
+        moves[answer.snapshot_id] = Move(calls, "" if calls else answer.text.strip())
+    return [moves.get(snapshot) for snapshot in snapshots]
+
+
+def _source(call: ToolCall, raw_arguments: str, recorded: Collection[str]) -> str:
+    """Where a replayed call's result came from, unless a person gave it or there is none."""
+    if call.started_at:
+        return "own" if call.name in replays.AS_USUAL else "ran"
+    unasked = call.status in replays.ACTIONS and not (call.waiting_for or call.invalid or call.name in replays.AS_USUAL)
+    return "recorded" if unasked and replays.signature(call.name, raw_arguments) in recorded else ""

@@ -1,0 +1,111 @@
+"""Starting and watching comparisons and replays."""
+
+from django.core.exceptions import ObjectDoesNotExist, ValidationError
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
+
+from agentsite.dashboard import surroundings
+from agentsite.dashboard.branches import comparing, lanes, replaying
+from agentsite.dashboard.branches.forms import CompareForm
+from agentsite.dashboard.forms import SetupForm, SnapshotForm
+from agentsite.dashboard.views.doors import Request, action, go_to, page, read, require
+from runs_app.access import may_manage
+from runs_app.actions import runs, trials
+from runs_app.models import Agent, LanguageModel, Run
+from sessions_app import tree
+from sessions_app.models import Message, Session
+
+MOST_LISTED = 30
+
+
+@page
+def compare(request: Request, session_id: str) -> HttpResponse:
+    session = get_object_or_404(surroundings.sessions(request.user), id=session_id)
+    asked = SnapshotForm({"snapshot": request.GET.get("snapshot") or session.head_id})
+    if not asked.is_valid():
+        raise Http404
+    try:
+        snapshot = tree.find(session, asked.cleaned_data["snapshot"])
+    except ValidationError:
+        raise Http404 from None
+    following = Message.objects.filter(snapshot__parent=snapshot, snapshot__session=session, turn=None)
+    context = {
+        "session": session,
+        "snapshot": snapshot,
+        "last": snapshot.messages.exclude(role=Message.Role.TOOL).exclude(text="").order_by("position").last(),
+        "suggested": following.filter(role=Message.Role.USER).order_by("id").last(),
+        "models": list(LanguageModel.objects.all()),
+        "fewest": trials.FEWEST_MODELS,
+        "most": trials.MOST_MODELS,
+        "may_manage": may_manage(request.user, session),
+        "comparisons": comparing.readable(request.user).filter(session=session)[:MOST_LISTED],
+    }
+    return render(request, "branches/compare.html", context)
+
+
+@action
+def start_comparison(request: Request, session_id: str) -> HttpResponse:
+    require(may_manage, request, session_id)
+    asked = read(CompareForm, request)
+    comparison, _ = trials.compare(
+        session_id, request.user, Session.Source.WEB, asked["input"], list(asked["models"]), asked["snapshot"]
+    )
+    return _open("comparison", comparison.id)
+
+
+@page
+def comparison(request: Request, comparison_id: str) -> HttpResponse:
+    try:
+        context = comparing.context(request.user, comparison_id)
+    except ObjectDoesNotExist:
+        raise Http404 from None
+    session = surroundings.sessions(request.user).filter(comparisons=comparison_id).first()
+    return render(request, "branches/comparison.html", context | {"session": session})
+
+
+@action
+def choose_winner(request: Request, comparison_id: str, run_id: str) -> HttpResponse:
+    entrants = {run.id: run for run in comparing.entrants(request.user, comparison_id)}
+    if run_id not in entrants:
+        raise Http404
+    winner = require(may_manage, request, entrants.pop(run_id).session_id)
+    for run in entrants.values():
+        if not run.has_ended:
+            runs.cancel(run.id)
+    return go_to(winner)
+
+
+@page
+def replay(request: Request, run_id: str) -> HttpResponse:
+    run = get_object_or_404(lanes.runs(request.user), id=run_id)
+    replays = lanes.runs(request.user).filter(session__parent=run.session_id, replay_of=run)
+    context = {
+        "session": get_object_or_404(surroundings.sessions(request.user), id=run.session_id),
+        "lane": lanes.Lane(run),
+        "model_names": LanguageModel.objects.values_list("name", flat=True),
+        "agent_names": Agent.objects.values_list("name", flat=True),
+        "may_manage": may_manage(request.user, run.session),
+        "replays": replays.order_by("-created_at")[:MOST_LISTED],
+    }
+    return render(request, "branches/replay.html", context)
+
+
+@action
+def start_replay(request: Request, run_id: str) -> HttpResponse:
+    require(may_manage, request, Run.objects.get(id=run_id).session_id)
+    return _open("replayed", trials.replay(run_id, request.user, Session.Source.WEB, **read(SetupForm, request)).id)
+
+
+@page
+def replayed(request: Request, run_id: str) -> HttpResponse:
+    try:
+        context = replaying.context(request.user, run_id, request.GET.get("page", ""))
+    except ObjectDoesNotExist:
+        raise Http404 from None
+    session = get_object_or_404(surroundings.sessions(request.user), id=context["lanes"][0].run.session_id)
+    return render(request, "branches/replayed.html", context | {"session": session})
+
+
+def _open(name: str, subject: str) -> HttpResponse:
+    return HttpResponse(status=204, headers={"HX-Redirect": reverse(name, args=[subject])})

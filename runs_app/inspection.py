@@ -1,0 +1,113 @@
+"""The request that a turn's model received. It is not stored, but built again by the code that built it then."""
+
+import json
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from django.contrib.auth.models import User
+from pydantic_ai import messages as sent
+
+from runs_app.engine.calls import ANSWER_SLOT
+from runs_app.engine.claims import Claim
+from runs_app.loop import gate
+from runs_app.loop.budget import Budget
+from runs_app.loop.endpoints import Endpoint
+from runs_app.loop.moves import Ask, Entry, Options, Place
+from runs_app.models import LanguageModel, Revision, Run
+from runs_app.worker.briefing import Briefing
+from sessions_app import blobs, tree
+from sessions_app.models import Message, Session, Turn
+
+MEMORIES = "What you remember of this user from other sessions:"
+WITHHELD = "[Only the session's owner can see these memories.]"
+
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Request:
+    """Unless it `is_recorded`, the instructions and the names of the tools are just those of the agent."""
+
+    model: Json
+    settings: Json
+    instructions: str
+    tools: list[Json]
+    messages: list[Json]
+    is_recorded: bool
+
+
+def request(turn: Turn, viewer: User) -> Request:
+    """Select the turn's `snapshot` with it."""
+    revisions = Revision.objects.filter(pk__in=[turn.agent_revision or 0, turn.model_revision or 0])
+    definitions = dict(revisions.values_list("pk", "definition"))
+    agent = definitions.get(turn.agent_revision or 0, {})
+    endpoint = _endpoint(definitions.get(turn.model_revision or 0), agent.get("settings"))
+    if turn.preamble_id:
+        preamble = json.loads(blobs.read(turn.preamble_id))
+    else:
+        preamble = {
+            "instructions": agent.get("instructions", ""),
+            "tools": [{"name": n} for n in agent.get("tools", [])],
+        }
+    media_from = math.inf if endpoint and endpoint.provider == "local" else 0
+    history = gate.build(_history(turn, viewer), endpoint.origin if endpoint else None, media_from)
+    served_by = ("provider", "model_id", "base_url") if endpoint else ()
+    return Request(
+        model={"name": turn.model} | {name: getattr(endpoint, name) for name in served_by},
+        settings=endpoint.settings if endpoint else {},
+        instructions=_for_viewer(preamble["instructions"], turn, viewer),
+        tools=preamble["tools"],
+        messages=[shape for message in history for shape in _shapes(message)],
+        is_recorded=bool(turn.preamble_id),
+    )
+
+
+def _endpoint(definition: Json | None, overrides: Json | None) -> Endpoint | None:
+    if definition is None:
+        return None
+    fields = {name: value for name, value in definition.items() if name != "fallback"}
+    return LanguageModel(**fields).endpoint(overrides)
+
+
+def _history(turn: Turn, viewer: User) -> list[Entry]:
+    """The run may have gone with its session, so a stand-in tells the briefing where its input lies."""
+    run = Run.objects.select_related("prompt").filter(id=turn.run_id).first()
+    inputs = tree.messages(turn.snapshot_id).filter(snapshot__run_id=turn.run_id, role=Message.Role.USER, turn=None)
+    prompt = run.prompt if run else inputs.first() if turn.run_id else None
+    blank = Ask(turn.id, [], "", [], {}, Budget(), Place(None, None), Options())
+    move = Briefing(Claim(turn.run_id, "", 0, viewer, 0, 0)).complete(blank, Run(turn=turn, prompt=prompt))
+    return [entry for entry in move.shown() if entry.position < turn.snapshot.position(ANSWER_SLOT)]
+
+
+def _for_viewer(instructions: str, turn: Turn, viewer: User) -> str:
+    """Memories come last. They are of sessions that the right to read this one says nothing about."""
+    start, found, _ = instructions.partition(MEMORIES)
+    if found and not Session.objects.filter(id=turn.snapshot.session_id or "", owner=viewer).exists():
+        return f"{start}{found}\n{WITHHELD}"
+    return instructions
+
+
+def _shapes(message: sent.ModelMessage) -> Iterator[Json]:
+    if isinstance(message, sent.ModelResponse):
+        yield {"role": "assistant", "parts": [_part(part) for part in message.parts]}
+        return
+    for part in message.parts:
+        if isinstance(part, sent.ToolReturnPart):
+            call = {"call": part.tool_call_id, "name": part.tool_name, "outcome": part.outcome}
+            yield {"role": "tool", **call, "parts": [_part(part.content)]}
+        elif isinstance(part, sent.UserPromptPart):
+            content = [part.content] if isinstance(part.content, str) else part.content
+            yield {"role": "user", "parts": [_part(item) for item in content]}
+
+
+def _part(part: Any) -> Json:
+    match part:
+        case str():
+            return {"type": "text", "text": part}
+        case sent.ToolCallPart():
+            return {"type": "call", "id": part.tool_call_id, "name": part.tool_name, "arguments": part.args}
+        case sent.BinaryContent():
+            return {"type": "file", "media_type": part.media_type, "size": len(part.data)}
+    return {"type": part.part_kind, "text": part.content}
