@@ -5,12 +5,17 @@ from django.templatetags.static import static
 from django.urls import include, path, re_path
 from django.views.generic import RedirectView
 
+from agentsite.dashboard.branches import urls as branches
 from agentsite.dashboard.live.consumers import ListFeed, SessionFeed
 from agentsite.dashboard.views import account, home, models, session, work
 
 of_session = [
     path("", session.show, name="session"),
     path("earlier/<slug:snapshot_id>/", session.earlier, name="session_earlier"),
+    path("later/<slug:snapshot_id>/<slug:leaf_id>/", session.later, name="session_later"),
+    path("workspace/", include("agentsite.dashboard.workspace.urls")),
+    path("rules/", session.set_rules, name="session_rules"),
+    path("compact/", work.compact, name="session_compact"),
     path("rename/", session.rename, name="session_rename"),
     path("setup/", session.set_up, name="session_setup"),
     path("rewind/", session.rewind, name="session_rewind"),
@@ -40,7 +45,11 @@ urlpatterns = [
     path("runs/<slug:run_id>/retry/", work.retry, name="run_retry"),
     path("runs/<slug:run_id>/withdraw/", work.withdraw, name="run_withdraw"),
     path("calls/<slug:call_id>/decide/", work.decide, name="call_decide"),
+    path("", include(branches)),
     path("models/", include(of_models)),
+    path("import/", home.restore, name="import"),
+    path("", include("agentsite.dashboard.fleet.urls")),
+    path("settings/", include("agentsite.dashboard.settings_pages.urls")),
     path("accounts/login/", LoginView.as_view(template_name="account/login.html"), name="login"),
     path("accounts/logout/", LogoutView.as_view(), name="logout"),
     path("accounts/password/", account.PasswordView.as_view(), name="password"),
@@ -48,6 +57,7 @@ urlpatterns = [
 ]
 
 websocket_urlpatterns: list[Any] = [
+    *branches.websocket_urlpatterns,
     re_path(r"^ws/pages/sessions/$", ListFeed.as_asgi()),  # type: ignore[arg-type]
     re_path(r"^ws/pages/sessions/(?P<session_id>\w+)/$", SessionFeed.as_asgi()),  # type: ignore[arg-type]
 ]

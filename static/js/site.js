@@ -3,6 +3,7 @@ import "./connection.js";
 import "./providers.js";
 import "./requests.js";
 import "./time.js";
+import "./waiting.js";
 
 function closeMenus(except) {
   for (const menu of document.querySelectorAll(".menu[open]")) if (menu !== except) menu.open = false;

@@ -1,18 +1,17 @@
-"""The first page: the list of sessions, and starting one."""
+"""The first page: the list of sessions, and starting or importing one."""
 
-from datetime import timedelta
-
+from django.conf import settings
+from django.core.exceptions import ValidationError
 from django.http import HttpResponse
 from django.shortcuts import render
-from django.utils import timezone
 
 from agentsite.dashboard import listing
 from agentsite.dashboard.forms import MessageForm, SetupForm
 from agentsite.dashboard.views import models
 from agentsite.dashboard.views.doors import Request, action, go_to, page, read
-from runs_app.actions import catalog, runs, sessions
-from runs_app.models import Agent, IdempotencyKey, LanguageModel
-from sessions_app.changes import writing
+from runs_app.actions import catalog, imports, starting
+from runs_app.models import Agent, LanguageModel
+from sessions_app.errors import TooLarge
 from sessions_app.models import Session
 from sessions_app.models.session import may_review
 
@@ -35,12 +34,13 @@ def home(request: Request) -> HttpResponse:
 @action
 def start(request: Request) -> HttpResponse:
     message, setup = read(MessageForm, request), read(SetupForm, request)
-    recent = Session.objects.filter(owner=request.user, created_at__gt=timezone.now() - timedelta(days=1))
-    with writing():  # A message that is refused leaves no empty session behind.
-        if used := IdempotencyKey.objects.filter(session__in=recent, key=message["key"]).first():
-            return go_to(used.session)
-        if setup["agent"] and setup["agent"].model == setup["model"]:
-            setup["model"] = None
-        session = sessions.create(request.user, Session.Source.WEB, **setup)
-        runs.send(session.id, runs.Order(message["input"]), message["key"])
-    return go_to(session)
+    return go_to(starting.start(request.user, Session.Source.WEB, message["input"], message["key"], **setup))
+
+
+@action
+def restore(request: Request) -> HttpResponse:
+    if (upload := request.FILES.get("file")) is None or upload.file is None:
+        raise ValidationError("Choose a file first.")
+    if (upload.size or 0) > (limit := settings.AGENTSITE_MAX_IMPORT_BYTES):
+        raise TooLarge("body_too_large", f"An import may have {limit:,} bytes.")
+    return go_to(imports.restore(request.user, upload.file))

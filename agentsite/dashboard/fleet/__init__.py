@@ -1,0 +1,1 @@
+"""The pages that look across sessions: the overview, the inbox and search."""

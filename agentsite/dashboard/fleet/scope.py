@@ -1,0 +1,81 @@
+"""Which runs and turns the overview is about: what the user may see, narrowed by the address."""
+
+from collections.abc import Collection
+from datetime import datetime, timedelta
+
+from django.contrib.auth.models import User
+from django.db.models import DateField, F, QuerySet
+from django.db.models.functions import Cast, Coalesce
+from django.http import QueryDict
+from django.utils import timezone
+
+from runs_app.models import Run
+from sessions_app.models import Turn
+from sessions_app.models.session import may_review
+from sessions_app.text import clean
+
+PERIODS = {"1": "Today", "7": "Last 7 days", "30": "Last 30 days", "90": "Last 90 days"}
+GROUPS = ("day", "model", "agent", "user")
+LISTS = ("active", "running", "queued", "waiting", "failed", "cancelled", "completed")
+
+# A run counts for the model and the agent of its latest turn, or before its first for those that it will get.
+RUN_KEYS = {
+    "day": Cast("created_at", DateField()),
+    "model": Coalesce(
+        "turn__model",
+        "model__name",
+        "agent__model__name",
+        "session__setup__model__name",
+        "session__setup__agent__model__name",
+    ),
+    "agent": Coalesce("turn__agent", "agent__name", "session__setup__agent__name"),
+    "user": F("session__owner__username"),
+}
+TURN_KEYS = {
+    "day": Cast("started_at", DateField()),
+    "model": F("model"),
+    "agent": F("agent"),
+    "user": F("snapshot__session__owner__username"),
+}
+
+
+class Scope:
+    """A choice that the address gets wrong falls back to its default."""
+
+    def __init__(self, user: User, query: QueryDict) -> None:
+        self.user, self.everyone = user, may_review(user)
+        self.days = _pick(query, "days", PERIODS, "7")
+        self.by = _pick(query, "by", GROUPS, "day")
+        self.reason = _pick(query, "reason", Run.Reason.values, "")
+        self.status = _pick(query, "status", LISTS, "active")
+        names = ("model", "agent", "user") if self.everyone else ("model", "agent")
+        self.filters = {name: value for name in names if (value := clean(query.get(name, ""))[:150])}
+
+    @property
+    def since(self) -> datetime:
+        midnight = timezone.now().replace(hour=0, minute=0, second=0, microsecond=0)
+        return midnight - timedelta(days=int(self.days) - 1)
+
+    def unended(self) -> QuerySet[Run]:
+        """Of any age. The subquery keeps the planner on the small index of these runs, whatever is asked of them."""
+        return self._runs().filter(id__in=Run.objects.filter(ended_at=None).values("id"))
+
+    def runs(self) -> QuerySet[Run]:
+        return self._runs().filter(created_at__range=(self.since, timezone.now()))
+
+    def turns(self) -> QuerySet[Turn]:
+        """Spend is summed over these: a run's own usage includes its subagents', and an imported turn cost nothing."""
+        turns = Turn.objects.filter(started_at__range=(self.since, timezone.now())).exclude(run_id="")
+        for name, value in self.filters.items():
+            turns = turns.alias(**{f"its_{name}": TURN_KEYS[name]}).filter(**{f"its_{name}": value})
+        return turns if self.everyone else turns.filter(snapshot__session__owner=self.user)
+
+    def _runs(self) -> QuerySet[Run]:
+        runs = Run.objects.all()
+        for name, value in self.filters.items():
+            runs = runs.alias(**{f"its_{name}": RUN_KEYS[name]}).filter(**{f"its_{name}": value})
+        return runs if self.everyone else runs.filter(session__owner=self.user)
+
+
+def _pick(query: QueryDict, name: str, choices: Collection[str], default: str) -> str:
+    return value if (value := query.get(name, "")) in choices else default

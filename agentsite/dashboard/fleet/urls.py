@@ -1,0 +1,14 @@
+from django.urls import path
+
+from agentsite.dashboard.fleet import inbox, overview, search
+
+urlpatterns = [
+    path("overview/", overview.show, name="overview"),
+    path("overview/now/", overview.now, name="overview_now"),
+    path("overview/period/", overview.period, name="overview_period"),
+    path("overview/bulk/", overview.bulk, name="overview_bulk"),
+    path("inbox/", inbox.show, name="inbox"),
+    path("inbox/calls/", inbox.calls, name="inbox_calls"),
+    path("inbox/count/", inbox.count, name="inbox_count"),
+    path("search/", search.show, name="search"),
+]

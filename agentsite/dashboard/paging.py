@@ -1,0 +1,23 @@
+"""Pages of a list, without counting it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import QueryDict
+
+
+@dataclass(frozen=True)
+class Page:
+    """`newer` and `older` are page numbers, or 0 where there is no such page."""
+
+    rows: list[Any]
+    newer: int
+    older: int
+
+
+def page_of(rows: QuerySet[Any], query: QueryDict, size: int) -> Page:
+    asked = query.get("page", "")
+    number = max(1, int(asked)) if asked.isdecimal() and len(asked) < 7 else 1
+    found = list(rows[(number - 1) * size : number * size + 1])
+    return Page(found[:size], number - 1, number + 1 if len(found) > size else 0)

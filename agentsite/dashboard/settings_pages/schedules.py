@@ -1,0 +1,54 @@
+"""A user's schedules."""
+
+from django import forms
+from django.http import HttpResponse
+
+from agentsite.dashboard.settings_pages import fields
+from agentsite.dashboard.settings_pages.base import Group, RowForm, Section, deleting
+from agentsite.dashboard.views.doors import Request, go_to
+from runs_app.actions import schedules
+from runs_app.models import LanguageModel, Schedule
+from runs_app.models.schedules import time_zones
+
+
+class ScheduleForm(RowForm):
+    time_zone = forms.ChoiceField(choices=lambda: [(name, name) for name in sorted(time_zones())])
+    model = forms.ModelChoiceField(LanguageModel.objects.all(), required=False, empty_label="That of the agent")
+
+    columns = ("name", "cron", "time_zone", "agent", "model", "mode", "input")
+    packed = {"budget": fields.budget}
+    layout = (
+        Group("When", ("name", "cron", "time_zone")),
+        Group("What", ("agent", "model", "mode", "input"), "A goal goes on until the agent says that it is done."),
+        Group("Budget", ("budget",), "Narrows that of the agent.", folded=True),
+    )
+
+    def prepare(self) -> None:
+        self.fields["input"].widget.attrs["rows"] = 4
+
+    def save(self) -> None:
+        schedules.save(self.filled())
+
+
+def pause(request: Request, schedule: Schedule) -> str:
+    return f"Paused {schedules.set_paused(schedule.id, True)}."
+
+
+def resume(request: Request, schedule: Schedule) -> str:
+    return f"Resumed {schedules.set_paused(schedule.id, False)}."
+
+
+def run_now(request: Request, schedule: Schedule) -> HttpResponse:
+    return go_to(schedules.run_now(schedule.id).session)
+
+
+SECTION = Section(
+    slug="schedules",
+    title="Schedules",
+    noun="schedule",
+    purpose="Each tick starts a new session of yours with the same input.",
+    rows=lambda user: Schedule.objects.filter(owner=user).select_related("agent").order_by("name", "id"),
+    form=ScheduleForm,
+    new=lambda user: Schedule(owner=user),
+    verbs={"delete": deleting(schedules.delete), "pause": pause, "resume": resume, "run": run_now},
+)

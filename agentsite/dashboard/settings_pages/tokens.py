@@ -1,0 +1,36 @@
+"""A user's API tokens."""
+
+from datetime import timedelta
+
+from django import forms
+from knox.models import AuthToken
+
+from agentsite.dashboard.settings_pages.base import Group, RowForm, Secret, Section, deleting
+
+
+class TokenForm(RowForm):
+    days = forms.TypedChoiceField(
+        label="Expires",
+        choices=[("", "Never"), (7, "In 7 days"), (30, "In 30 days"), (90, "In 90 days"), (365, "In a year")],
+        coerce=int,
+        required=False,
+    )
+    layout = (Group("Token", ("days",), "It can do all that you can."),)
+
+    def save(self) -> Secret:
+        days = self.cleaned_data["days"]
+        _, token = AuthToken.objects.create(self.request.user, expiry=timedelta(days=days) if days else None)
+        return Secret("Your new token", token, "Send it in the header Authorization: Bearer TOKEN.")
+
+
+SECTION = Section(
+    slug="tokens",
+    title="API tokens",
+    noun="token",
+    purpose="They let your programs use the API in your name.",
+    rows=lambda user: AuthToken.objects.filter(user=user).order_by("-created"),
+    form=TokenForm,
+    new=lambda user: AuthToken(user=user),
+    verbs={"delete": deleting(AuthToken.delete, "Revoked")},
+    editable=False,
+)

@@ -1,0 +1,107 @@
+"""Users, their rights and their caps."""
+
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.contrib.auth.hashers import make_password
+from django.contrib.auth.models import Permission, User
+from django.core.exceptions import PermissionDenied, ValidationError
+from django.db import IntegrityError
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from knox.models import AuthToken
+
+from agentsite import accounts
+from agentsite.dashboard.settings_pages.base import Group, RowForm, Secret, Section
+from agentsite.dashboard.views.doors import Request
+from runs_app.actions import allowances
+from runs_app.models import Allowance
+from sessions_app.changes import writing
+
+CAPS = ("daily_cost", "concurrent_runs")
+REVIEW = Permission.objects.filter(content_type__app_label="sessions_app", codename="review_session")
+
+
+class UserForm(RowForm):
+    username = forms.CharField(max_length=150, help_text="Letters, digits and @ . + - _")
+    is_active = forms.BooleanField(label="Active", required=False, help_text="May sign in and use their tokens.")
+    reviewer = forms.BooleanField(required=False, help_text="Reads all sessions and decides their calls.")
+    is_staff = forms.BooleanField(label="Staff", required=False, help_text="Reviews, and changes the site's settings.")
+    daily_cost = forms.FloatField(required=False, min_value=0, help_text="USD. A day ends at midnight UTC.")
+    concurrent_runs = forms.IntegerField(label="Runs at once", required=False, min_value=0)
+
+    columns = ("username", "is_active", "is_staff")
+    layout = (
+        Group("User", ("username", "is_active", "reviewer", "is_staff")),
+        Group("Caps", CAPS, "An empty one sets no limit."),
+    )
+
+    def prepare(self) -> None:
+        """Nobody locks themselves out, and only a superuser makes or unmakes staff."""
+        user, me = self.row, self.request.user
+        if user.pk:
+            self.initial["reviewer"] = REVIEW.filter(user=user).exists()
+            self.initial |= Allowance.objects.filter(user=user).values(*CAPS).first() or {}
+        outranks = me.is_superuser or not (user.is_staff or user.is_superuser)
+        self.fields["username"].disabled = not outranks
+        self.fields["is_active"].disabled = user == me or not outranks
+        self.fields["is_staff"].disabled = user == me or not me.is_superuser
+
+    def save(self) -> Secret | None:
+        user, given = self.filled(), self.cleaned_data
+        is_new = user.pk is None
+        if "is_staff" in self.changed_data and not user.is_staff:
+            user.is_superuser = False  # Which would keep every permission.
+        user.full_clean()
+        try:
+            with writing():
+                user.save(update_fields=None if is_new else [*self.columns, "is_superuser"])
+                (user.user_permissions.add if given["reviewer"] else user.user_permissions.remove)(REVIEW.get())
+                allowances.change(user, **{name: given[name] for name in CAPS})
+        except IntegrityError:
+            raise ValidationError({"username": "That name has just been taken."}) from None
+        return _link(self.request, user) if is_new else None
+
+
+def rows(user: User) -> QuerySet[User]:
+    granted = REVIEW.filter(Q(user=OuterRef("pk")) | Q(group__user=OuterRef("pk")))
+    return User.objects.select_related("allowance").annotate(reviews=Exists(granted)).order_by("username")
+
+
+def about(request: Request, user: User) -> dict[str, Any]:
+    allowance = getattr(user, "allowance", None) or Allowance(user=user)
+    return {"spent": allowance.spent_today(), "may_invite": _may_invite(request.user, user)}
+
+
+def invite(request: Request, user: User) -> Secret:
+    if not _may_invite(request.user, user):
+        raise PermissionDenied("This account is in use. `agentsite link USERNAME` on the server makes a link for it.")
+    return _link(request, user)
+
+
+def _may_invite(me: User, user: User) -> bool:
+    """A link to an account that is in use would let staff act in another's name."""
+    unused = not (user.last_login or user.has_usable_password() or AuthToken.objects.filter(user=user).exists())
+    return unused and user.is_active and (me.is_superuser or not (user.is_staff or user.is_superuser))
+
+
+def _link(request: Request, user: User) -> Secret:
+    path = accounts.link_path(user)
+    url = settings.AGENTSITE_URL.geturl().rstrip("/") + path if settings.AGENTSITE_URL else None
+    advice = f"Send it to {user.username}. It works once, within {settings.PASSWORD_RESET_TIMEOUT // 86400} days."
+    return Secret("Sign-in link", url or request.build_absolute_uri(path), advice)
+
+
+SECTION = Section(
+    slug="users",
+    title="Users",
+    noun="user",
+    purpose="Who may sign in, what they may see, and what they may spend.",
+    rows=rows,
+    form=UserForm,
+    new=lambda user: User(password=make_password(None)),
+    verbs={"invite": invite},
+    staff_only=True,
+    detail="settings/user.html",
+    about=about,
+)

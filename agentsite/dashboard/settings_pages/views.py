@@ -1,0 +1,113 @@
+"""The list, the form and the verbs of any section."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.core.exceptions import PermissionDenied, ValidationError
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.debug import sensitive_post_parameters
+from django.views.decorators.http import require_http_methods
+
+from agentsite.dashboard.paging import page_of
+from agentsite.dashboard.settings_pages import (
+    agents,
+    language_models,
+    memories,
+    schedules,
+    tokens,
+    tool_servers,
+    users,
+    webhooks,
+)
+from agentsite.dashboard.settings_pages.base import Secret, Section
+from agentsite.dashboard.views.doors import Request, action, page
+
+PAGE = 50
+SECTIONS: dict[str, Section] = {
+    module.SECTION.slug: module.SECTION
+    for module in (agents, language_models, tool_servers, users, tokens, memories, schedules, webhooks)
+}
+
+
+@page
+def index(request: Request) -> HttpResponse:
+    return redirect("settings_list", _open_to(request)[0].slug)
+
+
+@page
+def show(request: Request, slug: str) -> HttpResponse:
+    return _list(request, _section(request, slug))
+
+
+@never_cache
+@sensitive_post_parameters()
+@require_http_methods(["GET", "HEAD", "POST"])
+@login_required
+def edit(request: Request, slug: str, pk: str = "") -> HttpResponse:
+    section = _section(request, slug)
+    if pk and section.editable:
+        row = _row(request, section, pk)
+    elif not pk and section.new:
+        row = section.new(request.user)
+    else:
+        raise Http404
+    context = {"row": row, "pk": pk, "name": str(row), **section.about(request, row)} if pk else {}
+    form = section.form(request, row, request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        try:
+            secret = form.save()
+        except ValidationError as error:
+            form.refuse(error)
+        else:
+            if secret:
+                return _list(request, section, secret)
+            messages.success(request, f"The {section.noun} is saved.")
+            return redirect("settings_list", slug)
+    return _render(request, section, "settings/form.html", context | {"form": form})
+
+
+@action
+def act(request: Request, slug: str, pk: str, verb: str) -> HttpResponse:
+    section = _section(request, slug)
+    if verb not in section.verbs:
+        raise Http404
+    outcome = section.verbs[verb](request, _row(request, section, pk))
+    if isinstance(outcome, Secret):
+        return render(request, "settings/secret.html", {"secret": outcome})
+    if isinstance(outcome, str):
+        messages.success(request, outcome)
+        onward = {"HX-Redirect": reverse("settings_list", args=[slug])} if verb == "delete" else {"HX-Refresh": "true"}
+        return HttpResponse(status=204, headers=onward)
+    return outcome
+
+
+def _open_to(request: Request) -> list[Section]:
+    return [section for section in SECTIONS.values() if request.user.is_staff or not section.staff_only]
+
+
+def _section(request: Request, slug: str) -> Section:
+    if slug not in SECTIONS:
+        raise Http404
+    if SECTIONS[slug] not in _open_to(request):
+        raise PermissionDenied("Only staff can see and change these settings.")
+    return SECTIONS[slug]
+
+
+def _row(request: Request, section: Section, pk: str) -> Any:
+    try:
+        return get_object_or_404(section.rows(request.user), pk=pk)
+    except ValueError:  # Letters, where the key is a number.
+        raise Http404 from None
+
+
+def _list(request: Request, section: Section, secret: Secret | None = None) -> HttpResponse:
+    context = {"page": page_of(section.rows(request.user), request.GET, PAGE), "secret": secret}
+    return _render(request, section, "settings/list.html", context | {"table": f"settings/{section.slug}.html"})
+
+
+def _render(request: Request, section: Section, template: str, context: dict[str, Any]) -> HttpResponse:
+    return render(request, template, {"section": section, "sections": _open_to(request)} | context)

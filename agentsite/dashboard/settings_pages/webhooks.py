@@ -1,0 +1,68 @@
+"""A user's webhooks, and what was delivered to them."""
+
+from typing import Any
+
+from django import forms
+from django.contrib.auth.models import User
+from django.db.models import OuterRef, QuerySet, Subquery
+
+from agentsite.dashboard.paging import page_of
+from agentsite.dashboard.settings_pages.base import Group, RowForm, Secret, Section, deleting
+from agentsite.dashboard.views.doors import Request
+from runs_app.actions import webhooks
+from runs_app.models import Delivery, Webhook
+from runs_app.models.webhooks import EVENTS
+from sessions_app.text import clean
+
+LOG = 20
+
+
+class WebhookForm(RowForm):
+    events = forms.MultipleChoiceField(choices=[(name, name) for name in EVENTS], widget=forms.CheckboxSelectMultiple)
+
+    columns = ("url", "events", "all_sessions", "active")
+    layout = (Group("Webhook", columns, "Each request is signed as Standard Webhooks describes."),)
+
+    def prepare(self) -> None:
+        if not (self.request.user.is_staff or self.row.all_sessions):
+            del self.fields["all_sessions"]
+
+    def save(self) -> Secret | None:
+        secret = webhooks.save(self.filled())
+        return _shown(secret) if secret else None
+
+
+def rows(user: User) -> QuerySet[Webhook]:
+    latest = Delivery.objects.filter(webhook=OuterRef("id")).order_by("-created_at").values("status")[:1]
+    return Webhook.objects.filter(owner=user).annotate(latest=Subquery(latest)).order_by("-created_at", "id")
+
+
+def about(request: Request, webhook: Webhook) -> dict[str, Any]:
+    return {"page": page_of(webhook.deliveries.order_by("-created_at"), request.GET, LOG)}
+
+
+def renew(request: Request, webhook: Webhook) -> Secret:
+    return _shown(str(webhooks.save(webhook, new_secret=True)))
+
+
+def redeliver(request: Request, webhook: Webhook) -> str:
+    webhooks.redeliver(webhook.deliveries.get(id=clean(request.POST.get("delivery", ""))).id)
+    return "The delivery is being tried again."
+
+
+def _shown(secret: str) -> Secret:
+    return Secret("Signing secret", secret, "Your receiver checks each signature with it.")
+
+
+SECTION = Section(
+    slug="webhooks",
+    title="Webhooks",
+    noun="webhook",
+    purpose="Addresses that are told when a run of yours ends or waits.",
+    rows=rows,
+    form=WebhookForm,
+    new=lambda user: Webhook(owner=user),
+    verbs={"delete": deleting(webhooks.delete), "renew": renew, "redeliver": redeliver},
+    detail="settings/deliveries.html",
+    about=about,
+)

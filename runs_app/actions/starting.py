@@ -1,0 +1,32 @@
+"""Starting a session with its first input."""
+
+from datetime import timedelta
+
+from django.contrib.auth.models import User
+from django.utils import timezone
+
+from runs_app.actions import runs, sessions
+from runs_app.models import Agent, IdempotencyKey, LanguageModel
+from sessions_app.changes import writing
+from sessions_app.models import Session
+
+KEY_LIFE = timedelta(days=1)
+
+
+def start(
+    owner: User, source: str, text: str, key: str = "", agent: Agent | None = None, model: LanguageModel | None = None
+) -> Session:
+    """Return a new session that runs the text, or the one that this key started. A refused text leaves no session."""
+    with writing():
+        if key:
+            # There is no session to lock yet, so two posts with one key queue on their owner.
+            User.objects.select_for_update(no_key=True).get(pk=owner.pk)
+            recent = Session.objects.filter(owner=owner, created_at__gt=timezone.now() - KEY_LIFE)
+            if used := IdempotencyKey.objects.filter(session__in=recent, key=key).first():
+                return used.session
+        setup: sessions.Changes = {"model": model}
+        if agent:  # With its agent's own model, the session goes on following the agent.
+            setup = {"agent": agent, "model": None if model == agent.model else model}
+        session = sessions.create(owner, source, **setup)
+        runs.send(session.id, runs.Order(text), key)
+        return session

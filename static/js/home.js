@@ -1,0 +1,1 @@
+document.querySelector("[data-open=import]").addEventListener("click", () => document.getElementById("import").showModal());

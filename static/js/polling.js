@@ -1,0 +1,46 @@
+// Keeps parts of a page fresh. An answer holds elements with ids, and each is morphed into its namesake.
+const lost = document.getElementById("connection-lost");
+const over = document.getElementById("connection-over");
+
+function holdsSelection(element) {
+  const selection = getSelection();
+  return !selection.isCollapsed && selection.getRangeAt(0).intersectsNode(element);
+}
+
+// Returns a function that refreshes at once. `prepare` may change the answer, and `drawn` follows each.
+export function poll(url, seconds, { prepare, drawn } = {}) {
+  let timer;
+  let latest = 0;
+
+  async function refresh({ asked = false } = {}) {
+    clearTimeout(timer);
+    const mine = ++latest;
+    try {
+      if (document.hidden && !asked) return;
+      const response = await fetch(url + location.search, { redirect: "manual", signal: AbortSignal.timeout(30_000) });
+      const text = await response.text();
+      if (mine !== latest) return;
+      over.hidden = response.type !== "opaqueredirect";
+      lost.hidden = response.ok || !over.hidden;
+      if (response.ok) await draw(text, asked);
+    } catch {
+      lost.hidden = false;
+    } finally {
+      if (mine === latest) timer = setTimeout(refresh, seconds * 1000);
+    }
+  }
+
+  async function draw(text, asked) {
+    const answer = new DOMParser().parseFromString(text, "text/html").body;
+    prepare?.(answer);
+    for (const part of answer.children) {
+      const target = document.getElementById(part.id);
+      if (asked || !holdsSelection(target)) await htmx.swap({ sourceElement: target, target, text: part.outerHTML, swap: "outerMorph" });
+    }
+    drawn?.();
+  }
+
+  timer = setTimeout(refresh, seconds * 1000);
+  document.addEventListener("visibilitychange", () => refresh());
+  return () => refresh({ asked: true });
+}

@@ -1,0 +1,14 @@
+// A secret comes in the answer to a post. Under the list's address, a reload does not make a second one.
+const { address } = document.getElementById("outcome").dataset;
+if (address) history.replaceState(null, "", address);
+
+document.querySelector("[aria-invalid=true]")?.focus();
+
+document.addEventListener("click", async ({ target }) => {
+  if (!target.matches("[data-copy-secret]")) return;
+  const secret = document.getElementById("secret");
+  secret.select(); // Over plain HTTP there is no clipboard, and the selection must do.
+  if (!navigator.clipboard) return;
+  await navigator.clipboard.writeText(secret.value);
+  target.textContent = "Copied";
+});
