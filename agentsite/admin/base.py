@@ -120,14 +120,14 @@ class OwnedAdmin(DeletedByAction[M]):
             self.remove(row)
 
 
-def link(column: str, target: type[Model]) -> Callable[[Model], str | None]:
+def link(column: str, target: type[Model]) -> Callable[[Model], str]:
     """Show a column of ids as links, without reading the rows that they name."""
     page = f"admin:{target._meta.app_label}_{target._meta.model_name}_change"
 
     @admin.display(description=column.removesuffix("_id").replace("_", " "))
-    def show(row: Model) -> str | None:
+    def show(row: Model) -> str:
         if not (key := getattr(row, column)):
-            return None
+            return admin.site.empty_value_display
         return format_html('<a href="{}">{}</a>', reverse(page, args=[quote(key)]), key)
 
     show.__name__ = f"{column}_link"

@@ -39,7 +39,7 @@ def facts(api):
 
 
 def test_errands_delay_no_message_and_mine_each_once_also_at_the_end(ada, agent, desk, probe):
-    session = ada.new_session(agent=agent)
+    session = ada.new_session(agent=agent, title="")
     ada.ask(session, "I like tea")
     probe.wait_reached(2)
     assert ada.ask(session, "I like cocoa")["output"] == "Noted."
@@ -56,7 +56,7 @@ def test_errands_delay_no_message_and_mine_each_once_also_at_the_end(ada, agent,
 
 
 def test_cancel_stops_errands_and_the_next_takes_up_from_the_cursor(ada, agent, probe):
-    session = ada.new_session(agent=agent)
+    session = ada.new_session(agent=agent, title="")
     ada.ask(session, "I like tea")
     probe.wait_reached(2)
     ada.post(f"sessions/{session['id']}/cancel/")
@@ -69,7 +69,7 @@ def test_cancel_stops_errands_and_the_next_takes_up_from_the_cursor(ada, agent, 
 
 
 def test_errands_outlast_a_crash_and_leave_a_given_title_alone(lab, ada, agent, probe):
-    session = ada.new_session(agent=agent)
+    session = ada.new_session(agent=agent, title="")
     ada.ask(session, "I like tea")
     probe.wait_reached(2)
     lab.crash_and_restart()

@@ -42,7 +42,7 @@ def test_the_circuit_opens_after_three_failed_calls_and_a_probe_closes_it(lab, d
     assert "circuit is open" in data_of(api, session, "model.fell_back")[-1]["reason"]
 
     desk.answer = lambda body: "Back."
-    untitled = api.new_session(model=model)
+    untitled = api.new_session(model=model, title="")
     api.ask(untitled, "Hi", model="chat")
     assert (errands_done(api, untitled), len(desk.requests)) == ([("title", "completed")], 3)
     wait_until(lambda: answerer(api, api.new_session(model=model, title="Probe")) == model)
