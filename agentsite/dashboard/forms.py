@@ -4,7 +4,7 @@ from typing import Any
 
 from django import forms
 
-from runs_app.models import Agent, Decision, LanguageModel, validators
+from runs_app.models import Agent, Decision, LanguageModel, Run, validators
 from runs_app.providers.presets import PRESETS
 from sessions_app import ids
 from sessions_app.text import clean
@@ -32,6 +32,25 @@ class MessageForm(forms.Form):
     input = Text()
     key = forms.CharField(max_length=255, required=False)
     on_busy = forms.ChoiceField(choices=[(name, name) for name in ("queue", "steer", "interrupt")], required=False)
+
+
+class OptionsForm(forms.Form):
+    """Cleans to an order's `mode` and `budget`."""
+
+    goal = forms.BooleanField(required=False)
+    max_turns = forms.IntegerField(label="Turns", min_value=1, max_value=10**9, required=False)
+    max_seconds = forms.IntegerField(label="Seconds of work", min_value=1, max_value=10**8, required=False)
+    max_tokens = forms.IntegerField(label="Tokens", min_value=1, max_value=10**15, required=False)
+    max_cost = forms.FloatField(label="Cost in USD", min_value=0.0001, required=False)
+    soft_turns = forms.IntegerField(label="Ask every … turns", min_value=1, max_value=10**9, required=False)
+
+    def clean(self) -> dict[str, Any]:
+        mode = Run.Mode.GOAL if self.cleaned_data.pop("goal", False) else Run.Mode.CHAT
+        return {"mode": mode, "budget": {name: limit for name, limit in self.cleaned_data.items() if limit}}
+
+
+class RulesForm(forms.Form):
+    ignore_rules = forms.BooleanField(required=False)
 
 
 class TitleForm(forms.Form):

@@ -1,68 +1,17 @@
 """A stretch of a branch as the page shows it: one step for each snapshot, read in a fixed number of queries."""
 
-from dataclasses import dataclass, field
-from typing import Any
+from django.db.models import OuterRef, Q, QuerySet, Subquery
 
-from django.db.models import Q
-
+from agentsite.dashboard.steps import Card, Step
 from runs_app.models import Decision, Run, ToolCall
 from runs_app.models.calls import EXTEND_BUDGET
-from sessions_app import shapes, tree
-from sessions_app.models import Message, Session, Snapshot, Turn
+from runs_app.tools.builtin.control import TASK
+from sessions_app import tree
+from sessions_app.models import Event, FileChange, FileSet, Message, Session, Snapshot, Summary
 
 WINDOW = 40
-
-
-@dataclass
-class Card:
-    """A tool call. A fork outlives the `call` rows of its parent, but not the messages."""
-
-    id: str
-    name: str
-    raw_arguments: str = ""
-    call: ToolCall | None = None
-    result: Message | None = None
-    decisions: list[Decision] = field(default_factory=list)
-
-    @property
-    def arguments(self) -> dict[str, Any] | str:
-        return shapes.arguments(self.raw_arguments)
-
-    @property
-    def status(self) -> str:
-        return self.result.outcome if self.result else self.call.status if self.call else ToolCall.Status.PENDING
-
-
-@dataclass
-class Step:
-    snapshot: Snapshot
-    turn: Turn | None
-    inputs: list[Message] = field(default_factory=list)
-    answer: Message | None = None
-    cards: list[Card] = field(default_factory=list)
-    ending: Run | None = None
-    siblings: list[str] = field(default_factory=list)
-
-    @property
-    def is_open(self) -> bool:
-        return self.snapshot.status == Snapshot.Status.OPEN
-
-    @property
-    def is_streaming(self) -> bool:
-        return self.is_open and self.answer is None
-
-    @property
-    def place(self) -> int:
-        """Among its siblings, from 1."""
-        return self.siblings.index(self.snapshot.id) + 1
-
-    @property
-    def previous(self) -> str:
-        return self.siblings[self.place - 2] if self.place > 1 else ""
-
-    @property
-    def next(self) -> str:
-        return self.siblings[self.place] if self.place < len(self.siblings) else ""
+NESTED = 4
+NOTICES = ("run.warning", "model.fell_back")
 
 
 def window(session: Session, last: Snapshot) -> list[Step]:
@@ -70,11 +19,10 @@ def window(session: Session, last: Snapshot) -> list[Step]:
 
 
 def steps(session: Session, last: Snapshot, min_depth: int) -> list[Step]:
-    snapshots = tree.branch(last.id, min_depth).select_related("turn")
-    found = {snapshot.id: Step(snapshot, getattr(snapshot, "turn", None)) for snapshot in snapshots}
-    cards = _add_messages(found)
-    _add_calls(found, cards)
+    found = _read(tree.branch(last.id, min_depth).select_related("files", "parent__files"))
     _add_endings(session, found)
+    _add_summaries(found)
+    _add_changes(found)
     _add_siblings(session, found)
     return list(found.values())
 
@@ -88,6 +36,15 @@ def latest_below(session: Session, snapshot_id: str) -> str:
         if parent in reached:
             reached[child] = created_at
     return max(reversed(reached), key=reached.__getitem__)
+
+
+def _read(snapshots: QuerySet[Snapshot]) -> dict[str, Step]:
+    found = {each.id: Step(each, getattr(each, "turn", None)) for each in snapshots.select_related("turn")}
+    cards = _add_messages(found)
+    _add_calls(found, cards)
+    _add_notices(found)
+    _add_children(cards)
+    return found
 
 
 def _add_messages(found: dict[str, Step]) -> dict[str, Card]:
@@ -118,9 +75,59 @@ def _add_calls(found: dict[str, Step], cards: dict[str, Card]) -> None:
         cards[decision.call_id].decisions.append(decision)
 
 
+def _add_notices(found: dict[str, Step]) -> None:
+    """Each belongs to the turn that started last before it."""
+    by_turn = {step.turn.id: step for step in found.values() if step.turn}
+    during = Q(pk__in=[])
+    runs = Run.objects.filter(id__in={step.snapshot.run_id for step in by_turn.values()})
+    for session_id, first, last in runs.values_list("session", "seq", "end_seq"):
+        during |= Q(session=session_id, seq__gt=first) & (Q(seq__lt=last) if last else Q())
+    starts = Event.objects.filter(session=OuterRef("session"), seq__lt=OuterRef("seq"), type="turn.started")
+    events = Event.objects.filter(during, type__in=NOTICES).order_by("seq")
+    for event in events.annotate(turn=Subquery(starts.order_by("-seq").values("data")[:1])):
+        if event.turn and (step := by_turn.get(event.turn["id"])):
+            step.notices.append(event)
+
+
+def _add_children(cards: dict[str, Card]) -> None:
+    """Subagents at work show their latest steps: one more round of queries for each level."""
+    tasks = [card.id for card in cards.values() if card.name == TASK]
+    working, latest = {}, Q()
+    for run in Run.objects.filter(parent_call__in=tasks).select_related("session__head"):
+        card = cards[str(run.parent_call_id)]
+        card.child = run
+        if card.awaits_child:
+            working[run.id] = card
+            latest |= Q(session=run.session_id, run_id=run.id, depth__gt=run.session.head.depth - NESTED)
+    if working:
+        for step in _read(Snapshot.objects.filter(latest, turn__isnull=False).order_by("depth")).values():
+            working[step.snapshot.run_id].child_steps.append(step)
+
+
+def _add_summaries(found: dict[str, Step]) -> None:
+    for summary in Summary.objects.filter(made_in__in=found).order_by("through"):
+        found[summary.made_in_id].summaries.append(summary)
+
+
+def _add_changes(found: dict[str, Step]) -> None:
+    """A branch's file sets form one line, of which each step made a stretch."""
+    by_depth, newest = {}, ""
+    for step in found.values():
+        files, parent = step.snapshot.files, step.snapshot.parent
+        if files and parent and files.id != parent.files_id:
+            by_depth |= dict.fromkeys(range(parent.files.depth + 1 if parent.files else 0, files.depth + 1), step)
+            newest = files.id
+    if by_depth:
+        changes = FileChange.objects.filter(file_set__in=tree.lineage(FileSet, newest, min(by_depth)))
+        for depth, path in changes.order_by("path").values_list("file_set__depth", "path"):
+            if path not in by_depth[depth].changed[-1:]:
+                by_depth[depth].changed.append(path)
+
+
 def _add_endings(session: Session, found: dict[str, Step]) -> None:
     related = Q(session=session) | Q(id__in={step.snapshot.run_id for step in found.values()})
-    for run in Run.objects.filter(related, snapshot__in=found, ended_at__isnull=False).order_by("ended_at"):
+    ended = Run.objects.filter(related, snapshot__in=found, ended_at__isnull=False)
+    for run in ended.select_related("answer").order_by("ended_at"):
         found[str(run.snapshot_id)].ending = run
 
 

@@ -22,7 +22,8 @@ LIMITS = {
     "max_seconds": "It reached its limit on working time.",
     "max_tokens": "It reached its limit on tokens.",
     "max_cost": "It reached its limit on cost.",
-    "soft_turns": "It was told to sum up instead of going on.",
+    "daily_cost": "Its owner has reached their daily limit on cost, which starts anew at midnight UTC.",
+    "soft_turns": "When it asked whether to go on, it was told to sum up and stop.",
     "inference_latency": "The model stayed silent for too long, five times in a row.",
 }
 BUTTONS: dict[str, dict[str, str]] = {

@@ -13,7 +13,9 @@ function offerJump() {
   toEnd.hidden = gap() <= NEAR;
 }
 
-jump();
+const marked = scroller.querySelector(".marked");
+if (marked) marked.scrollIntoView({ block: marked.offsetHeight > scroller.clientHeight ? "start" : "center" });
+else jump();
 toEnd.addEventListener("click", jump);
 scroller.addEventListener("scroll", offerJump, { passive: true });
 document.getElementById("composer")?.addEventListener("htmx:before:request", jump);

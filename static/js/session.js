@@ -1,5 +1,6 @@
 // The controls of a session's page.
 import { succeeded } from "./requests.js";
+import "./output.js";
 import "./scrolling.js";
 import "./selection.js";
 
@@ -36,6 +37,9 @@ document.addEventListener("click", ({ target }) => {
   if ("rename" in dataset) openDialog("rename", { title: dataset.rename });
   if ("edit" in dataset) {
     const resumed = document.querySelector("#edit [name=snapshot]").value === dataset.edit;
+    const paths = [...button.closest(".step").querySelectorAll(".chip")].map((chip) => chip.dataset.path);
+    const field = (value) => Object.assign(document.createElement("input"), { type: "hidden", name: "attachments", value });
+    document.querySelector("#edit [data-kept]").replaceChildren(...paths.map(field));
     openDialog("edit", resumed ? {} : { snapshot: dataset.edit, input: ownText(button) });
   }
 });
@@ -49,4 +53,7 @@ for (const picker of document.querySelectorAll("select[data-chosen]")) {
 
 document.addEventListener("htmx:finally:request", ({ detail: { ctx } }) => {
   if (ctx.sourceElement.matches("#edit form") && succeeded(ctx)) ctx.sourceElement.elements.snapshot.value = "";
+  // A page that reads the history would not show where the session has gone.
+  const moves = /\/(rewind|resend|retry|compact)\/$/.test(ctx.request.action);
+  if (moves && succeeded(ctx) && document.querySelector("[data-reading]")) location.search = "";
 });

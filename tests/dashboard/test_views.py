@@ -1,28 +1,19 @@
 import pytest
 from django.contrib.auth.models import Permission, User
-from django.db import connection
 from django.template.loader import render_to_string
 from django.test import Client
-from django.test.utils import CaptureQueriesContext
 
 from agentsite.dashboard.live.screen import Screen
 from runs_app.actions import catalog, sessions
 from runs_app.local import catalog as local
 from runs_app.models import LanguageModel, Run
-from sessions_app import recording
-from sessions_app.changes import changing
 from sessions_app.models import Session
+from tests.dashboard.rows import client_of, first_session, queries, talk
 
 pytestmark = [pytest.mark.django_db, pytest.mark.filterwarnings("ignore:No directory at")]
 
-WRITES = ("send", "resend", "rename", "setup", "rewind", "branch")
+WRITES = ("send", "resend", "rename", "setup", "rewind", "branch", "rules", "compact", "workspace/upload")
 MANAGES = ("fork", "cancel", "end", "delete")
-
-
-def client_of(user):
-    client = Client(headers={"host": "localhost"})
-    client.force_login(user)
-    return client
 
 
 @pytest.fixture
@@ -32,25 +23,7 @@ def owner():
 
 @pytest.fixture
 def own(owner):
-    catalog.save_model(LanguageModel(name="m", provider="openai", model_id="m"))
-    return sessions.create(owner, "web")
-
-
-def talk(session, exchanges):
-    with changing(session.id) as change:
-        for number in range(exchanges):
-            recording.add_message(change, recording.add_snapshot(change), 0, role="user", text=f"Question {number}.")
-            turn = recording.open_turn(change, "run", number, model="m", agent="default")
-            parts = [{"type": "call", "id": turn.id, "name": "add", "arguments": "{}"}]
-            recording.add_message(change, turn.snapshot, 1, role="assistant", text=f"Answer {number}.", parts=parts)
-            recording.add_message(change, turn.snapshot, 2, role="tool", tool_call=turn.id, outcome="succeeded")
-            recording.close_turn(change, turn, "completed")
-
-
-def queries(client, url):
-    with CaptureQueriesContext(connection) as seen:
-        assert client.get(url).status_code == 200
-    return len(seen)
+    return first_session()
 
 
 def test_pages_make_as_many_queries_for_much_as_for_little(owner, own):

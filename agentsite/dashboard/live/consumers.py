@@ -23,19 +23,39 @@ SEARCH_POLL = 30
 class SessionFeed(FeedConsumer):
     def admits(self) -> bool:
         self.session_id: str = self.scope["url_route"]["kwargs"]["session_id"]
-        tip, floor = self.query.get("tip", ""), self.query.get("floor", "")
-        if not (tip.isalnum() and floor.isdecimal() and len(floor) < 10):
+        tip, floor, mark = self.query.get("tip", ""), self.query.get("floor", ""), self.query.get("mark", "0")
+        if not (tip.isalnum() and floor.isdecimal() and len(floor) < 10 and mark.isdecimal() and len(mark) < 19):
             return False
-        self.screen = Screen(self.viewer.user, self.session_id, tip, int(floor))
+        reading = bool(self.query.get("reading"))
+        self.screen = Screen(self.viewer.user, self.session_id, tip, int(floor), int(mark), reading)
         return self._may_read()
 
     async def feed(self) -> None:
+        """One relay for the session, and one for each subagent while it is nested in the page."""
+        self._drawing = asyncio.Lock()
+        self._relays: dict[str, asyncio.Task[None]] = {}
         with suppress(Session.DoesNotExist):
             await self.send(json.dumps(await threads.read(self.screen.refresh)))
-            async with aclosing(watch(self.session_id, self.screen.seq, allowed=self._may_read)) as batches:
+            async with asyncio.TaskGroup() as group:
+                self._match_relays(group)
+                await asyncio.wait([self._relays[self.session_id]])
+                for relay in self._relays.values():
+                    relay.cancel()
+
+    def _match_relays(self, group: asyncio.TaskGroup) -> None:
+        for session_id in self._relays.keys() - self.screen.seqs.keys():
+            self._relays.pop(session_id).cancel()
+        for session_id in self.screen.seqs.keys() - self._relays.keys():
+            self._relays[session_id] = group.create_task(self._relay(group, session_id, self.screen.seqs[session_id]))
+
+    async def _relay(self, group: asyncio.TaskGroup, session_id: str, after: int) -> None:
+        with suppress(Session.DoesNotExist):
+            async with aclosing(watch(session_id, after, allowed=self._may_read)) as batches:
                 async for batch in batches:
-                    for message in await threads.read(self.screen.follow, batch) if batch else ():
-                        await self.send(json.dumps(message))
+                    async with self._drawing:
+                        for message in await threads.read(self.screen.follow, batch) if batch else ():
+                            await self.send(json.dumps(message))
+                        self._match_relays(group)
                     await asyncio.sleep(SESSION_PAUSE)
 
     def _may_read(self) -> bool:

@@ -3,53 +3,69 @@
 Events only say when to look: the page is drawn from the rows, so a missed or repeated event does no harm.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
-from itertools import groupby
 from typing import Any
 
 from django.contrib.auth.models import User
 from django.template.loader import render_to_string
+from django.utils.html import format_html
 from django.utils.http import urlencode
 
-from agentsite.dashboard import listing, surroundings, transcript
+from agentsite.dashboard import activity, listing, surroundings, transcript
 from agentsite.dashboard.live.answer import Answer
-from agentsite.dashboard.live.swaps import swap
+from agentsite.dashboard.live.swaps import append_text, swap
+from agentsite.dashboard.steps import Step
 from sessions_app import tree
 from sessions_app.models import Session, Snapshot
 from sessions_app.shapes import Frame
 
-REGIONS = ("heading", "alerts", "line", "controls")
+REGIONS = ("heading", "alerts", "line", "progress", "controls", "contents")
+REGIONS_WHEN_READING = ("heading", "contents")
 
 
-def address(session_id: str, tip: str, floor: int) -> str:
+def address(session_id: str, tip: str, floor: int, mark: int = 0, reading: bool = False) -> str:
     """Where a page connects that shows the branch from depth `floor` to the snapshot `tip`."""
-    return f"/ws/pages/sessions/{session_id}/?{urlencode({'tip': tip, 'floor': str(floor)})}"
+    query = {"tip": tip, "floor": str(floor), "mark": str(mark), "reading": "1" if reading else ""}
+    return f"/ws/pages/sessions/{session_id}/?{urlencode(query)}"
+
+
+def regions_context(user: User, session: Session) -> dict[str, Any]:
+    around = surroundings.context(user, session)
+    return around | activity.context(session, around["line"]) | {"tip": surroundings.tip(session)}
 
 
 class Screen:
-    def __init__(self, user: User, session_id: str, tip: str, floor: int) -> None:
-        self.seq = 0
+    """`seqs` names the last event drawn, for the session and for each subagent's that is nested in the page.
+
+    A page that is `reading` a branch keeps its transcript wherever the head goes.
+    """
+
+    def __init__(self, user: User, session_id: str, tip: str, floor: int, mark: int = 0, reading: bool = False) -> None:
+        self.seqs: dict[str, int] = {}
         self._user, self._session_id, self._tip, self._floor = user, session_id, tip, floor
+        self._mark, self._reading = mark, reading
         self._shown: dict[str, int] = {}
-        self._answer: Answer | None = None
+        self._answers: dict[str, Answer] = {}
 
     def follow(self, frames: Sequence[Frame]) -> list[dict[str, Any]]:
         """The messages for the page. Words come in one of their own, after the one that makes their place."""
-        messages = [self.refresh()] if any(frame.get("seq", 0) > self.seq for frame in frames) else []
-        if swaps := self._stream(frames):
+        is_stale = any(frame.get("seq", 0) > self.seqs.get(frame["session"], 0) for frame in frames)
+        messages = [self.refresh()] if is_stale else []
+        if not self._reading and (swaps := self._stream(frames)):
             messages.append({"content": swaps})
         return messages
 
     def refresh(self) -> dict[str, Any]:
         """Raises Session.DoesNotExist."""
         session = surroundings.sessions(self._user).get(id=self._session_id)
-        context = surroundings.context(self._user, session)
+        context = regions_context(self._user, session) | {"mark": self._mark, "reading": self._reading}
         before, self._shown = self._shown, {}
-        swaps = self._transcript(session, context, before)
-        for region in REGIONS:
+        self.seqs = {session.id: session.last_seq}
+        swaps = "" if self._reading else self._transcript(session, context, before)
+        for region in REGIONS_WHEN_READING if self._reading else REGIONS:
             swaps += self._morph(region, render_to_string(f"session/{region}.html", context), before)
-        self.seq = session.last_seq
-        resume = address(session.id, self._tip, self._floor)
+        resume = address(session.id, self._tip, self._floor, self._mark, self._reading)
         return {"content": swaps, "resume": resume, "title": listing.name(session)}
 
     def _transcript(self, session: Session, context: dict[str, Any], before: dict[str, int]) -> str:
@@ -69,12 +85,15 @@ class Screen:
                 html = render_to_string("session/step.html", context | {"step": step})
                 self._shown[f"step-{step.snapshot.id}"] = hash(html)
                 swaps += swap("#steps", "beforeend", html)
-        self._tip, turn = tip.id, steps[-1].turn
-        if not (turn and steps[-1].is_streaming):
-            self._answer = None
-        elif not self._answer or self._answer.turn_id != turn.id:
-            self._answer = Answer(turn.id)
+        self._tip = tip.id
+        self._listen_to(list(steps[-1].with_nested()))
         return swaps
+
+    def _listen_to(self, steps: list[Step]) -> None:
+        streaming = [step.turn.id for step in steps if step.turn and step.is_streaming]
+        self._answers = {turn: self._answers.get(turn) or Answer(turn) for turn in streaming}
+        children = [card.child.session for step in steps for card in step.cards if card.child and card.awaits_child]
+        self.seqs |= {child.id: child.last_seq for child in children}
 
     def _last_shared_depth(self, tip: Snapshot) -> int | None:
         """Where the page's branch and the session's part, unless that is out of the page's sight or long ago."""
@@ -91,14 +110,21 @@ class Screen:
         return "" if before.get(element_id) == hash(html) else swap(f"#{element_id}", "outerMorph", html)
 
     def _stream(self, frames: Sequence[Frame]) -> str:
-        """Join the deltas of each kind, since htmx finds all of a message's targets before it swaps any."""
-        if (answer := self._answer) is None:
-            return ""
-        own = [frame for frame in frames if "seq" not in frame and frame["data"]["turn"] == answer.turn_id]
+        """Join the deltas for each place, since htmx finds all of a message's targets before it swaps any."""
+        places = defaultdict(list)
+        for frame in frames:
+            if "seq" not in frame:
+                places[frame["type"], frame["data"].get("call") or frame["data"]["turn"]].append(frame["data"])
         swaps = ""
-        for kind, group in groupby(sorted(own, key=lambda frame: frame["type"]), lambda frame: frame["type"]):
-            deltas = [frame["data"] for frame in group]
+        for (kind, source), deltas in places.items():
             start = max((index for index, delta in enumerate(deltas) if delta["offset"] == 0), default=0)
-            show = answer.say if kind == "text.delta" else answer.think
-            swaps += show(deltas[start]["offset"], "".join(delta["text"] for delta in deltas[start:]))
+            offset, text = deltas[start]["offset"], "".join(delta["text"] for delta in deltas[start:])
+            if kind == "tool.delta":
+                swaps += _output(f"#output-{source}", offset, text)
+            elif answer := self._answers.get(source):
+                swaps += answer.say(offset, text) if kind == "text.delta" else answer.think(offset, text)
         return swaps
+
+
+def _output(target: str, offset: int, text: str) -> str:
+    return append_text(target, text) if offset else swap(target, "innerMorph", format_html("<span>{}</span>", text))

@@ -1,35 +1,42 @@
 """A session's page, and what changes the session as a whole."""
 
-from django.core.exceptions import ValidationError
-from django.http import Http404, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 
-from agentsite.dashboard import surroundings, transcript
-from agentsite.dashboard.forms import SetupForm, SnapshotForm, TitleForm
-from agentsite.dashboard.live.screen import address
+from agentsite.dashboard import places, surroundings, transcript
+from agentsite.dashboard.forms import RulesForm, SetupForm, SnapshotForm, TitleForm
+from agentsite.dashboard.live.screen import address, regions_context
 from agentsite.dashboard.views.doors import Request, action, go_to, page, read, require
 from runs_app.access import may_manage, may_write
 from runs_app.actions import sessions
-from sessions_app import tree
 from sessions_app.models import Session
 
 
 @page
 def show(request: Request, session_id: str) -> HttpResponse:
     session = get_object_or_404(surroundings.sessions(request.user), id=session_id)
-    steps = transcript.window(session, surroundings.tip(session))
-    context = {"steps": steps, "feed": address(session.id, session.tip_id, steps[0].snapshot.depth)}
-    return render(request, "session/page.html", context | surroundings.context(request.user, session))
+    place = places.asked(session, request.GET)
+    steps, reading = transcript.window(session, place.last), place.leaf is not None
+    feed = address(session.id, place.last.id, steps[0].snapshot.depth, place.mark, reading)
+    context = {"steps": steps, "feed": feed, "reading": reading, **vars(place)}
+    return render(request, "session/page.html", context | regions_context(request.user, session))
 
 
 @page
 def earlier(request: Request, session_id: str, snapshot_id: str) -> HttpResponse:
     session = get_object_or_404(Session.objects.readable_by(request.user), id=session_id)
-    try:
-        steps = transcript.window(session, tree.find(session, snapshot_id))
-    except ValidationError:
-        raise Http404 from None
-    return render(request, "session/steps.html", surroundings.rights(request.user, session) | {"steps": steps})
+    context = {"steps": transcript.window(session, places.find(session, snapshot_id))}
+    rights = surroundings.rights(request.user, session) | {"reading": "reading" in request.GET}
+    return render(request, "session/steps.html", rights | context)
+
+
+@page
+def later(request: Request, session_id: str, snapshot_id: str, leaf_id: str) -> HttpResponse:
+    session = get_object_or_404(Session.objects.readable_by(request.user), id=session_id)
+    depth, leaf = places.find(session, snapshot_id).depth, places.find(session, leaf_id)
+    last = places.toward(leaf, depth + transcript.WINDOW)
+    context = {"steps": transcript.steps(session, last, depth + 1), "last": last, "leaf": leaf, "reading": True}
+    return render(request, "session/later_steps.html", surroundings.rights(request.user, session) | context)
 
 
 @action
@@ -42,6 +49,12 @@ def rename(request: Request, session_id: str) -> None:
 def set_up(request: Request, session_id: str) -> None:
     require(may_write, request, session_id)
     sessions.update(session_id, **{name: value for name, value in read(SetupForm, request).items() if value})
+
+
+@action
+def set_rules(request: Request, session_id: str) -> None:
+    require(may_write, request, session_id)
+    sessions.update(session_id, **read(RulesForm, request))
 
 
 @action

@@ -1,6 +1,6 @@
 """Sending, retrying and withdrawing inputs, and deciding calls."""
 
-from agentsite.dashboard.forms import DecisionForm, MessageForm, SnapshotForm
+from agentsite.dashboard.forms import DecisionForm, MessageForm, OptionsForm, SnapshotForm
 from agentsite.dashboard.views.doors import Request, action, read, require
 from runs_app.access import may_manage, may_write
 from runs_app.actions import decisions, runs
@@ -13,8 +13,14 @@ from sessions_app.models import Session
 def send(request: Request, session_id: str) -> None:
     require(may_write, request, session_id)
     message = read(MessageForm, request)
+    order = runs.Order(
+        message["input"],
+        on_busy=message["on_busy"] or "queue",
+        attachments=request.POST.getlist("attachments"),
+        **read(OptionsForm, request),
+    )
     try:
-        runs.send(session_id, runs.Order(message["input"], on_busy=message["on_busy"] or "queue"), message["key"])
+        runs.send(session_id, order, message["key"])
     except Conflict as conflict:
         # The page makes a key for each text, so this one has arrived before, with another choice for a busy session.
         if conflict.code != "idempotency_key_reused":
@@ -24,7 +30,14 @@ def send(request: Request, session_id: str) -> None:
 @action
 def resend(request: Request, session_id: str) -> None:
     require(may_write, request, session_id)
-    runs.resend(session_id, read(SnapshotForm, request)["snapshot"], runs.Order(read(MessageForm, request)["input"]))
+    order = runs.Order(read(MessageForm, request)["input"], attachments=request.POST.getlist("attachments"))
+    runs.resend(session_id, read(SnapshotForm, request)["snapshot"], order)
+
+
+@action
+def compact(request: Request, session_id: str) -> None:
+    require(may_write, request, session_id)
+    runs.compact(session_id)
 
 
 @action

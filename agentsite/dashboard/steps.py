@@ -1,0 +1,77 @@
+"""The pieces of a transcript."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from runs_app.models import Decision, Run, ToolCall
+from sessions_app import shapes
+from sessions_app.models import Event, Message, Snapshot, Summary, Turn
+
+
+@dataclass
+class Card:
+    """A tool call. A fork outlives the `call` rows of its parent, but not the messages; an import never had any."""
+
+    id: str
+    name: str
+    raw_arguments: str = ""
+    call: ToolCall | None = None
+    result: Message | None = None
+    decisions: list[Decision] = field(default_factory=list)
+    child: Run | None = None
+    child_steps: list["Step"] = field(default_factory=list)
+
+    @property
+    def arguments(self) -> dict[str, Any] | str:
+        return shapes.arguments(self.raw_arguments)
+
+    @property
+    def status(self) -> str:
+        return self.result.outcome if self.result else self.call.status if self.call else ToolCall.Status.CANCELLED
+
+    @property
+    def awaits_child(self) -> bool:
+        return self.child is not None and self.status == ToolCall.Status.WAITING and not self.child.has_ended
+
+
+@dataclass
+class Step:
+    snapshot: Snapshot
+    turn: Turn | None
+    inputs: list[Message] = field(default_factory=list)
+    answer: Message | None = None
+    cards: list[Card] = field(default_factory=list)
+    ending: Run | None = None
+    siblings: list[str] = field(default_factory=list)
+    notices: list[Event] = field(default_factory=list)
+    summaries: list[Summary] = field(default_factory=list)
+    changed: list[str] = field(default_factory=list)
+
+    @property
+    def is_open(self) -> bool:
+        return self.snapshot.status == Snapshot.Status.OPEN
+
+    @property
+    def is_streaming(self) -> bool:
+        return self.is_open and self.answer is None
+
+    @property
+    def place(self) -> int:
+        """Among its siblings, from 1."""
+        return self.siblings.index(self.snapshot.id) + 1
+
+    @property
+    def previous(self) -> str:
+        return self.siblings[self.place - 2] if self.place > 1 else ""
+
+    @property
+    def next(self) -> str:
+        return self.siblings[self.place] if self.place < len(self.siblings) else ""
+
+    def with_nested(self) -> Iterator["Step"]:
+        """Itself, and the steps of the subagents that it waits for."""
+        yield self
+        for card in self.cards:
+            for step in card.child_steps:
+                yield from step.with_nested()

@@ -1,0 +1,1 @@
+"""A session's files and state, as its page shows them."""
