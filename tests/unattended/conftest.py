@@ -13,7 +13,7 @@ def lab(tmp_path_factory, model_server, template):
         "AGENTSITE_MODULES": "tests.support.tools,tests.unattended.extensions",
         "AGENTSITE_ALLOWED_PRIVATE_HOSTS": "127.0.0.1",
         "AGENTSITE_WEBHOOK_RETRY_SECONDS": "0.01",
-        "AGENTSITE_PROBE_SECONDS": "2",
+        "AGENTSITE_PROBE_SECONDS": "0.01",
         "AGENTSITE_MAX_RECALL_CHARACTERS": "100",
     }
     with Site(tmp_path_factory.mktemp("lab"), model_server, template.postgres, template, env) as site:

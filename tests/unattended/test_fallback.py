@@ -33,20 +33,29 @@ def test_a_summary_records_the_fallback_that_wrote_it(site, api):
     assert api.turns(session)[-1]["model"] == "chat"
 
 
-def test_the_circuit_opens_after_three_failed_calls_and_a_probe_closes_it(lab, desk):
-    api, desk.answer = lab.api, lambda body: 503
-    model = lab.new_model(base_url=desk.url, fallback="chat")
-    session = api.new_session(model=model, title="Circuit")
-    assert [answerer(api, session) for _ in range(4)] == ["chat"] * 4
-    assert len(desk.requests) == 3
+def open_circuit(site, desk):
+    desk.answer = lambda body: 503
+    session = site.api.new_session(model=site.new_model(base_url=desk.url, fallback="chat"))
+    assert [answerer(site.api, session) for _ in range(3)] == ["chat"] * 3
+    desk.answer = lambda body: "Back."
+    return session
+
+
+def test_the_circuit_opens_after_three_failed_calls(site, api, desk):
+    session = open_circuit(site, desk)
+    assert (answerer(api, session), len(desk.requests)) == ("chat", 3)
     assert "circuit is open" in data_of(api, session, "model.fell_back")[-1]["reason"]
 
-    desk.answer = lambda body: "Back."
-    untitled = api.new_session(model=model, title="")
+
+def test_a_turn_and_no_errand_probes_an_open_circuit_and_closes_it(lab, desk):
+    api, session = lab.api, open_circuit(lab, desk)
+    untitled = api.new_session(model=session["model"], title="")
     api.ask(untitled, "Hi", model="chat")
     assert (errands_done(api, untitled), len(desk.requests)) == ([("title", "completed")], 3)
-    wait_until(lambda: answerer(api, api.new_session(model=model, title="Probe")) == model)
-    assert answerer(api, session) == model
+    wait_until(lambda: answerer(api, session) == session["model"])
+    api.ask(untitled := api.new_session(model=session["model"], title=""), "Hi", model="chat")
+    errands_done(api, untitled)
+    assert api.session(untitled)["title"] == "Back"
 
 
 def test_bad_requests_and_cancels_do_not_open_the_circuit(site, api, model_server, probe):
