@@ -3,15 +3,24 @@
 from dataclasses import dataclass
 from typing import Any, cast
 
-from django.contrib.auth.models import User
+from django.contrib.auth.models import Permission, User
 from django.contrib.sessions.models import Session as BrowserSession
-from django.db.models import Exists
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 from knox.auth import TokenAuthentication
 from knox.models import AuthToken
 from rest_framework.exceptions import AuthenticationFailed
 
 from sessions_app.models import Session
+from sessions_app.statements import Prepared
+
+_REVIEWS = Permission.objects.filter(Q(user=OuterRef("pk")) | Q(group__user=OuterRef("pk")), codename="review_session")
+_OWNER = Prepared(lambda session_id: Session.objects.filter(id=session_id).values_list("owner"), str)
+_BY_TOKEN = Prepared(lambda digest: AuthToken.objects.filter(digest=digest).values_list("expiry"), str)
+_BY_COOKIE = Prepared(lambda key: BrowserSession.objects.filter(session_key=key).values_list("expire_date"), str)
+_USER = Prepared(
+    lambda pk: User.objects.filter(pk=pk, is_active=True).values_list("is_staff", "is_superuser", Exists(_REVIEWS)), int
+)
 
 
 class BearerAuthentication(TokenAuthentication):  # type: ignore[misc]
@@ -30,16 +39,20 @@ class Viewer:
     session_key: str = ""
 
     def is_signed_in(self) -> bool:
-        return self._current_user() is not None
+        return self._standing() is not None
 
     def may_read(self, session_id: str) -> bool:
-        user = self._current_user()
-        return user is not None and Session.objects.readable_by(user).filter(id=session_id).exists()
-
-    def _current_user(self) -> User | None:
-        credential = (
-            AuthToken.objects.filter(digest=self.token_digest).exclude(expiry__lte=timezone.now())
-            if self.token_digest
-            else BrowserSession.objects.filter(session_key=self.session_key, expire_date__gt=timezone.now())
+        reviews = self._standing()
+        return (
+            reviews is not None
+            and (owner := _OWNER.first(session_id)) is not None
+            and (reviews or owner[0] == self.user.pk)
         )
-        return User.objects.filter(Exists(credential), pk=self.user.pk, is_active=True).first()
+
+    def _standing(self) -> bool | None:
+        """Whether the user may read everyone's sessions; None once the credential or the user no longer holds."""
+        found = _BY_TOKEN.first(self.token_digest) if self.token_digest else _BY_COOKIE.first(self.session_key)
+        if found is None or (found[0] and found[0] <= timezone.now()) or (row := _USER.first(self.user.pk)) is None:
+            return None
+        is_staff, is_superuser, permitted = row
+        return bool(is_staff or is_superuser or permitted)

@@ -9,12 +9,15 @@ from typing import Any
 from django.db import connection, transaction
 from django.utils import timezone
 
-from sessions_app import index, live, shapes
+from sessions_app import index, live, shapes, statements
 from sessions_app.models import Event, Session
 
 # Called inside the transaction with each batch of new events, so that what follows from an event is stored with it.
 subscribers: list[Callable[[Session, list[shapes.Frame]], None]] = []
 
+_LOCKED = statements.Prepared(
+    lambda pk: Session.objects.select_for_update(no_key=True).defer("metadata").filter(pk=pk), str
+)
 _sqlite_writer = threading.RLock()
 
 
@@ -45,7 +48,7 @@ class Change:
         session = self.session
         created = bool(self._events) and self._events[0].seq == 1
         if self._events:
-            Event.objects.bulk_create(self._events)
+            statements.insert(self._events)
             session.updated_at = self.now
             if not created:
                 tell(live.session_group(session.id), {"type": "events", "frames": self._frames})
@@ -65,7 +68,9 @@ def changing(session_id: str) -> Iterator[Change]:
     Do not nest it for one session: pass the Change on. Raises Session.DoesNotExist.
     """
     with writing():
-        change = Change(Session.objects.select_for_update(no_key=True).defer("metadata").get(pk=session_id))
+        if (session := _LOCKED.first(session_id)) is None:
+            raise Session.DoesNotExist
+        change = Change(session)
         yield change
         change.flush()
 

@@ -5,6 +5,7 @@ import time
 LENGTH = 16
 _DIGITS = string.digits + string.ascii_lowercase
 _RANDOM = 36**8
+_POWERS = [36**place for place in reversed(range(LENGTH))]
 
 
 def new_id() -> str:
@@ -14,4 +15,4 @@ def new_id() -> str:
     of a UUID in SQLite, and new rows land side by side in every index.
     """
     number = time.time_ns() // 1_000_000 * _RANDOM + secrets.randbelow(_RANDOM)
-    return "".join(_DIGITS[number // 36**place % 36] for place in reversed(range(LENGTH)))
+    return "".join([_DIGITS[number // power % 36] for power in _POWERS])

@@ -2,9 +2,11 @@
 
 from typing import Any
 
-from sessions_app import index, shapes
+from sessions_app import index, shapes, statements
 from sessions_app.changes import Change
-from sessions_app.models import Message, Snapshot, Summary, Turn
+from sessions_app.models import Message, Session, Snapshot, Summary, Turn
+
+_SNAPSHOT = statements.Prepared(lambda pk: Snapshot.objects.filter(pk=pk), str)
 
 
 def add_snapshot(change: Change, run_id: str = "", **fields: Any) -> Snapshot:
@@ -14,7 +16,8 @@ def add_snapshot(change: Change, run_id: str = "", **fields: Any) -> Snapshot:
 
 
 def add_message(change: Change, snapshot: Snapshot, slot: int, **fields: Any) -> Message:
-    message = Message.objects.create(snapshot=snapshot, position=snapshot.position(slot), **fields)
+    message = Message(snapshot=snapshot, position=snapshot.position(slot), **fields)
+    statements.insert([message])
     index.add(message.pk, message.text)
     change.emit("message.created", shapes.message(message), snapshot.run_id, subject=str(message.pk))
     return message
@@ -23,7 +26,7 @@ def add_message(change: Change, snapshot: Snapshot, slot: int, **fields: Any) ->
 def open_turn(change: Change, run_id: str, number: int, **fields: Any) -> Turn:
     """Start a turn. Its snapshot is the session's draft, and the head stays, until `close_turn`."""
     change.session.draft = draft = _child_of_head(change, run_id, status=Snapshot.Status.OPEN)
-    turn = Turn.objects.create(snapshot=draft, run_id=run_id, index=number, started_at=change.now, **fields)
+    turn = Turn(snapshot=draft, run_id=run_id, index=number, started_at=change.now, **fields).insert()
     change.emit("turn.started", _turn_data(turn), run_id)
     return turn
 
@@ -54,16 +57,16 @@ def move_head(change: Change, snapshot: Snapshot, run_id: str = "") -> None:
 
 
 def _child_of_head(change: Change, run_id: str, **fields: Any) -> Snapshot:
-    head = change.session.head
+    head = change.session.head if Session.head.is_cached(change.session) else _SNAPSHOT.all(change.session.head_id)[0]
     inherited = {"state_id": head.state_id, "files_id": head.files_id, "summary_id": head.summary_id}
-    return Snapshot.objects.create(
+    return Snapshot(
         session=change.session,
         parent=head,
         depth=head.depth + 1,
         run_id=run_id,
         created_at=change.now,
         **inherited | fields,
-    )
+    ).insert()
 
 
 def _turn_data(turn: Turn) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from runs_app import shapes
 from runs_app.loop import stuck
 from runs_app.loop.moves import Call, Options, Place, Result, Verdict
 from runs_app.models import Decision, Run, ToolCall
-from sessions_app import files, recording, state
+from sessions_app import files, recording, state, statements
 from sessions_app import shapes as record_shapes
 from sessions_app.changes import Change
 from sessions_app.errors import TooLarge
@@ -23,9 +23,13 @@ SETTLED_AS = {"invalid": Status.FAILED, "fail": Status.FAILED, "deny": Status.DE
 INTERRUPTED = "The call was interrupted before it finished. It may have taken effect."
 NOT_STARTED = "The call was cancelled before it started."
 
+_OF_TURN = statements.Prepared(
+    lambda run, turn: ToolCall.objects.filter(run=run, turn=turn).select_related("message").order_by("index"), str, str
+)
+
 
 def of_turn(turn: Turn) -> list[ToolCall]:
-    calls = list(ToolCall.objects.filter(run=turn.run_id, turn=turn).select_related("message").order_by("index"))
+    calls = _OF_TURN.all(turn.run_id, turn.id)
     for call in calls:
         call.turn = turn
     return calls
@@ -71,7 +75,8 @@ def save_all(calls: Sequence[ToolCall]) -> None:
     for call in calls:
         if not call._state.adding:
             call.save_changes()
-    for call in ToolCall.objects.bulk_create(new):
+    statements.insert(new)
+    for call in new:
         call.mark_saved()
 
 

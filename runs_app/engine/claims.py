@@ -12,8 +12,17 @@ from runs_app.engine import ending, plan, starting
 from runs_app.models import Run, Worker
 from sessions_app.changes import Change, changing
 from sessions_app.models import Session
+from sessions_app.statements import Prepared
 
 MAX_DEATHS = 3
+
+_SESSION = Prepared(lambda pk: Run.objects.filter(id=pk, ended_at=None).values_list("session"), str)
+_RUN = Prepared(lambda pk: Run.objects.filter(id=pk).select_related("session__owner").defer("session__metadata"), str)
+_HELD = Prepared(
+    lambda pk, number: Run.objects.filter(id=pk, claim=number, worker__isnull=False).select_related("turn__snapshot"),
+    str,
+    int,
+)
 
 
 class Fenced(Exception):
@@ -41,12 +50,11 @@ def orphaned(worker_id: str) -> Q:
 
 def claim(run_id: str, worker_id: str) -> Claim | None:
     """Take a run that is ready or orphaned. None if it is neither, or if all that was left to do was to end it."""
-    session_id = Run.objects.filter(id=run_id, ended_at=None).values_list("session", flat=True).first()
-    if session_id is None:
+    if (found := _SESSION.first(run_id)) is None:
         return None
     try:
-        with changing(session_id) as change:
-            run = Run.objects.get(id=run_id)
+        with changing(found[0]) as change:
+            (run,) = _RUN.all(run_id)
             if run.ready or Run.objects.filter(orphaned(worker_id), id=run_id).exists():
                 return _take(change, run, worker_id)
     except Session.DoesNotExist:
@@ -59,9 +67,7 @@ def fenced(held: Claim) -> Iterator[tuple[Change, Run]]:
     """A transaction on a claimed run, whose changed fields it saves. Raises Fenced before it writes anything."""
     try:
         with changing(held.session_id) as change:
-            runs = Run.objects.filter(id=held.run_id, claim=held.number, worker__isnull=False)
-            run = runs.select_related("turn__snapshot").first()
-            if run is None:
+            if (run := _HELD.first(held.run_id, held.number)) is None:
                 raise Fenced
             yield change, run
             run.save_changes()
@@ -80,4 +86,4 @@ def _take(change: Change, run: Run, worker_id: str) -> Claim | None:
     if run.status == Run.Status.QUEUED:
         starting.start(change, run, chosen)
     run.save_changes()
-    return Claim(run.id, run.session_id, run.claim, change.session.owner, run.worked_seconds, chosen.budget.max_seconds)
+    return Claim(run.id, run.session_id, run.claim, run.session.owner, run.worked_seconds, chosen.budget.max_seconds)

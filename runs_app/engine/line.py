@@ -8,6 +8,9 @@ from runs_app import broker
 from runs_app.models import Run, ToolCall
 from sessions_app.changes import Change
 from sessions_app.models import Session
+from sessions_app.statements import Prepared
+
+_FRONT = Prepared(lambda session_id: unended(session_id).only("status", "ready", "worker")[:1], str)
 
 
 def unended(session_id: str) -> QuerySet[Run]:
@@ -19,7 +22,7 @@ def join(change: Change, *, first: bool, **fields: Any) -> Run:
     """Add a run at the back. `first` says that the line is empty."""
     run = Run(session=change.session, created_at=change.now, ready=first, **fields)
     run.seq = emit_status(change, run, "run.queued")
-    run.save(force_insert=True)
+    run.insert()
     if first:
         broker.announce(run.id)
         _show(change, Session.Status.RUNNING)
@@ -28,7 +31,7 @@ def join(change: Change, *, first: bool, **fields: Any) -> Run:
 
 def move_up(change: Change) -> None:
     """After a run has ended: offer the next one to the workers, or let the session rest."""
-    front = unended(change.session.id).only("status", "ready").first()
+    front = _FRONT.first(change.session.id)
     if front is None:
         _show(change, Session.Status.IDLE)
     elif front.status == Run.Status.QUEUED and not front.ready:

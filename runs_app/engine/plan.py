@@ -12,11 +12,21 @@ from runs_app.models import Agent, LanguageModel, Run, Setup
 from runs_app.tools.builtin.control import DONE, TASK
 from sessions_app import blobs, files
 from sessions_app.models import Turn
+from sessions_app.statements import Prepared
 from sessions_app.text import clean, clip
 
 RULES_FILE = "AGENTS.md"
 LONGEST_RULES = 32_000
 GOAL = "Work on your own until the goal is reached, and then call `done` with your report."
+
+_SETUP = Prepared(
+    lambda session_id: (
+        Setup.objects.filter(session=session_id)
+        .select_related("agent__model", "model")
+        .annotate(cap=F("session__owner__allowance__daily_cost"))
+    ),
+    str,
+)
 
 
 @dataclass(frozen=True)
@@ -30,8 +40,7 @@ class Plan:
 
 def for_run(run: Run) -> Plan:
     """Read anew for each turn, so that a switch holds in mid-run. What the run itself named comes first."""
-    setups = Setup.objects.select_related("agent__model", "model")
-    setup = setups.annotate(cap=F("session__owner__allowance__daily_cost")).get(session=run.session_id)
+    (setup,) = _SETUP.all(run.session_id)
     agent = run.agent or setup.agent
     model = run.model or (agent.model if run.agent else setup.model_in_effect)
     return Plan(agent, model, Budget.narrowed(agent.budget, run.budget), not setup.ignore_rules, setup.cap is not None)

@@ -10,7 +10,10 @@ from runs_app.loop.moves import Answer
 from runs_app.models import LanguageModel, Run, ToolCall
 from sessions_app import blobs, recording
 from sessions_app.changes import Change
-from sessions_app.models import Message, Turn
+from sessions_app.models import Blob, Message, Turn
+from sessions_app.statements import Prepared
+
+_BLOB = Prepared(lambda digest: Blob.objects.filter(digest=digest).values_list("digest"), str)
 
 
 def current(run: Run) -> Turn | None:
@@ -39,7 +42,9 @@ def account(change: Change, run: Run, turn: Turn, draft: Draft) -> None:
     turn.finish_reason, turn.first_token_ms = draft.finish_reason, draft.first_token_ms
     turn.model_ms, turn.retry_ms = draft.model_ms, turn.retry_ms + draft.retry_ms
     if draft.preamble:
-        turn.preamble_id = blobs.store([draft.preamble])[0]
+        turn.preamble_id = blobs.digest(draft.preamble)
+        if not _BLOB.first(turn.preamble_id):
+            blobs.store([draft.preamble])
     if draft.endpoint:
         turn.model, turn.model_revision = draft.endpoint.name, draft.endpoint.revision
 

@@ -42,7 +42,7 @@ class Deltas:
         attempt, known = self.outputs.get(hint["call"], (0, 0))
         known = known if attempt == hint["attempt"] else 0
         if hint["offset"] > known:
-            self.run, self.behind = hint["run"], True
+            self.behind = True
         elif new := hint["text"][known - hint["offset"] :]:
             self.outputs[hint["call"]] = (hint["attempt"], known + len(new))
             return [self._frame("tool.delta", hint["run"], {"call": hint["call"], "offset": known, "text": new})]

@@ -11,8 +11,11 @@ from sessions_app.models import Event, Message
 
 def of(events: Sequence[Event]) -> list[record.Frame]:
     """Fill in the rows that the events refer to. Those never change, so each event shows things as they were."""
-    messages = Message.objects.filter(pk__in=[e.subject for e in events if e.type == "message.created"])
-    runs = Run.objects.filter(pk__in=[e.subject for e in events if e.type == "run.ended"])
-    subjects: dict[str, Any] = {str(message.pk): record.message(message) for message in messages}
-    subjects |= {run.id: shapes.run(run) for run in runs.select_related(*shapes.RUN_RELATIONS)}
+    subjects: dict[str, Any] = {}
+    if ids := [event.subject for event in events if event.type == "message.created"]:
+        subjects |= {str(message.pk): record.message(message) for message in Message.objects.filter(pk__in=ids)}
+    if ids := [event.subject for event in events if event.type == "run.ended"]:
+        subjects |= {
+            run.id: shapes.run(run) for run in Run.objects.filter(pk__in=ids).select_related(*shapes.RUN_RELATIONS)
+        }
     return [record.frame(event, subjects.get(event.subject) or event.data or {}) for event in events]

@@ -1,36 +1,51 @@
 """A session's events and deltas, in order, for one connection. It holds no thread and no database connection."""
 
 import asyncio
-import logging
 from collections import deque
 from collections.abc import AsyncGenerator, Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
 from django.db import InterfaceError, OperationalError
+from django.db.models import Exists, OuterRef
 
-from runs_app.watching import frames
+from runs_app.watching import frames, pulse
 from runs_app.watching.deltas import Deltas
 from sessions_app import live, threads
 from sessions_app.models import Event, Message, Session
 from sessions_app.shapes import Frame
-
-logger = logging.getLogger(__name__)
+from sessions_app.statements import Prepared
 
 PAGE = 200
 BACKLOG = 2000
-POLL_BUSY = 2.0
-POLL_IDLE = 5.0
 RESEND_PAUSE = 0.25
+
+_STANDING = Prepared(
+    lambda session_id: (
+        Session.objects.filter(id=session_id)
+        .annotate(answered=Exists(Message.objects.filter(snapshot=OuterRef("draft"), role=Message.Role.ASSISTANT)))
+        .values_list("last_seq", "status", "draft__run_id", "draft__turn", "answered")
+    ),
+    str,
+)
+_EVENTS = Prepared(
+    lambda session_id, after, last: Event.objects.filter(session=session_id, seq__gt=after, seq__lte=last).order_by(
+        "seq"
+    )[:PAGE],
+    str,
+    int,
+    int,
+)
 
 
 @dataclass(frozen=True)
 class _Reading:
+    """`working` is the run that a worker has a turn open for, and `streaming` that turn, until it has its answer."""
+
     frames: list[Frame]
     last_seq: int
-    busy: bool
-    run_id: str
-    streaming: tuple[str, str] | None
+    working: str
+    streaming: str
 
 
 async def watch(
@@ -43,8 +58,9 @@ async def watch(
     """
     watcher = _Watcher(session_id, after, live_from, allowed)
     async with live.listening(live.session_group(session_id), watcher.hear):
-        while (batch := await watcher.next()) is not None:
-            yield batch
+        with pulse.feeling(session_id, watcher.feel):
+            while (batch := await watcher.next()) is not None:
+                yield batch
 
 
 class _Watcher:
@@ -57,89 +73,90 @@ class _Watcher:
         self._hints: deque[live.Hint] = deque()
         self._heard = asyncio.Event()
         self._clock = asyncio.get_running_loop().time
-        self._read_at = self._resend_at = 0.0
-        self._check_at = self._clock() + POLL_BUSY
-        self._quiet = True
+        self._resend_at = 0.0
+        self._working = ""
+        self._stale, self._pulsed, self._quiet = True, False, True
 
     def hear(self, hint: live.Hint) -> None:
         if len(self._hints) >= BACKLOG:  # A reader this slow catches up from the database.
             self._hints.clear()
-            self._read_at = 0
+            self._stale = True
         self._hints.append(hint)
         self._heard.set()
 
+    def feel(self, last_seq: int | None) -> None:
+        """It takes its place behind the hints, which usually hold all that it could report."""
+        self.hear({"type": "pulse", "seq": last_seq})
+
     async def next(self) -> list[Frame] | None:
-        while (now := self._clock()) < self._read_at:
+        while True:
+            try:
+                if self._pulsed:
+                    self._pulsed = False
+                    return [] if await threads.read(self._allowed) else None
+                if self._stale:
+                    return await self._catch_up()
+            except (OperationalError, InterfaceError):
+                await asyncio.sleep(1)
+                return []
             if batch := self._take_hints():
                 return batch
-            if self._deltas.behind and now >= self._resend_at:
-                self._deltas.behind, self._resend_at = False, now + RESEND_PAUSE
-                live.publish(live.WORKERS, {"type": "resend", "run": self._deltas.run})
-            self._heard.clear()
-            wake_at = min(self._read_at, self._resend_at) if self._deltas.behind else self._read_at
-            with suppress(TimeoutError):
-                async with asyncio.timeout_at(wake_at):
-                    await self._heard.wait()
-        return await self._catch_up()
+            if not (self._stale or self._pulsed):
+                await self._wait()
+
+    async def _wait(self) -> None:
+        if self._deltas.behind and (now := self._clock()) >= self._resend_at:
+            self._deltas.behind, self._resend_at = False, now + RESEND_PAUSE
+            if self._working:
+                live.publish(live.WORKERS, {"type": "resend", "run": self._working})
+        self._heard.clear()
+        if not self._deltas.behind:
+            await self._heard.wait()
+            return
+        with suppress(TimeoutError):
+            async with asyncio.timeout_at(self._resend_at):
+                await self._heard.wait()
 
     def _take_hints(self) -> list[Frame]:
         batch: list[Frame] = []
-        while self._hints:
-            hint = self._hints[0]
-            if hint["type"] == "delta":
-                batch += self._deltas.hear(hint)
-                self._quiet = False
-            elif hint["type"] == "output":
-                batch += self._deltas.hear_output(hint)
-            elif hint["type"] == "events" and hint["frames"][0]["seq"] <= self._seq + 1:
-                batch += self._pass_on(hint["frames"])
-            else:  # A gap, or the session's deletion.
-                self._hints.popleft()
-                self._read_at = 0
-                break
-            self._hints.popleft()
+        while self._hints and not self._stale:
+            match (hint := self._hints.popleft())["type"]:
+                case "delta":
+                    batch += self._deltas.hear(hint)
+                    self._quiet = False
+                case "output":
+                    batch += self._deltas.hear_output(hint)
+                case "events" if hint["frames"][0]["seq"] <= self._seq + 1:
+                    batch += self._pass_on(hint["frames"])
+                case "pulse":
+                    self._pulsed, self._stale = True, hint["seq"] is None or hint["seq"] > self._seq
+                    # The last words before a silence may have been lost, and no later delta would show the gap.
+                    self._deltas.behind |= self._quiet
+                    self._quiet = True
+                case _:  # A gap, or the session's deletion.
+                    self._stale = True
         return batch
 
     async def _catch_up(self) -> list[Frame] | None:
-        check = self._clock() >= self._check_at
-        try:
-            reading = await threads.read(self._read, check)
-        except (OperationalError, InterfaceError) as error:
-            logger.warning("A watcher waits for the database: %s", error)
-            self._read_at = self._clock() + 1
-            return []
-        if reading is None:
+        if (reading := await threads.read(self._read)) is None:
             return None
-        if check:
-            self._check_at = self._clock() + POLL_BUSY
         if self._live_from is None:
             self._live_from = reading.last_seq
         self._seq = min(self._seq, reading.last_seq)
         batch = self._pass_on(reading.frames)
-        if self._seq >= reading.last_seq:
-            self._read_at = self._clock() + (POLL_BUSY if reading.busy else POLL_IDLE)
-            if reading.streaming and self._seq == reading.last_seq:
-                if reading.streaming[1] != self._deltas.turn:
-                    self._deltas.follow(*reading.streaming)
-                # Its last words may have been lost, and no later delta would show the gap.
-                self._deltas.behind |= self._quiet
-            elif reading.busy and self._quiet:  # Tools are running, and may have shown output before we came.
-                self._deltas.run, self._deltas.behind = reading.run_id, bool(reading.run_id)
-            self._quiet = True
+        if self._seq == reading.last_seq:
+            if reading.streaming != self._deltas.turn:
+                self._deltas.follow(reading.working, reading.streaming)
+            self._stale, self._working, self._deltas.behind = False, reading.working, True
         return batch
 
-    def _read(self, check: bool) -> _Reading | None:
-        sessions = Session.objects.filter(id=self._session_id)
-        row = sessions.values_list("last_seq", "status", "draft", "draft__run_id", "draft__turn").first()
-        if row is None or (check and not self._allowed()):
+    def _read(self) -> _Reading | None:
+        if (row := _STANDING.first(self._session_id)) is None:
             return None
-        last_seq, status, draft, run_id, turn_id = row
-        events = Event.objects.filter(session=self._session_id, seq__gt=self._seq, seq__lte=last_seq).order_by("seq")
-        found = frames.of(list(events[:PAGE])) if last_seq > self._seq else []
-        answered = Message.objects.filter(snapshot=draft, role=Message.Role.ASSISTANT)
-        busy = status == Session.Status.RUNNING
-        streaming = (run_id, turn_id) if busy and draft and not answered.exists() else None
-        return _Reading(found, last_seq, busy, run_id or "", streaming)
+        last_seq, status, run_id, turn_id, answered = row
+        found = frames.of(_EVENTS.all(self._session_id, self._seq, last_seq)) if last_seq > self._seq else []
+        working = (run_id or "") if status != Session.Status.WAITING else ""
+        return _Reading(found, last_seq, working, turn_id if working and not answered else "")
 
     def _pass_on(self, stored: list[Frame]) -> list[Frame]:
         batch = []
@@ -157,5 +174,7 @@ class _Watcher:
                 self._deltas.follow(frame["run"] or "", data["id"])
             elif frame["type"] == "tool.ended":
                 self._deltas.outputs.pop(data["id"], None)
+            if frame["type"] in ("turn.started", "run.resumed", "turn.ended", "run.waiting"):
+                self._working = (frame["run"] or "") if frame["type"] in ("turn.started", "run.resumed") else ""
             batch.append(frame)
         return batch

@@ -10,8 +10,10 @@ from runs_app.models import Run
 from sessions_app import blobs, tree
 from sessions_app.models import Snapshot
 from sessions_app.models.history import SLOTS
+from sessions_app.statements import Prepared
 
 _FIELDS = [field.name for field in dataclasses.fields(Entry)]
+_ENTRIES = Prepared(lambda tip, min_depth: tree.messages(tip, min_depth).values_list(*_FIELDS), str, int)
 
 
 class Briefing:
@@ -48,7 +50,7 @@ class Briefing:
         return self._recalled
 
     def _read(self, draft: Snapshot, min_depth: int) -> list[Entry]:
-        return [Entry(*row) for row in tree.messages(draft.id, min_depth).values_list(*_FIELDS)]
+        return [Entry(*row) for row in _ENTRIES.all(draft.id, min_depth)]
 
 
 def _with_files(entry: Entry) -> Entry:

@@ -6,7 +6,7 @@ from typing import Any, Self, TypedDict
 from django.db import models
 from django.db.backends.base.base import BaseDatabaseWrapper
 
-from sessions_app import ids
+from sessions_app import ids, statements
 
 # A pointer that is only ever followed forwards, to a row that outlives it. It needs no index, and without one
 # a constraint would scan the table for each deleted row.
@@ -45,6 +45,11 @@ class Row(models.Model):
         row.mark_saved()
         return row
 
+    def insert(self) -> Self:
+        statements.insert([self])
+        self.mark_saved()
+        return self
+
     def mark_saved(self) -> None:
         self._saved = self.__dict__.copy()
         self._saved.pop("_saved", None)
@@ -55,7 +60,7 @@ class Row(models.Model):
         names = (field.attname for field in self._meta.concrete_fields)
         changed = {name: now[name] for name in names if name in now and now[name] != before.get(name, ...)}
         if changed:
-            type(self)._base_manager.filter(pk=self.pk).update(**changed)
+            statements.update(self, changed)
             before.update(changed)
         return changed.keys()
 
