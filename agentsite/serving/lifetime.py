@@ -18,7 +18,7 @@ from sessions_app import live, threads
 logger = logging.getLogger(__name__)
 
 
-async def run(concurrency: int, greeting: str, close: Callable[[], Awaitable[None]] | None = None) -> NoReturn:
+async def run(concurrency: int, close: Callable[[], Awaitable[None]] | None = None) -> NoReturn:
     """Work, unless `concurrency` is 0, until SIGTERM or Ctrl-C. A second signal cuts the grace period short."""
     stop, hurry = asyncio.Event(), asyncio.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
@@ -30,7 +30,6 @@ async def run(concurrency: int, greeting: str, close: Callable[[], Awaitable[Non
                 stack.push_async_callback(close)
             if concurrency:
                 await stack.enter_async_context(working(concurrency, hurry))
-            print(greeting, flush=True)
             await stop.wait()
     except Exception:
         logger.exception("The process failed")

@@ -40,7 +40,8 @@ class WebServer(Server):  # type: ignore[misc]
         self.stop()
 
     def _begin(self) -> None:
-        self._life = twisted_loop.create_task(lifetime.run(self._concurrency, self._greeting, self._close))
+        print(self._greeting, flush=True)
+        self._life = twisted_loop.create_task(lifetime.run(self._concurrency, self._close))
 
     async def _close(self) -> None:
         """Finish the requests that have begun. Streams are cut: their clients resume where they were."""

@@ -10,7 +10,7 @@ from contextlib import asynccontextmanager, suppress
 from django.conf import settings
 
 from agentsite.celery import app
-from runs_app.models import LanguageModel
+from runs_app.models import Agent
 from runs_app.providers import clients
 from runs_app.worker import side
 from runs_app.worker.keeper import Keeper
@@ -30,6 +30,7 @@ async def working(concurrency: int, hurry: asyncio.Event) -> AsyncIterator[None]
     await asyncio.to_thread(keeper.leased.wait, settings.AGENTSITE_LEASE_SECONDS)
     threading.Thread(target=_consume, args=(worker,), name="celery", daemon=True).start()
     threading.Thread(target=_load_sdks, name="sdks", daemon=True).start()
+    print(f"The worker is ready for {concurrency} runs at once.", flush=True)
     try:
         yield
     finally:
@@ -53,7 +54,7 @@ def _consume(worker: WorkerProcess) -> None:
 
 
 def _load_sdks() -> None:
-    """Ahead of the first run, which would otherwise wait seconds for them."""
-    in_use = LanguageModel.objects.exclude(provider="local").values_list("provider", flat=True)
+    """Those of the agents' own models, ahead of the first run, which would otherwise wait seconds for them."""
+    in_use = Agent.objects.exclude(model__provider="local").values_list("model__provider", flat=True)
     for provider in threads.read_now(lambda: set(in_use)):
         clients.sdk(provider)

@@ -23,4 +23,4 @@ class Command(BaseCommand):
             raise CommandError("A separate worker needs REDIS_URL. Without it, `agentsite serve` runs the worker.")
         schema_updates.migrate()
         connection.close()
-        asyncio.run(lifetime.run(concurrency, f"The worker is ready for {concurrency} runs at once."))
+        asyncio.run(lifetime.run(concurrency))
