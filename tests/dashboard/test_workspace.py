@@ -36,7 +36,7 @@ def test_an_agent_mends_an_uploaded_project_and_tests_it_and_rewind_brings_the_o
     (project / "calc.py").write_text("def add(a, b):\n    return a - b\n")
     (project / "test_calc.py").write_text(TEST)
     visit(page, api.new_session(agent=api.new_agent(tools=["edit_file", "shell"])))
-    button(page, "Files").click()
+    page.get_by_role("button", name="Files", exact=True).click()
     expect(page.locator("#panel")).to_contain_text("No files")
     with page.expect_file_chooser() as chooser:
         button(page, "Add folder").click()
