@@ -29,7 +29,7 @@ def essence(api, session):
 
 @pytest.fixture(scope="module")
 def original(api, agent):
-    session = api.new_session(agent=agent, model="claude", title="A *story*", metadata={"team": "ü"})
+    session = api.new_session(agent=agent, model="responses", title="A *story*", metadata={"team": "ü"})
     upload(api, session, "cat.png", PNG)
     upload(api, session, "run.sh", b"#!/bin/sh\r\n\xff", executable=True)
     api.ask(session, AWKWARD, attachments=["cat.png"])
