@@ -82,7 +82,8 @@ def test_a_new_user_goes_from_the_link_to_a_real_answer_and_on_to_a_second_model
     button(page, "Fork from here").click()
     expect(page.get_by_role("link", name="Parent session")).to_be_visible()
     fork = page.url
-    page.get_by_role("link", name="Models").click()
+    for link in ("Settings", "Models", "Add model"):
+        page.get_by_role("link", name=link, exact=True).click()
     fill_provider(page, model_server, KEY)
     page.get_by_label("Pick one").select_option("scripted-large")
     button(page, "Connect and start").click()

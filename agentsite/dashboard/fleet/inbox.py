@@ -33,7 +33,7 @@ def count(request: Request) -> HttpResponse:
 
 
 def _context(request: Request) -> dict[str, Any]:
-    """The oldest come first, so that a new one never moves what a person is about to click."""
+    """The oldest come first, so that a new one does not move what a person is about to click."""
     reviewer = may_review(request.user)
     everyone = reviewer and bool(request.GET.get("all"))
     waiting = _waiting(request, everyone)

@@ -8,7 +8,7 @@ from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import Permission, User
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import IntegrityError
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from knox.models import AuthToken
 
 from agentsite import accounts
@@ -65,7 +65,8 @@ class UserForm(RowForm):
 
 def rows(user: User) -> QuerySet[User]:
     granted = REVIEW.filter(Q(user=OuterRef("pk")) | Q(group__user=OuterRef("pk")))
-    return User.objects.select_related("allowance").annotate(reviews=Exists(granted)).order_by("username")
+    caps = {name: F(f"allowance__{name}") for name in CAPS}
+    return User.objects.annotate(reviews=Exists(granted), **caps).order_by("username")
 
 
 def about(request: Request, user: User) -> dict[str, Any]:

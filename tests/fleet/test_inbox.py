@@ -1,0 +1,27 @@
+from agentsite.dashboard.fleet import inbox
+from tests.fleet.rows import IN_PROCESS, client_of, queries, waiting
+
+pytestmark = IN_PROCESS
+
+
+def test_the_inbox_holds_my_calls_and_for_a_reviewer_everyones(owner, other, reviewer, monkeypatch):
+    mine = [waiting(owner), waiting(owner, "unknown_outcome", source="subagent")]
+    waiting(owner, "subagent")
+    theirs = waiting(other)
+
+    def shown(user, **query):
+        return [card.call for card in client_of(user).get("/inbox/", query).context["cards"]]
+
+    assert shown(owner) == shown(owner, all=1) == mine
+    assert client_of(owner).get("/inbox/count/").json() == {"count": 2}
+    assert shown(reviewer) == []
+    assert shown(reviewer, all=1) == [*mine, theirs]
+    monkeypatch.setattr(inbox, "SHOWN", 1)
+    assert "1 more will follow" in client_of(owner).get("/inbox/calls/").text
+
+
+def test_the_inbox_makes_a_fixed_number_of_queries(staff):
+    client = client_of(staff)
+    for _ in range(3):
+        assert (queries(client, "/inbox/"), queries(client, "/inbox/count/")) == (4, 3)
+        waiting(staff)

@@ -1,0 +1,38 @@
+from runs_app.actions import sessions
+from sessions_app.models import Message
+from tests.fleet.rows import IN_PROCESS, client_of, queries, said
+
+pytestmark = IN_PROCESS
+
+
+def found(user, **query):
+    return {row.id: hits for row, _, hits in client_of(user).get("/search/", query).context["results"]}
+
+
+def test_a_snippet_is_text_and_leads_to_its_message(owner, other, reviewer):
+    session, titled = said(owner, "No match", "<b>The Café</b> closed"), said(owner, title="Cafe plans")
+    theirs = said(other, "cafe")
+    page = client_of(owner).get("/search/", {"q": 'CAFE"', "all": 1}).text
+    assert "&lt;b&gt;The <mark>Café</mark>&lt;/b&gt; closed" in page
+    assert f"/sessions/{session.id}/?message={Message.objects.get(text__endswith='closed').id}" in page
+    assert titled.id in page
+    assert theirs.id not in page
+    assert found(reviewer, q="cafe") == {}
+    assert found(reviewer, q="cafe", all=1).keys() == {session.id, titled.id, theirs.id}
+
+
+def test_forks_show_what_they_inherited_from_a_deleted_session(owner):
+    parent = said(owner, "An heirloom")
+    forks = [sessions.fork(parent.id, owner, "web").id for _ in range(2)]
+    sessions.delete(parent.id)
+    assert {key: len(hits) for key, hits in found(owner, q="heirloom").items()} == dict.fromkeys(forks, 1)
+
+
+def test_results_come_in_pages_of_a_fixed_number_of_queries(staff):
+    first, client = said(staff, *["word"] * 5), client_of(staff)
+    assert queries(client, "/search/?q=word") == 4
+    for _ in range(15):
+        said(staff, "word")
+    assert queries(client, "/search/?q=word") == 4
+    assert "?q=word&amp;page=2" in client.get("/search/?q=word").text
+    assert {key: len(hits) for key, hits in found(staff, q="word", page=2).items()} == {first.id: 3}
