@@ -10,7 +10,7 @@ function closeMenus(except) {
 }
 
 document.addEventListener("click", ({ target }) => {
-  closeMenus(target.closest("summary")?.parentElement);
+  closeMenus(target.closest(".menu.options") ?? target.closest("summary")?.parentElement);
   target.closest("[data-close]")?.closest("dialog").close();
 });
 
