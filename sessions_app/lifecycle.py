@@ -14,12 +14,12 @@ T = TypeVar("T")
 
 
 @contextmanager
-def creating(forked_from: Snapshot | None = None, files_id: str | None = None, **fields: Any) -> Iterator[Change]:
+def creating(forked_from: Snapshot | None = None, files_id: str | None = None, /, **fields: Any) -> Iterator[Change]:
     """Like `changing`, for a new session. It shares another's snapshot, or starts at a root with just these files."""
     with writing():
         session_id = ids.new_id()
-        head = forked_from or Snapshot.objects.create(session_id=session_id, files_id=files_id)
-        change = Change(Session.objects.create(id=session_id, head=head, forked_from=forked_from, **fields))
+        head = forked_from or Snapshot(session_id=session_id, files_id=files_id).insert()
+        change = Change(Session(id=session_id, head=head, forked_from=forked_from, **fields).insert())
         yield change
         change.flush()
 

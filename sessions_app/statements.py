@@ -80,7 +80,7 @@ def update(row: Model, changed: Mapping[str, Any]) -> None:
 def _maker(compiler: Any) -> Callable[[list[Any]], Model]:
     table, places = compiler.klass_info["model"], compiler.klass_info["select_fields"]
     names = [compiler.select[place][0].target.attname for place in places]
-    related = get_related_populators(compiler.klass_info, compiler.select, DEFAULT_DB_ALIAS)  # type: ignore[no-untyped-call]
+    related = get_related_populators(compiler.klass_info, compiler.select, DEFAULT_DB_ALIAS)  # type: ignore[call-arg]
 
     def make(values: list[Any]) -> Model:
         row: Model = table.from_db(DEFAULT_DB_ALIAS, names, values[places[0] : places[-1] + 1])

@@ -76,7 +76,7 @@ class _Writer:
         snapshot = recording.add_snapshot(self._change, **fields)
         if step.files:
             wanted = {
-                path: file and files.File(file.digest, self._sizes[file.digest], file.executable)
+                path: files.File(file.digest, self._sizes[file.digest], file.executable) if file else None
                 for path, file in step.files.items()
             }
             files.link(self._change, snapshot, wanted)

@@ -17,13 +17,15 @@ class Budget(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, frozen=True, allow_inf_nan=False)
 
     max_turns: Count = 50
-    max_seconds: Seconds = Field(900, description="Of work; waiting is free.")
-    max_tokens: Count | None = Field(None, description="Input and output together.")
-    max_cost: Annotated[float, Field(gt=0)] | None = Field(None, description="USD.")
-    turn_timeout: Seconds = Field(120, description="Seconds of a silent model.")
-    retry_seconds: Annotated[float, Field(ge=0, le=TEN_YEARS)] = Field(120, description="For one model call.")
-    soft_turns: Count | None = Field(None, description="Ask whether to go on, every so many turns.")
-    wait_seconds: Seconds | None = Field(None, description="Deny an approval or a question that waits this long.")
+    max_seconds: Seconds = Field(default=900, description="Of work; waiting is free.")
+    max_tokens: Count | None = Field(default=None, description="Input and output together.")
+    max_cost: Annotated[float, Field(gt=0)] | None = Field(default=None, description="USD.")
+    turn_timeout: Seconds = Field(default=120, description="Seconds of a silent model.")
+    retry_seconds: Annotated[float, Field(ge=0, le=TEN_YEARS)] = Field(default=120, description="For one model call.")
+    soft_turns: Count | None = Field(default=None, description="Ask whether to go on, every so many turns.")
+    wait_seconds: Seconds | None = Field(
+        default=None, description="Deny an approval or a question that waits this long."
+    )
 
     @classmethod
     def narrowed(cls, *layers: Mapping[str, Any]) -> Self:

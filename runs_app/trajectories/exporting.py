@@ -94,7 +94,7 @@ class _Branch:
     def footer(self) -> records.Footer:
         totals = records.Totals(turns=self._turns, messages=len(self._positions), **vars(self._spend))
         if run := Run.objects.filter(id=self._run_id).first():
-            ending = {"end_reason": run.end_reason or None, "error": run.detail or None}
+            ending: dict[str, Any] = {"end_reason": run.end_reason or None, "error": run.detail or None}
             return records.Footer(outcome=run.status, totals=totals, **ending)
         return records.Footer(
             outcome=self._last.status if self._turns else None, error=self._last.error or None, totals=totals

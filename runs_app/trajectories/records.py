@@ -1,11 +1,11 @@
 """The lines of a trajectory. Every later version of Agentsite reads every earlier version of these."""
 
 from datetime import UTC, datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Final, Literal
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, TypeAdapter
 
-FORMAT = "agentsite.trajectory"
+FORMAT: Final = "agentsite.trajectory"
 VERSION = 1
 
 Count = Annotated[int, Field(ge=0, le=10**15)]
