@@ -13,7 +13,7 @@ admin.site.unregister(AuthToken)
 class TokenAdmin(RecordAdmin[AuthToken]):
     """Deleting a token revokes it."""
 
-    list_display = fields = ["token_key", "user", "created", "expiry"]
+    list_display = fields = ("token_key", "user", "created", "expiry")
     list_select_related = ["user"]
     list_filter = ["created"]
     search_fields = ["token_key", "user__username"]

@@ -29,7 +29,7 @@ class BlobAdmin(RecordAdmin[Blob]):
     list_display = ["digest", "size"]
     list_filter = [SizeFilter]
     search_fields = ["digest__startswith"]
-    fields = readonly_fields = ["digest", "size", "content"]
+    fields = readonly_fields = ("digest", "size", "content")
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Blob]:
         return super().get_queryset(request).defer("data").annotate(size=Length("data"))
