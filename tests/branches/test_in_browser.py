@@ -80,7 +80,7 @@ def test_a_replay_shows_what_was_recorded_what_waits_and_where_it_diverged(page,
     plays = script(effect, "Old answer.", effect, call("add", a=1, b=2), "New answer.", by_request=True)
     run = api.ask(session, plays)
     page.goto(f"/runs/{run['id']}/replay/")
-    page.get_by_label("Model", exact=True).select_option("gemini")
+    page.get_by_label("Model", exact=True).select_option("claude")
     button(page, "Replay").click()
 
     expect(page.locator("#verdict")).to_contain_text("Diverged at turn 2: the calls differ.")
@@ -91,10 +91,10 @@ def test_a_replay_shows_what_was_recorded_what_waits_and_where_it_diverged(page,
     button(page, "Approve").click()
     expect(page.locator("#new-3")).to_contain_text("New answer.")
     expect(page.locator("#new-2")).to_contain_text("Ran for real.")
-    expect(page.get_by_role("region", name="Replay")).to_contain_text(re.compile("gemini.*Completed.*Turns3", re.S))
+    expect(page.get_by_role("region", name="Replay")).to_contain_text(re.compile("claude.*Completed.*Turns3", re.S))
     assert len(probe.trace) == 1
     link(page, "Replay again").click()
-    expect(link(page, "gemini · tester")).to_be_visible()
+    expect(link(page, "claude · tester")).to_be_visible()
 
 
 def test_a_turn_shows_its_time_and_the_request_that_the_model_got(page, site, api, model_server, probe):

@@ -1,5 +1,6 @@
 """Laying a tree out in rows. A side branch follows its branch point, one lane further in, so lanes stay few."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -15,6 +16,7 @@ KEPT = 3
 SHORTEST_FOLD = 4
 SMALL_FOLD, LARGE_FOLD = 25, 500
 MOST_ROWS = 300
+_MARKUP = re.compile(r"\*\*|`+|^#+ ", re.MULTILINE)
 
 
 @dataclass(eq=False)
@@ -134,7 +136,8 @@ def _label(rows: list[Row]) -> None:
         by_turn[turn_id].text = "Calls " + ", ".join(dict.fromkeys(name for _, name in names))
     said = Message.objects.filter(snapshot__in=by_id, automatic=False).exclude(role=Message.Role.TOOL)
     for snapshot_id, text in said.values_list("snapshot", Left("text", 120)):
-        by_id[snapshot_id].text = " ".join(text.split()) or by_id[snapshot_id].text
+        row = by_id[snapshot_id]
+        row.text = " ".join((_MARKUP.sub("", text) if row.node.turn_id else text).split()) or row.text
     ended = Run.objects.filter(id__in=run_ids, snapshot__in=by_id, ended_at__isnull=False)
     for run in ended.only("snapshot", "status", "end_reason"):
         by_id[str(run.snapshot_id)].ending = run
