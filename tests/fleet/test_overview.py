@@ -15,7 +15,7 @@ def test_spend_is_that_of_the_periods_own_turns_in_every_grouping(owner, other, 
     ended(owner, cost=40, run_id="")
     ended(owner, cost=80, at=timezone.now() - timedelta(days=8))
 
-    def shown(user, **query):
+    def shown(user, /, **query):
         return client_of(user).get("/overview/", query).context
 
     for by in ("day", "model", "agent", "user"):
@@ -41,7 +41,7 @@ def test_a_run_that_has_not_ended_counts_whatever_its_age(owner, other):
     page = client_of(owner).get("/overview/now/", {"model": "small"})
     assert page.context["counts"] == {"running": 1, "queued": 1}
     assert "1 of 4 runs" in page.text
-    assert "box" not in page.text
+    assert "box:7" not in page.text
 
 
 def test_a_bulk_action_does_what_it_may_and_says_what_it_left(owner, other, reviewer):

@@ -9,6 +9,7 @@ from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 from django.http import HttpResponse, QueryDict
+from django.urls import reverse
 
 from agentsite.dashboard.views.doors import Request
 
@@ -117,6 +118,11 @@ class Section:
     editable: bool = True
     detail: str = ""
     about: Callable[[Request, Any], dict[str, Any]] = lambda request, row: {}
+
+    @property
+    def add_url(self) -> str:
+        """A section without `new` has a page of its own for that, named as its slug."""
+        return reverse("settings_add", args=[self.slug]) if self.new else reverse(self.slug)
 
 
 def deleting(delete: Callable[[Any], object], done: str = "Deleted") -> Verb:
