@@ -31,6 +31,9 @@ class Handler(ASGIHandler):
             body = await self.read_body(receive)
         except RequestAborted:
             return
+        if "body" in scope:  # Our own server hands over its file instead.
+            body.close()
+            body = scope["body"]
         response = await asyncio.wrap_future(self.threads.submit(self._respond, scope, body))
         if not isinstance(response, StreamingHttpResponse):
             await self.send_response(response, send)

@@ -4,12 +4,17 @@ import asyncio
 from contextlib import suppress
 from typing import Any
 
+from daphne import http_protocol
 from daphne.endpoints import build_endpoint_description_strings
 from daphne.server import Server, twisted_loop
 from django.core.management import CommandError
 
 from agentsite import routing
 from agentsite.serving import lifetime
+from agentsite.serving.bodies import BoundedRequest
+
+SEND_BUFFER = 4 * 2**20
+GONE = ("disconnected",)
 
 
 class WebServer(Server):  # type: ignore[misc]
@@ -18,7 +23,6 @@ class WebServer(Server):  # type: ignore[misc]
             routing.application,
             endpoints=build_endpoint_description_strings(host=host, port=port),
             signal_handlers=False,
-            request_buffer_size=1 << 20,
             websocket_timeout=-1,
             ready_callable=self._begin,
             server_name="",
@@ -39,7 +43,19 @@ class WebServer(Server):  # type: ignore[misc]
         self._failure = failure.getErrorMessage()
         self.stop()
 
+    def create_application(self, protocol: Any, scope: dict[str, Any]) -> Any:
+        if isinstance(protocol, BoundedRequest):
+            scope["body"] = protocol.take_body()
+        return super().create_application(protocol, scope)
+
+    async def handle_reply(self, protocol: Any, message: dict[str, Any]) -> None:
+        """Wait while the client is not reading. Daphne would buffer whatever it is given, without end."""
+        while _unsent(protocol) > SEND_BUFFER and "disconnected" not in self.connections.get(protocol, GONE):  # noqa: ASYNC110
+            await asyncio.sleep(0.02)
+        await super().handle_reply(protocol, message)
+
     def _begin(self) -> None:
+        http_protocol.WebRequest = BoundedRequest  # Its factory offers no other way to choose the class.
         print(self._greeting, flush=True)
         self._life = twisted_loop.create_task(lifetime.run(self._concurrency, self._close))
 
@@ -49,3 +65,8 @@ class WebServer(Server):  # type: ignore[misc]
             port.stopListening()
         with suppress(TimeoutError):
             await asyncio.wait_for(asyncio.to_thread(routing.http.threads.shutdown), 5)
+
+
+def _unsent(protocol: Any) -> int:
+    transport = getattr(protocol, "transport", None)
+    return len(getattr(transport, "dataBuffer", b"")) + int(getattr(transport, "_tempDataLen", 0))

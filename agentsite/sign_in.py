@@ -1,0 +1,28 @@
+"""Passwords cannot be guessed at speed."""
+
+import hashlib
+from typing import Any
+
+from django.conf import settings
+from django.contrib.auth.backends import ModelBackend
+from django.core.cache import cache
+from django.core.exceptions import ValidationError
+from django.http import HttpRequest
+
+WINDOW_SECONDS = 300
+
+
+class PatientBackend(ModelBackend):
+    """Counts attempts for each name and address, in this process. The sign-in forms show the error that it raises."""
+
+    def authenticate(
+        self, request: HttpRequest | None, username: str | None = None, password: str | None = None, **options: Any
+    ) -> Any:
+        address = request.META.get("REMOTE_ADDR") if request else ""
+        key = "sign-in:" + hashlib.sha256(ascii((address, username)).encode()).hexdigest()
+        cache.add(key, 0, WINDOW_SECONDS)
+        if cache.incr(key) > settings.AGENTSITE_MAX_SIGN_IN_ATTEMPTS:
+            raise ValidationError(f"Too many attempts. Try again in {WINDOW_SECONDS // 60} minutes.", "too_many")
+        if user := super().authenticate(request, username, password, **options):
+            cache.delete(key)
+        return user
