@@ -1,7 +1,10 @@
 """OpenAI's Responses API, and chat completions for everything that imitates OpenAI."""
 
+from typing import Any
+
 import httpx2
 import openai
+from openai.resources.chat import AsyncCompletions
 from pydantic_ai.models import Model
 from pydantic_ai.models.ollama import OllamaModel
 from pydantic_ai.models.openai import OpenAIChatModel, OpenAIResponsesModel
@@ -20,6 +23,7 @@ _CHAT = OpenAIModelProfile(openai_chat_streaming_requires_finish_reason=True)
 
 def build(endpoint: Endpoint) -> Model:
     client, name = _client(endpoint), endpoint.model_id
+    client.chat.completions = _Completions(client)
     match endpoint.provider:
         case "openai":
             return OpenAIResponsesModel(name, provider=OpenAIProvider(openai_client=client))
@@ -38,6 +42,13 @@ async def list_models(endpoint: Endpoint) -> list[str]:
             return [model.id async for model in client.models.list()]
     except openai.OpenAIError as error:
         raise ValueError(str(error)) from None
+
+
+class _Completions(AsyncCompletions):
+    async def create(self, *, messages: Any, tools: Any, extra_body: Any = None, **options: Any) -> Any:  # type: ignore[override]
+        """As extra body, the history is spared the SDK's walk over it, which changes nothing in plain JSON."""
+        bulk = {"messages": messages, "tools": tools} if tools else {"messages": messages}
+        return await super().create(messages=[], extra_body=bulk | (extra_body or {}), **options)
 
 
 def _client(endpoint: Endpoint) -> openai.AsyncOpenAI:
