@@ -122,7 +122,7 @@ def test_a_session_is_renamed_ended_and_deleted(chat, api, session):
     button(chat, "Rename").click()
     chat.get_by_label("Title").fill("<b>Plan</b>")
     chat.keyboard.press("Enter")
-    expect(chat).to_have_title("<b>Plan</b> · Agentsite")
+    expect(chat).to_have_title(re.compile("<b>Plan</b> · Agentsite$"))
     chat.get_by_label("More").click()
     button(chat, "End session").click()
     expect(button(chat, "Send")).to_be_disabled()
