@@ -66,7 +66,9 @@ def _groups(scope: Scope) -> list[Group]:
     found: dict[str, dict[str, Any]] = {}
     if scope.by == "day":
         found = {str(scope.since.date() + timedelta(days=day)): {} for day in range(int(scope.days))}
-    for row in (*runs.annotate(**counts, other=Count("status", filter=~Q(status__in=ended))), *turns.annotate(**usage)):
+    counts["other"] = Count("status", filter=~Q(status__in=ended))
+    rows: list[Any] = [*runs.annotate(**counts), *turns.annotate(**usage)]
+    for row in rows:
         values = found.setdefault(str(row.pop("name") or ""), {})
         values |= {name: value if name == "spent" else round(value) for name, value in row.items() if value is not None}
     groups = [Group(name, **values) for name, values in found.items()]

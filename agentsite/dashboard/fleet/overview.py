@@ -34,7 +34,7 @@ VERBS: dict[str, tuple[Callable[[str], Run], str]] = {
 @page
 def show(request: Request) -> HttpResponse:
     scope = Scope(request.user, request.GET)
-    known = {
+    known: dict[str, QuerySet[Any, str]] = {
         "model": LanguageModel.objects.values_list("name", flat=True),
         "agent": Agent.objects.values_list("name", flat=True),
     }

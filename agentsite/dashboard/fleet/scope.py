@@ -4,7 +4,7 @@ from collections.abc import Collection
 from datetime import datetime, timedelta
 
 from django.contrib.auth.models import User
-from django.db.models import DateField, F, QuerySet
+from django.db.models import DateField, Expression, ExpressionWrapper, F, IntegerField, QuerySet
 from django.db.models.functions import Cast, Coalesce
 from django.http import QueryDict
 from django.utils import timezone
@@ -19,7 +19,7 @@ GROUPS = ("day", "model", "agent", "user")
 LISTS = ("active", "running", "queued", "waiting", "failed", "cancelled", "completed")
 
 # A run counts for the model and the agent of its latest turn, or before its first for those that it will get.
-RUN_KEYS = {
+RUN_KEYS: dict[str, Expression | F] = {
     "day": Cast("created_at", DateField()),
     "model": Coalesce(
         "turn__model",
@@ -31,12 +31,14 @@ RUN_KEYS = {
     "agent": Coalesce("turn__agent", "agent__name", "session__setup__agent__name"),
     "user": F("session__owner__username"),
 }
-TURN_KEYS = {
+TURN_KEYS: dict[str, Expression | F] = {
     "day": Cast("started_at", DateField()),
     "model": F("model"),
     "agent": F("agent"),
     "user": F("snapshot__session__owner__username"),
 }
+# The sum hides the index on owners from SQLite, which would start from all of a user's sessions, of any age.
+OWNER = ExpressionWrapper(F("session__owner") + 0, IntegerField())
 
 
 class Scope:
@@ -74,7 +76,7 @@ class Scope:
         runs = Run.objects.all()
         for name, value in self.filters.items():
             runs = runs.alias(**{f"its_{name}": RUN_KEYS[name]}).filter(**{f"its_{name}": value})
-        return runs if self.everyone else runs.filter(session__owner=self.user)
+        return runs if self.everyone else runs.alias(whose=OWNER).filter(whose=self.user.pk)
 
 
 def _pick(query: QueryDict, name: str, choices: Collection[str], default: str) -> str:

@@ -51,7 +51,7 @@ class RowForm(forms.Form):
         self.fields = forms.fields_for_model(type(row), self.columns) | self.fields
         for column, make_fields in self.packed.items():
             self.fields |= {f"{column}_{key}": field for key, field in make_fields().items()}
-            self.initial |= {f"{column}_{key}": value for key, value in getattr(row, column).items()}
+            self.initial.update({f"{column}_{key}": value for key, value in getattr(row, column).items()})
         self.prepare()
 
     def prepare(self) -> None:

@@ -41,7 +41,7 @@ class UserForm(RowForm):
         user, me = self.row, self.request.user
         if user.pk:
             self.initial["reviewer"] = REVIEW.filter(user=user).exists()
-            self.initial |= Allowance.objects.filter(user=user).values(*CAPS).first() or {}
+            self.initial.update(Allowance.objects.filter(user=user).values(*CAPS).first() or {})
         outranks = me.is_superuser or not (user.is_staff or user.is_superuser)
         self.fields["username"].disabled = not outranks
         self.fields["is_active"].disabled = user == me or not outranks
