@@ -112,7 +112,8 @@ def _add_summaries(found: dict[str, Step]) -> None:
 
 def _add_changes(found: dict[str, Step]) -> None:
     """A branch's file sets form one line, of which each step made a stretch."""
-    by_depth, newest = {}, ""
+    by_depth: dict[int, Step] = {}
+    newest = ""
     for step in found.values():
         files, parent = step.snapshot.files, step.snapshot.parent
         if files and parent and files.id != parent.files_id:
