@@ -16,11 +16,10 @@ from runs_app.loop.budget import Budget
 from runs_app.loop.endpoints import Endpoint
 from runs_app.loop.moves import Ask, Entry, Options, Place
 from runs_app.models import LanguageModel, Revision, Run
-from runs_app.worker.briefing import Briefing
+from runs_app.worker.briefing import MEMORIES, Briefing
 from sessions_app import blobs, tree
 from sessions_app.models import Message, Session, Turn
 
-MEMORIES = "What you remember of this user from other sessions:"
 WITHHELD = "[Only the session's owner can see these memories.]"
 
 Json = dict[str, Any]

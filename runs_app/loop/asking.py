@@ -92,7 +92,7 @@ class Asker:
         give_up_at = None
         tries = timeouts = 0
         while True:
-            draft.retry_ms = round((time.monotonic() - began) * 1000)
+            draft.retry_ms = round((time.monotonic() - began) * 1000) if draft.endpoint else 0
             try:
                 return await request.send(await self._providers.connect(endpoint), draft)
             except TimeoutError:

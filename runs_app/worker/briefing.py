@@ -12,6 +12,8 @@ from sessions_app.models import Snapshot
 from sessions_app.models.history import SLOTS
 from sessions_app.statements import Prepared
 
+MEMORIES = "What you remember of this user from other sessions:"
+
 _FIELDS = [field.name for field in dataclasses.fields(Entry)]
 _ENTRIES = Prepared(lambda tip, min_depth: tree.messages(tip, min_depth).values_list(*_FIELDS), str, int)
 
@@ -46,7 +48,7 @@ class Briefing:
         """Without this session's own facts, which it knows, and which would change the prompt's prefix."""
         if self._recalled is None:
             facts = "".join(f"\n- {fact}" for fact in memories.recall(self._claim.user.pk, self._claim.session_id))
-            self._recalled = facts and f"What you remember of this user from other sessions:{facts}"
+            self._recalled = facts and MEMORIES + facts
         return self._recalled
 
     def _read(self, draft: Snapshot, min_depth: int) -> list[Entry]:

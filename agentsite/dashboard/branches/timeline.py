@@ -8,8 +8,6 @@ from django.utils import timezone
 from runs_app.models import Run
 from sessions_app.models import Event, Turn
 
-# `Turn.retry_ms` is all time before the last attempt, so it is a few milliseconds even if that was the first.
-SHORTEST_RETRY_MS = 100
 CALL_EVENTS = {"tool.started": "tool", "tool.waiting": "wait", "tool.approved": "queue", "tool.ended": ""}
 LABELS = {
     "retry": "Failed attempts and pauses",
@@ -101,7 +99,7 @@ def _model_spans(turn: Turn, answered: int) -> list[Span]:
     silent = whole if turn.first_token_ms is None else min(turn.first_token_ms, whole)
     start = max(turn.retry_ms, answered - whole) if whole else turn.retry_ms
     spans = [
-        Span("retry", start - turn.retry_ms, turn.retry_ms if turn.retry_ms >= SHORTEST_RETRY_MS else 0),
+        Span("retry", start - turn.retry_ms, turn.retry_ms),
         Span("first", start, silent),
         Span("model", start + silent, whole - silent),
     ]
