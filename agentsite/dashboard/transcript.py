@@ -2,8 +2,7 @@
 
 from django.db.models import OuterRef, Q, QuerySet, Subquery
 
-from agentsite.dashboard.steps import Card as Card
-from agentsite.dashboard.steps import Step as Step
+from agentsite.dashboard.steps import Card, Step
 from runs_app.models import Decision, Run, ToolCall
 from runs_app.models.calls import EXTEND_BUDGET
 from runs_app.tools.builtin.control import TASK

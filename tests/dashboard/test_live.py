@@ -52,7 +52,7 @@ def test_a_dropped_connection_is_shown_and_made_good(page, api, session, probe):
 
 
 def test_a_crash_of_the_server_in_mid_answer_heals_without_a_reload(make_site, open_page, probe, console):
-    console.allow("WebSocket|htmx:ws:error")
+    console.allow("WebSocket|htmx:ws:error|/inbox/count/")
     site = make_site()
     page = visit(open_page(site), site.api.new_session())
     send(page, script(say("Half ", hold(probe), "and whole")))

@@ -5,6 +5,7 @@ from django.db.models import QuerySet
 
 from agentsite.dashboard import transcript
 from agentsite.dashboard.branches.totals import Totals
+from agentsite.dashboard.steps import Step
 from runs_app.models import Run
 from sessions_app import tree
 from sessions_app.models import Session, Snapshot, Turn
@@ -28,7 +29,7 @@ class Lane:
             turns = Turn.objects.filter(snapshot__in=since_input).select_related("snapshot")
             self.turns = list(turns.order_by("snapshot__depth"))
         self.totals = Totals.of(self.turns)
-        self.shown: list[list[transcript.Step]] = []
+        self.shown: list[list[Step]] = []
 
     @property
     def model(self) -> str:

@@ -6,6 +6,7 @@ from itertools import islice, takewhile
 from agentsite.dashboard import diffs, transcript
 from agentsite.dashboard.branches.family import Node
 from agentsite.dashboard.branches.totals import Totals
+from agentsite.dashboard.steps import Step
 from sessions_app import blobs, files, state
 from sessions_app.models import Snapshot
 
@@ -19,7 +20,7 @@ class Side:
     """What one branch has after the parting: its first steps, and how many `more`."""
 
     node: Node
-    steps: list[transcript.Step]
+    steps: list[Step]
     more: int
     totals: Totals
 

@@ -7,7 +7,7 @@ from django.db.models.functions import Left
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import render
 
-from agentsite.dashboard.transcript import Card
+from agentsite.dashboard.steps import Card
 from agentsite.dashboard.views.doors import Request, page
 from runs_app.actions.decisions import CHOICES
 from runs_app.models import Run, ToolCall

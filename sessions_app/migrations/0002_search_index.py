@@ -25,5 +25,5 @@ def drop(apps: Any, editor: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("sessions_app", "0003_unattended_work")]
+    dependencies = [("sessions_app", "0001_initial")]
     operations = [migrations.RunPython(create, drop)]
