@@ -9,7 +9,7 @@ from agentsite.dashboard.branches import urls as branches
 from agentsite.dashboard.live.consumers import ListFeed, SessionFeed
 from agentsite.dashboard.views import account, home, models, session, work
 
-of_session = [
+of_session: list[Any] = [
     path("", session.show, name="session"),
     path("earlier/<slug:snapshot_id>/", session.earlier, name="session_earlier"),
     path("later/<slug:snapshot_id>/<slug:leaf_id>/", session.later, name="session_later"),

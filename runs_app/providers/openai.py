@@ -23,7 +23,7 @@ _CHAT = OpenAIModelProfile(openai_chat_streaming_requires_finish_reason=True)
 
 def build(endpoint: Endpoint) -> Model:
     client, name = _client(endpoint), endpoint.model_id
-    client.chat.completions = _Completions(client)
+    client.chat.completions = _Completions(client)  # type: ignore[misc]
     match endpoint.provider:
         case "openai":
             return OpenAIResponsesModel(name, provider=OpenAIProvider(openai_client=client))
