@@ -3,7 +3,8 @@ from contextlib import aclosing
 
 from agentsite.api.streams import AfterQuery
 from agentsite.sockets import FeedConsumer
-from runs_app.watching.watch import watch
+from runs_app.watching.watch import Outset, watch
+from sessions_app.models import Session
 
 
 class SessionSocket(FeedConsumer):
@@ -15,10 +16,13 @@ class SessionSocket(FeedConsumer):
         if not query.is_valid():
             return False
         self.after: int = query.validated_data["after"]
+        if (session := Session.objects.only("last_seq", "draft").filter(id=self.session_id).first()) is None:
+            return False
+        self.since = Outset.of(session)
         return self._may_read()
 
     async def feed(self) -> None:
-        async with aclosing(watch(self.session_id, self.after, allowed=self._may_read)) as batches:
+        async with aclosing(watch(self.session_id, self.after, since=self.since, allowed=self._may_read)) as batches:
             async for batch in batches:
                 for frame in batch:
                     await self.send(json.dumps(frame, separators=(",", ":")))

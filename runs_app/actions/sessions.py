@@ -111,6 +111,7 @@ def put_files(session_id: str, contents: dict[str, files.Content]) -> Snapshot:
             snapshot = change.session.draft or recording.add_snapshot(change)
             files.edit(change, snapshot, edits)
             if not change.session.draft:
+                line.unended(session_id).filter(status=Run.Status.WAITING).update(snapshot=snapshot)
                 change.emit("session.updated", {"head": snapshot.id})
             return snapshot
     except ValueError as error:

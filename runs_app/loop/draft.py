@@ -38,6 +38,7 @@ class Draft:
         self.spend = Spend()
         self.endpoint: Endpoint | None = None
         self.attempt = attempt
+        self.spoke = False
         self.preamble = b""
         self.finish_reason = ""
         self.first_token_ms: int | None = None
@@ -47,16 +48,18 @@ class Draft:
         self._clear()
 
     def restart(self, endpoint: Endpoint) -> None:
-        self.endpoint = endpoint
-        self.attempt += 1
-        self.first_token_ms = None
-        self._clear()
+        """What the last attempt showed stays, as it does for the watchers, until this one has something to show."""
+        self.endpoint, self.first_token_ms, self.spoke = endpoint, None, False
+        self._halves: dict[Kind, str] = {}
 
     def add(self, kind: Kind, piece: str) -> None:
         piece = self._halves.pop(kind, "") + piece
         if piece and "\ud800" <= piece[-1] <= "\udbff":  # The emoji's other half may open the next piece.
             piece, self._halves[kind] = piece[:-1], piece[-1]
         if piece := clean(piece):
+            if not self.spoke:
+                self.attempt, self.spoke = self.attempt + 1, True
+                self._clear()
             self._show(Delta(kind, self.attempt, self._lengths[kind], piece))
             self._pieces[kind].append(piece)
             self._lengths[kind] += len(piece)
@@ -72,4 +75,3 @@ class Draft:
     def _clear(self) -> None:
         self._pieces: dict[Kind, list[str]] = {kind: [] for kind in KINDS}
         self._lengths = dict.fromkeys(KINDS, 0)
-        self._halves: dict[Kind, str] = {}

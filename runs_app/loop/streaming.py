@@ -75,8 +75,8 @@ async def stream(
         finally:
             draft.model_ms = round((clock() - started) * 1000)
             usage = copy.copy(events.usage)
-            if not usage.output_tokens and (shown := draft.so_far("text") + draft.so_far("thinking")):
-                usage.output_tokens = tokens.in_text(shown)
+            if draft.spoke and not usage.output_tokens:
+                usage.output_tokens = tokens.in_text(draft.so_far("text") + draft.so_far("thinking"))
             usage.input_tokens = usage.input_tokens or estimate()
             draft.spend.add(pricing.spend(endpoint, usage))
         response = events.get()

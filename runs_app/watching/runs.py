@@ -5,17 +5,17 @@ from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing, suppress
 
 from runs_app.models import Run
-from runs_app.watching.watch import watch
+from runs_app.watching.watch import Outset, watch
 from sessions_app.shapes import Frame
 
 
 async def watch_run(
-    run: Run, after: int = 0, *, live_from: int | None = None, allowed: Callable[[], bool] = lambda: True
+    run: Run, after: int = 0, *, since: Outset | None = None, allowed: Callable[[], bool] = lambda: True
 ) -> AsyncGenerator[list[Frame]]:
     """Like `watch`, with this run's frames only, up to and with its end."""
     if run.end_seq is not None and after >= run.end_seq:
         return
-    frames = watch(run.session_id, max(after, run.seq - 1), live_from=live_from, allowed=allowed)
+    frames = watch(run.session_id, max(after, run.seq - 1), since=since, allowed=allowed)
     async with aclosing(frames):
         async for batch in frames:
             own = [frame for frame in batch if frame["run"] == run.id]

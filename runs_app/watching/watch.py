@@ -39,6 +39,18 @@ _EVENTS = Prepared(
 
 
 @dataclass(frozen=True)
+class Outset:
+    """Where a session stood when a client connected."""
+
+    seq: int = 0
+    draft_id: str | None = None
+
+    @classmethod
+    def of(cls, session: Session) -> "Outset":
+        return cls(session.last_seq, session.draft_id)
+
+
+@dataclass(frozen=True)
 class _Reading:
     """`working` is the run that a worker has a turn open for, and `streaming` that turn, until it has its answer."""
 
@@ -49,14 +61,14 @@ class _Reading:
 
 
 async def watch(
-    session_id: str, after: int = 0, *, live_from: int | None = None, allowed: Callable[[], bool] = lambda: True
+    session_id: str, after: int = 0, *, since: Outset | None = None, allowed: Callable[[], bool] = lambda: True
 ) -> AsyncGenerator[list[Frame]]:
     """Yield the frames after event `after` in batches, and an empty batch every few quiet seconds.
 
-    Answers stored after event `live_from` (by default, after the watch began) come with their deltas. It ends when
-    the session is deleted or when `allowed`, which may query the database and is asked every few seconds, says no.
+    The answers of turns that had not ended at `since` (by default, at the first read) come with their deltas. It ends
+    when the session is deleted, or when `allowed` says no. That may query the database, and is asked every few seconds.
     """
-    watcher = _Watcher(session_id, after, live_from, allowed)
+    watcher = _Watcher(session_id, after, since, allowed)
     async with live.listening(live.session_group(session_id), watcher.hear):
         with pulse.feeling(session_id, watcher.feel):
             while (batch := await watcher.next()) is not None:
@@ -64,10 +76,10 @@ async def watch(
 
 
 class _Watcher:
-    def __init__(self, session_id: str, after: int, live_from: int | None, allowed: Callable[[], bool]) -> None:
+    def __init__(self, session_id: str, after: int, since: Outset | None, allowed: Callable[[], bool]) -> None:
         self._session_id = session_id
         self._seq = after
-        self._live_from = live_from
+        self._since = since
         self._allowed = allowed
         self._deltas = Deltas(session_id)
         self._hints: deque[live.Hint] = deque()
@@ -140,8 +152,7 @@ class _Watcher:
     async def _catch_up(self) -> list[Frame] | None:
         if (reading := await threads.read(self._read)) is None:
             return None
-        if self._live_from is None:
-            self._live_from = reading.last_seq
+        self._since = self._since or Outset(reading.last_seq)
         self._seq = min(self._seq, reading.last_seq)
         batch = self._pass_on(reading.frames)
         if self._seq == reading.last_seq:
@@ -165,7 +176,7 @@ class _Watcher:
                 continue
             self._seq, data = frame["seq"], frame["data"]
             answer = frame["type"] == "message.created" and data["role"] == "assistant"
-            if answer and self._live_from is not None and self._seq > self._live_from:
+            if answer and self._since and (self._seq > self._since.seq or data["snapshot"] == self._since.draft_id):
                 self._deltas.run = frame["run"] or ""
                 batch += self._deltas.complete(data)
             if answer or frame["type"] == "turn.ended":

@@ -14,11 +14,16 @@ from runs_app.worker.journal import Journal
 from runs_app.worker.toolbox import Toolbox
 from sessions_app.text import clean, clip
 
+RESEND_PAUSE = 0.2
+
 
 class Carry:
     def __init__(self, claim: Claim, providers: Providers) -> None:
         self.claim = claim
         self.journal = Journal(claim)
+        self._interrupted = False
+        self._showing: asyncio.TimerHandle | None = None
+        self._show_at = 0.0
         self._loop = asyncio.create_task(
             drive(self.journal, Asker(providers, self.journal.tell), Toolbox(self.journal))
         )
@@ -47,18 +52,25 @@ class Carry:
 
     def interrupt(self) -> None:
         """Stop at once, which closes even a silent connection. The run's row then says whether it ends or goes on."""
-        if not self._loop.cancelling():
+        if not self._interrupted:
+            self._interrupted = True
             self._loop.cancel()
 
     def show_again(self) -> None:
-        self.journal.draft.show_again()
-        self.journal.outputs.show_again()
+        """One resend serves all who asked in the meantime."""
+        if self._showing is None:
+            self._showing = asyncio.get_running_loop().call_at(self._show_at, self._show)
 
     def leave(self) -> None:
         """Start nothing more. Tools may finish; a model call is cheap to repeat, so it is dropped."""
         self.journal.leaving = True
-        if self.journal.asked:
+        if self.journal.asking:
             self.interrupt()
+
+    def _show(self) -> None:
+        self._showing, self._show_at = None, asyncio.get_running_loop().time() + RESEND_PAUSE
+        self.journal.draft.show_again()
+        self.journal.outputs.show_again()
 
     def _tidy(self, text: str, limit: int) -> str:
         endpoint = self.journal.draft.endpoint

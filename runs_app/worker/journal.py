@@ -34,7 +34,7 @@ class Journal:
         self.outputs = Outputs(claim.session_id, claim.run_id, claim.number)
         self.news = asyncio.Event()
         self.asked: Ask | None = None
-        self.leaving = False
+        self.asking = self.leaving = False
         self._began = time.monotonic()
         self._results: list[Result] = []
         self._briefing = Briefing(claim)
@@ -51,12 +51,14 @@ class Journal:
         self._results.append(result)
 
     async def advance(self, answer: Answer | Compacted | None = None, in_flight: Collection[str] = ()) -> Move:
+        self.asking = False  # This write may start calls, which must then be run.
         move = await self._commit(self._advance, answer=answer, in_flight=in_flight)
         self.asked = None
         if not isinstance(move, Ask):
             return move
         if self.leaving:
             return Rest()
+        self.asking = True
         self.asked, self.draft = move, Draft(self._show, self.draft.attempt)
         return move
 

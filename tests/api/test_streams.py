@@ -1,7 +1,7 @@
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
-from tests.support.scripts import call, hold, say, script
+from tests.support.scripts import call, calls, hold, invocation, say, script
 
 
 def stored(events):
@@ -133,3 +133,13 @@ def test_wait_answers_when_the_time_is_up_or_as_soon_as_the_run_rests(api, sessi
     assert api.get(f"runs/{run['id']}/", wait=60)["output"] == "Done."
     run = api.send(session, script(call("ask_always", probe=probe)))
     assert api.get(f"runs/{run['id']}/", wait=60)["status"] == "waiting"
+
+
+def test_a_client_that_comes_while_a_turn_waits_gets_that_turns_deltas(api, session, probe):
+    run = api.ask(session, script(calls(invocation("ask_always", {"probe": probe}), pieces=["May ", "I?"])))
+    assert run["status"] == "waiting"
+    with api.stream(f"runs/{run['id']}/stream/") as events, api.websocket(session) as socket:
+        for source in (events, socket):
+            source.until("run.waiting")
+            assert source.text() == "May I?"
+    api.cancel(run)

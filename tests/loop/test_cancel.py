@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.scripts import call, fail, hold, say, script
+from tests.support.waiting import wait_until
 
 
 def test_cancel_before_the_first_word_closes_the_request(api, session, model_server, probe, each_model):
@@ -67,3 +68,18 @@ def test_cancelling_a_session_ends_its_active_and_queued_runs(api, session, prob
     assert api.request("POST", f"sessions/{session['id']}/cancel/").status_code == 202
     assert [api.wait_for(run)["status"] for run in runs] == ["cancelled", "cancelled"]
     assert api.session(session)["status"] == "idle"
+
+
+def test_cancel_between_attempts_keeps_what_the_last_one_showed(api, session, model_server):
+    run = api.send(session, text := script(say("Half", cut="abrupt")))
+    wait_until(lambda: len(model_server.requests(text)) >= 2)
+    api.cancel(run)
+    assert api.texts(session, "assistant") == ["Half"]
+
+
+def test_a_run_that_got_a_file_while_it_asked_for_more_turns_can_be_retried(api, session):
+    run = api.ask(session, script(call("add", a=1, b=1), "Done."), budget={"soft_turns": 1})
+    assert api.http.put(f"sessions/{session['id']}/files/late.txt", content=b"late").status_code == 201
+    api.cancel(run)
+    assert api.wait_for(api.retry(run))["output"] == "Done."
+    assert [file["path"] for file in api.rows(f"sessions/{session['id']}/files/")] == ["late.txt"]

@@ -14,7 +14,7 @@ from agentsite.api.fields import Query, Text
 from agentsite.api.shown import FrameOut, MessageOut, SnapshotOut, SnapshotWithStateOut, TurnOut
 from agentsite.api.views.base import Resource, SessionResource
 from runs_app.watching import frames
-from runs_app.watching.watch import watch
+from runs_app.watching.watch import Outset, watch
 from sessions_app import tree
 from sessions_app.models import Session, Snapshot, Turn
 
@@ -57,7 +57,7 @@ class History(SessionResource):
         """The session's events and deltas, from the start by default. It stays open."""
         session, after = self.session(), streams.resume_point(request)
         allowed = partial(self.viewer.may_read, session.id)
-        return streams.respond(self.user.pk, watch(session.id, after, live_from=session.last_seq, allowed=allowed))
+        return streams.respond(self.user.pk, watch(session.id, after, since=Outset.of(session), allowed=allowed))
 
 
 class Snapshots(Resource[Snapshot]):

@@ -24,6 +24,7 @@ from runs_app import access, shapes
 from runs_app.actions import runs, trials
 from runs_app.models import Run
 from runs_app.watching.runs import wait_for_rest, watch_run
+from runs_app.watching.watch import Outset
 from sessions_app import threads
 from sessions_app.models import Session
 
@@ -80,7 +81,7 @@ class SessionRuns(SessionResource):
         if not streamed:
             return Response(shapes.run(run), 202)
         allowed = partial(self.viewer.may_read, session.id)
-        return streams.respond(self.user.pk, watch_run(run, live_from=0, allowed=allowed))
+        return streams.respond(self.user.pk, watch_run(run, since=Outset(), allowed=allowed))
 
     @extend_schema(request=None, responses={202: RunOut})
     @action(["POST"], detail=True)
@@ -143,7 +144,7 @@ class Runs(Resource[Run]):
         """The run's events and deltas. It closes after `run.ended`."""
         run, after = self.get_object(), streams.resume_point(request)
         allowed = partial(self.viewer.may_read, run.session_id)
-        return streams.respond(self.user.pk, watch_run(run, after, live_from=run.session.last_seq, allowed=allowed))
+        return streams.respond(self.user.pk, watch_run(run, after, since=Outset.of(run.session), allowed=allowed))
 
     def _managed(self) -> Run:
         run = self.get_object()
