@@ -5,14 +5,14 @@ from tests.support.probes import unique
 from tests.support.scripts import hold, say, script
 
 
-def test_typing_a_first_message_starts_a_session_named_after_it(page, api):
+def test_typing_a_first_message_starts_a_session_that_the_model_names(page, api):
     page.goto("/")
     page.get_by_label("Model").select_option("responses")
-    send(page, text := unique("Plan the trip "))
+    send(page, unique("Plan the trip "))
     expect(answers(page)).to_have_count(1)
-    assert api.session(session_id(page))["model"] == "responses"
+    assert api.session(started := session_id(page))["model"] == "responses"
     page.goto("/")
-    expect(page.get_by_role("link", name=text)).to_be_visible()
+    expect(page.locator(f'a[href="/sessions/{started}/"]')).to_have_text("ok")
     expect(page.get_by_label("Message")).to_have_value("")
 
 

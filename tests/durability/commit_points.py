@@ -5,6 +5,7 @@ points, one on each side. At the chosen one the worker records its process id, a
 """
 
 import os
+import re
 import signal
 import threading
 from collections import Counter
@@ -15,11 +16,13 @@ from django.db.backends.utils import CursorWrapper
 from tests.support.probes import Probe
 
 orders, passed = Probe(os.environ["COMMIT_PROBE"]), Counter()
+# These come at no fixed place in a run, and would shift the numbers of the points.
+UNCOUNTED = re.compile(r'runs_app_worker|SET "worked_seconds" = %s WHERE')
 plain_execute, plain_commit = CursorWrapper.execute, BaseDatabaseWrapper.commit
 
 
 def execute(cursor, sql, params=None):
-    if sql.lstrip().startswith(("INSERT", "UPDATE", "DELETE")) and "runs_app_worker" not in sql:
+    if sql.lstrip().startswith(("INSERT", "UPDATE", "DELETE")) and not UNCOUNTED.search(sql):
         cursor.db.wrote = True
     return plain_execute(cursor, sql, params)
 

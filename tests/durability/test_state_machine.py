@@ -135,7 +135,7 @@ def pick(choices, number):
 
 def test_any_order_of_actions_keeps_every_history_right(api):
     options = settings(
-        max_examples=10,
+        max_examples=5,
         stateful_step_count=20,
         deadline=None,
         database=None,

@@ -24,7 +24,7 @@ TOOLS = [
     *("ask_always", "ask_once", "ask_over_100"),
 ]
 PRIVATE = re.compile(
-    r"(AGENTSITE|DJANGO|CELERY|OPENAI|ANTHROPIC|GOOGLE|GEMINI|OPENROUTER|OLLAMA)_.*|.*_API_KEY|(DATABASE|REDIS)_URL"
+    r"(AGENTSITE(?!_TEST_)|DJANGO|CELERY|OPENAI|ANTHROPIC|GOOGLE|GEMINI|OPENROUTER|OLLAMA)_.*|.*_API_KEY|(DATABASE|REDIS)_URL"
     r"|PYTHONDONTWRITEBYTECODE"  # With it, every process that a test starts would compile all its libraries anew.
 )
 
