@@ -29,6 +29,7 @@ class FeedConsumer(AsyncWebsocketConsumer):
     """Subclasses give `admits` and `feed`. A refused handshake is answered with 403."""
 
     channel_layer_alias = "unused"  # Hints arrive through the process's one channel, not one for each socket.
+    tells_refusal = False
     viewer: Viewer
     query: QueryDict
     _feeding: asyncio.Task[None] | None = None
@@ -47,25 +48,32 @@ class FeedConsumer(AsyncWebsocketConsumer):
 
     async def connect(self) -> None:
         self.query = QueryDict(self.scope["query_string"])
-        if await threads.read(self._admit):
+        headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in self.scope["headers"]}
+        if not _is_own_origin(headers):
+            await self.close()
+            return
+        try:
+            admitted = await threads.read(self._admit, headers)
+        except TooMany:
+            await self.close()  # Room may come, so a page is left to try again.
+            return
+        if admitted or self.tells_refusal:
             await self.accept()
+        if admitted:
             self._feeding = asyncio.create_task(self._feed())
         else:
-            await self.close()
+            await self.close(NO_LONGER_ALLOWED)
 
     async def disconnect(self, code: int) -> None:
         if self._feeding:
             self._feeding.cancel()
 
-    def _admit(self) -> bool:
-        headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in self.scope["headers"]}
-        if not _is_own_origin(headers) or (viewer := _identify(headers)) is None:
+    def _admit(self, headers: dict[str, str]) -> bool:
+        if (viewer := _identify(headers)) is None:
             return False
         self.viewer = viewer
-        with suppress(TooMany):
-            limits.require_stream_room(viewer.user.pk)
-            return self.admits()
-        return False
+        limits.require_stream_room(viewer.user.pk)
+        return self.admits()
 
     async def _feed(self) -> None:
         try:
@@ -76,6 +84,12 @@ class FeedConsumer(AsyncWebsocketConsumer):
             await self.close(INTERNAL_ERROR)
         else:
             await self.close(NO_LONGER_ALLOWED)
+
+
+class PageFeed(FeedConsumer):
+    """A browser cannot tell a refused handshake from a server that is down, so this accepts and closes with 4403."""
+
+    tells_refusal = True
 
 
 def _is_own_origin(headers: dict[str, str]) -> bool:

@@ -15,7 +15,13 @@ FEWEST_MODELS, MOST_MODELS = 2, 6
 
 
 def compare(
-    session_id: str, user: User, source: str, text: str, models: Sequence[LanguageModel], snapshot_id: str | None = None
+    session_id: str,
+    user: User,
+    source: str,
+    text: str,
+    models: Sequence[LanguageModel],
+    snapshot_id: str | None = None,
+    attachments: Sequence[str] = (),
 ) -> tuple[Comparison, list[Run]]:
     """Send one input to each model. The runs come in the order of the models."""
     if not FEWEST_MODELS <= len(models) <= MOST_MODELS:
@@ -26,7 +32,7 @@ def compare(
         for model in models:
             fork = sessions.fork(session_id, user, source, snapshot_id, model=model, title=_title(title, model.name))
             snapshot_id = fork.forked_from_id
-            started.append(runs.send(fork.id, runs.Order(text)))
+            started.append(runs.send(fork.id, runs.Order(text, attachments=attachments)))
         comparison = Comparison.objects.create(session_id=session_id)
         comparison.runs.set(started)
         return comparison, started

@@ -3,7 +3,9 @@
 import base64
 import secrets
 
+from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from runs_app import broker, encryption
@@ -35,6 +37,12 @@ def check_url(url: str) -> None:
 
 def delete(webhook: Webhook) -> None:
     webhook.delete()
+
+
+def deliveries(owner: User) -> QuerySet[Delivery]:
+    """Those that a user may see and retry. One who is no longer staff loses those of other people's sessions."""
+    made = Delivery.objects.filter(webhook__owner=owner).order_by("-created_at", "-id")
+    return made if owner.is_staff else made.filter(session__owner=owner)
 
 
 def redeliver(delivery_id: str) -> Delivery:

@@ -48,14 +48,14 @@ def _claim(delivery_id: str) -> tuple[Delivery, str]:
             due_at=now + timedelta(seconds=2 * TIMEOUT)
         ):
             raise Delivery.DoesNotExist
-        delivery = Delivery.objects.select_related("webhook").get(id=delivery_id)
+        delivery = Delivery.objects.select_related("webhook__owner", "session").get(id=delivery_id)
         (frame,) = frames.of([delivery.event()])
         return delivery, json.dumps({"timestamp": frame["at"], **frame}, separators=(",", ":"))
 
 
 async def _post(delivery: Delivery, body: str) -> int:
-    if not delivery.webhook.active:
-        raise ValueError("The webhook is switched off.")
+    if objection := _objection(delivery):
+        raise ValueError(objection)
     now = timezone.now().replace(microsecond=0)
     headers = {
         "content-type": "application/json",
@@ -71,13 +71,25 @@ async def _post(delivery: Delivery, body: str) -> int:
         return reply.status
 
 
+def _objection(delivery: Delivery) -> str:
+    """What allowed the delivery when it was made may have been taken back since."""
+    owner = delivery.webhook.owner
+    if not delivery.webhook.active:
+        return "The webhook is switched off."
+    if not owner.is_active:
+        return "The webhook's owner is no longer active."
+    if delivery.session.owner_id != owner.pk and not (owner.is_staff and delivery.webhook.all_sessions):
+        return "The webhook no longer hears of other people's sessions."
+    return ""
+
+
 def _record(delivery: Delivery, status: int | None, error: str) -> None:
     now = timezone.now()
     attempts = [*delivery.attempts, {"at": timestamp(now), "status": status, "error": error or None}]
     outcome, due_at = Delivery.Status.PENDING, None
     if status and 200 <= status < 300:
         outcome = Delivery.Status.DELIVERED
-    elif status == 410 or len(attempts) >= ATTEMPTS or not delivery.webhook.active:
+    elif status == 410 or len(attempts) >= ATTEMPTS or _objection(delivery):
         outcome = Delivery.Status.FAILED
     else:
         pause = settings.AGENTSITE_WEBHOOK_RETRY_SECONDS * GROWTH ** (len(attempts) - 1)

@@ -4,6 +4,8 @@ import { succeeded } from "./requests.js";
 
 const form = document.querySelector("form[data-draft]");
 if (form) compose(form, form.elements.input, `draft:${form.dataset.draft}`);
+const options = document.getElementById("options");
+if (options) keep(options, `options:${form.dataset.draft}`);
 
 function compose(form, box, storageKey) {
   const sending = new Map();
@@ -58,6 +60,18 @@ function compose(form, box, storageKey) {
   // On the first page an agent brings its model, as it does in a session.
   form.elements.agent?.addEventListener("change", ({ target }) => {
     form.elements.model.value = target.selectedOptions[0].dataset.model;
+  });
+}
+
+// A draft that came back without its limits would run without them.
+function keep(options, storageKey) {
+  const fields = [...options.querySelectorAll("input")];
+  const state = (field) => (field.type === "checkbox" ? "checked" : "value");
+  const kept = JSON.parse(sessionStorage.getItem(storageKey) ?? "{}");
+  for (const field of fields) if (field.name in kept) field[state(field)] = kept[field.name];
+  options.addEventListener("input", () => {
+    const chosen = fields.map((field) => [field.name, field[state(field)]]);
+    sessionStorage.setItem(storageKey, JSON.stringify(Object.fromEntries(chosen)));
   });
 }
 

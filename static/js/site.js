@@ -1,6 +1,7 @@
 // What every signed-in page does.
 import "./connection.js";
 import "./providers.js";
+import "./replies.js";
 import "./requests.js";
 import "./time.js";
 import "./waiting.js";

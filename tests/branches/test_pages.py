@@ -15,7 +15,7 @@ from runs_app.engine import plan, starting, turns
 from runs_app.engine.claims import Claim
 from runs_app.models import LanguageModel, Run
 from runs_app.worker.briefing import Briefing
-from sessions_app import blobs, recording
+from sessions_app import blobs, files, recording
 from sessions_app.changes import changing
 from sessions_app.models import Session, Snapshot
 
@@ -188,3 +188,14 @@ def test_an_empty_tree_says_so_and_an_unknown_snapshot_is_not_found(own, owner):
     assert "Nothing has grown yet" in client.get(f"/sessions/{own.id}/tree/").text
     for query in ("tree/?a=none", "compare/?snapshot=none", "compare/?snapshot=%00"):
         assert client.get(f"/sessions/{own.id}/{query}").status_code == 404
+
+
+def test_a_comparison_offers_the_next_messages_attachments_and_sends_them(own, models, owner):
+    before = sessions.put_files(own.id, {"notes.txt": files.Content(b"Notes.")})
+    run = play(runs.send(own.id, runs.Order("Read it.", attachments=["notes.txt"])))
+    client, url = client_of(owner), f"/sessions/{own.id}/compare/"
+    offered = re.findall(r'name="attachments" value="(.+?)" checked', client.get(f"{url}?snapshot={before.id}").text)
+    asked = {"snapshot": before.id, "input": "Read it.", "models": ["one", "two"], "attachments": offered}
+    client.post(f"{url}start/", asked)
+    assert offered == ["notes.txt"]
+    assert [entrant.attachments for entrant in own.comparisons.get().runs.all()] == [run.prompt.parts] * 2

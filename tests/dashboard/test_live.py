@@ -1,4 +1,7 @@
+import pytest
 from playwright.sync_api import expect
+from websockets.exceptions import ConnectionClosed, InvalidStatus
+from websockets.sync.client import connect
 
 from tests.dashboard.pages import answers, expect_status, inputs, send, visit
 from tests.support.probes import Probe
@@ -107,3 +110,16 @@ def test_a_page_says_so_when_its_session_is_deleted(chat, api, session):
     expect(answers(chat)).to_have_count(1)
     api.delete(f"sessions/{session['id']}/")
     expect(chat.get_by_text("no longer updates")).to_be_visible()
+
+
+def test_a_pages_socket_says_that_it_is_refused_but_only_to_the_sites_own_pages(site, signed_in):
+    base = f"{site.url.replace('http', 'ws', 1)}/ws/pages/"
+    cookie = {"cookie": "; ".join(f"{each['name']}={each['value']}" for each in signed_in["cookies"])}
+    for path, headers in (("sessions/", {}), ("sessions/gone/?tip=a&floor=0", cookie), ("comparisons/gone/", cookie)):
+        with (
+            connect(base + path, origin=site.url, additional_headers=headers, proxy=None) as socket,
+            pytest.raises(ConnectionClosed, match="4403"),
+        ):
+            socket.recv(10)
+    with pytest.raises(InvalidStatus, match="403"), connect(f"{base}sessions/", origin="null", proxy=None):
+        pass

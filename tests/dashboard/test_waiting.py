@@ -50,3 +50,39 @@ def test_a_soft_limit_asks_whether_to_go_on(chat, api, session):
     expect(chat.locator(".ending")).to_contain_text("told to sum up")
     expect(chat.locator("#steps .automatic")).to_contain_text("The budget is used up.")
     expect(chat.locator(".decision")).to_contain_text("Denied by ada")
+
+
+def test_a_cards_text_and_the_limits_outlive_a_reload_and_the_card_and_an_edit_keeps_to_them(chat, api, session, probe):
+    run = api.ask(session, script(call("ask_always", probe=probe), call("ask_always", probe=probe), "Over."))
+    reason, message = chat.get_by_label("Reason or result"), chat.get_by_label("Message")
+    reason.fill("Sent.")
+    button(chat, "Deny").click()
+    expect(chat.locator(".decision")).to_have_count(1)
+    expect(reason).to_have_value("")
+    reason.fill("Half a reason")
+    message.fill("A draft")
+    chat.get_by_label("Goal and budget").click()
+    chat.get_by_label("Work toward a goal").check()
+    chat.get_by_label("Turns", exact=True).fill("2")
+    chat.reload()
+    expect(reason).to_have_value("Half a reason")
+    api.cancel(run)
+    expect(message).to_have_value("A draft\n\nHalf a reason")
+
+    expect_status(chat, "Idle")
+    chat.get_by_label("Edit", exact=True).click()
+    chat.get_by_label("New text").fill(script(call("ask_always", probe=probe)))
+    with chat.expect_response("**/resend/"):
+        button(chat, "Save and run").click()
+    [edited] = [row for row in api.rows(f"sessions/{session['id']}/runs/") if row["id"] != run["id"]]
+    assert edited["mode"] == "goal"
+    expect(chat.locator("#progress")).to_contain_text("of 2 turns")
+
+    expect(reason).to_be_visible()
+    chat.goto("/inbox/")
+    chat.locator(f".item:has([href*='{session['id']}']) textarea").fill("From the inbox")
+    api.cancel(edited)
+    chat.reload()
+    expect(chat.get_by_label("Unsent text")).to_have_value("From the inbox")
+    button(chat, "Discard").click()
+    expect(chat.get_by_label("Unsent text")).to_be_hidden()

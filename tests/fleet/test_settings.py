@@ -1,4 +1,4 @@
-from django.contrib.auth.models import User
+from django.contrib.auth.models import Group, Permission, User
 from django.test import Client
 from knox.models import AuthToken
 
@@ -178,3 +178,38 @@ def test_a_webhooks_secret_shows_once_and_a_failed_delivery_is_retried(owner, se
     client.post(f"{path}redeliver/", {"delivery": delivery.id})
     assert Delivery.objects.get().status == "pending"
     assert secret != client.post(f"{path}renew/").context["secret"].value
+
+
+def test_an_account_that_owns_anything_gets_no_link(staff, agent):
+    client = client_of(staff)
+    for use in (
+        said,
+        lambda user: user.memories.create(text="Likes tea."),
+        lambda user: user.schedules.create(name="Daily", cron="0 9 * * *", agent=agent, input="Go"),
+        lambda user: user.webhooks.create(url="http://127.0.0.1/unused", active=False),
+    ):
+        user = User.objects.create_user(unique())
+        assert client.post(path := f"/settings/users/{user.pk}/invite/").status_code == 200
+        use(user)
+        assert client.post(path).status_code == 403
+
+
+def test_a_right_to_review_that_a_group_gives_is_shown_as_such_and_not_copied(staff):
+    owner = User.objects.create_user("grace")
+    owner.groups.add(group := Group.objects.create(name="Auditors"))
+    group.permissions.add(Permission.objects.get(codename="review_session"))
+    client, path = client_of(staff), f"/settings/users/{owner.pk}/"
+    page = client.get(path)
+    box = page.context["form"]["reviewer"]
+    assert (box.value(), box.field.disabled, "Given by a group: Auditors" in page.text) == (True, True, True)
+    assert submit(client, path).status_code == 302
+    assert not owner.user_permissions.exists()
+
+
+def test_json_that_cannot_be_read_or_stored_is_refused_at_its_field_and_kept(staff, agent):
+    client, path = client_of(staff), f"/settings/agents/{agent.pk}/"
+    causes = {"9" * 5000: "digits", "[" * 200_000: "nested", "{": "not JSON", '{"a": "\\ud800"}': "surrogate"}
+    for text, cause in causes.items():
+        refused = submit(client, path, settings_extra_body=text)
+        assert cause in errors(refused)["settings_extra_body"]
+        assert refused.context["form"]["settings_extra_body"].value() == text

@@ -2,6 +2,8 @@ import json
 
 import pytest
 from asgiref.sync import async_to_sync
+from django.contrib.auth.models import User
+from knox.models import AuthToken
 from standardwebhooks import Webhook as Verifier
 from standardwebhooks import WebhookVerificationError
 
@@ -9,6 +11,7 @@ from runs_app import encryption
 from runs_app.models import Delivery, Webhook
 from runs_app.worker import delivering
 from tests.admin.rows import make_session
+from tests.fleet.rows import client_of
 from tests.support.scripts import call, script
 from tests.support.waiting import wait_until
 
@@ -104,3 +107,30 @@ def test_a_delivery_made_while_its_webhook_was_deleted_is_dropped(transactional_
     delivery = Delivery.objects.create(webhook_id="deleted", session=make_session(), seq=1, type="run.ended")
     async_to_sync(delivering.attempt)(delivery.id)
     assert not Delivery.objects.exists()
+
+
+@pytest.mark.filterwarnings("ignore:No directory at")
+def test_a_demoted_owner_neither_gets_nor_sees_nor_retries_what_is_anothers(transactional_db, desk, settings):
+    settings.AGENTSITE_ALLOWED_PRIVATE_HOSTS = ["127.0.0.1"]
+    own, foreign = make_session(), make_session()
+    fields = {"url": desk.url, "all_sessions": True, "encrypted_secret": encryption.encrypt("whsec_c2VjcmV0")}
+    webhook = Webhook.objects.create(owner=own.owner, **fields)
+    mine, theirs = (webhook.deliveries.create(session=session, seq=1, type="run.ended") for session in (own, foreign))
+    for delivery in (mine, theirs):
+        async_to_sync(delivering.attempt)(delivery.id)
+        delivery.refresh_from_db()
+    assert (mine.status, theirs.status, len(desk.requests)) == ("delivered", "failed", 1)
+    assert "other people's sessions" in theirs.attempts[0]["error"]
+
+    client, page, log = (
+        client_of(own.owner),
+        f"/settings/webhooks/{webhook.id}/",
+        f"/api/v1/webhooks/{webhook.id}/deliveries/",
+    )
+    client.defaults["HTTP_AUTHORIZATION"] = f"Bearer {AuthToken.objects.create(own.owner)[1]}"
+    assert client.post(f"{page}redeliver/", {"delivery": theirs.id}).status_code == 404
+    assert client.post(f"{log}{theirs.id}/retry/", {}, "application/json").status_code == 404
+    for is_staff in (False, True):
+        User.objects.filter(pk=own.owner_id).update(is_staff=is_staff)
+        for shown in (client.get(page).text, client.get(log).text):
+            assert (mine.id in shown, theirs.id in shown) == (True, is_staff)

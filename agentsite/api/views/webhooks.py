@@ -1,5 +1,6 @@
 from typing import NotRequired, TypedDict
 
+from django.db.models import QuerySet
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.decorators import action
 from rest_framework.fields import ChoiceField, ListField
@@ -98,13 +99,13 @@ class Webhooks(Owned[Webhook]):
     @action(["GET"], detail=True)
     def deliveries(self, request: Request, pk: str) -> Response:
         """The delivery log, newest first."""
-        return self.page(self.get_object().deliveries.order_by("-created_at", "-id"), DeliveryOut)
+        return self.page(self._log(), DeliveryOut)
 
     @extend_schema(request=None, parameters=[OpenApiParameter("delivery", str, "path")], responses={202: DeliveryOut})
     @action(["POST"], detail=True, url_path=r"deliveries/(?P<delivery>\w+)/retry")
     def redeliver(self, request: Request, pk: str, delivery: str) -> Response:
         """Make one more attempt at a delivery that has ended."""
-        found = self.get_object().deliveries.get(id=delivery)
+        found = self._log().get(id=delivery)
         return Response(_delivery(webhooks.redeliver(found.id, **self.body(Body))), 202)
 
     def save(self, row: Webhook) -> WebhookShape:
@@ -112,3 +113,7 @@ class Webhooks(Owned[Webhook]):
 
     def remove(self, row: Webhook) -> None:
         webhooks.delete(row)
+
+    def _log(self) -> QuerySet[Delivery]:
+        webhook = self.get_object()
+        return webhooks.deliveries(webhook.owner).filter(webhook=webhook)

@@ -9,9 +9,9 @@ from django.core.exceptions import ObjectDoesNotExist
 from django.template.loader import render_to_string
 
 from agentsite.dashboard.branches import comparing, replaying
-from agentsite.dashboard.live.answer import Answer
+from agentsite.dashboard.live.answer import Answer, stream
 from agentsite.dashboard.live.swaps import swap
-from agentsite.sockets import FeedConsumer
+from agentsite.sockets import PageFeed
 from runs_app.watching.watch import watch
 from sessions_app import threads
 from sessions_app.shapes import Frame
@@ -19,7 +19,7 @@ from sessions_app.shapes import Frame
 PAUSE = 0.08
 
 
-class LanesFeed(FeedConsumer):
+class LanesFeed(PageFeed):
     """A subclass gives a `context` whose `live` lanes are followed, and the `regions` that it fills."""
 
     def context(self, subject: str) -> dict[str, Any]:
@@ -72,7 +72,8 @@ class LanesFeed(FeedConsumer):
     def _follow(self, frames: list[Frame]) -> list[str]:
         """Words come in a message of their own, after the one that makes their place."""
         is_stale = any(frame.get("seq", 0) > self._seqs[frame["session"]] for frame in frames)
-        return [self._redraw() if is_stale else "", self._words(frames)]
+        words = (frame for frame in frames if frame["type"] != "tool.delta")
+        return [self._redraw() if is_stale else "", stream(words, self._answers)]
 
     def _redraw(self) -> str:
         context = self.context(self._subject)
@@ -82,21 +83,6 @@ class LanesFeed(FeedConsumer):
         changed = {name: html for name, html in self.regions(context).items() if self._shown.get(name) != hash(html)}
         self._shown |= {name: hash(html) for name, html in changed.items()}
         return "".join(swap(f"#{name}", "outerMorph", html) for name, html in changed.items())
-
-    def _words(self, frames: list[Frame]) -> str:
-        """One swap for each kind of each answer, since htmx finds all of a message's targets before it swaps any."""
-        joined: dict[tuple[str, str], tuple[int, list[str]]] = {}
-        for frame in frames:
-            if frame["type"] in ("text.delta", "thinking.delta") and (delta := frame["data"])["turn"] in self._answers:
-                key = (delta["turn"], frame["type"])
-                if key not in joined or delta["offset"] == 0:
-                    joined[key] = (delta["offset"], [])
-                joined[key][1].append(delta["text"])
-        swaps = ""
-        for (turn, kind), (offset, texts) in joined.items():
-            answer = self._answers[turn]
-            swaps += (answer.say if kind == "text.delta" else answer.think)(offset, "".join(texts))
-        return swaps
 
 
 class ComparisonFeed(LanesFeed):

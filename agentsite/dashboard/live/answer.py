@@ -1,11 +1,14 @@
 """An answer as it streams. Words are appended as plain text, and each block is rendered once, when it is finished."""
 
 import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 
 from django.utils.html import format_html
 
 from agentsite.dashboard import markdown
 from agentsite.dashboard.live.swaps import append_text, swap
+from sessions_app.shapes import Frame
 
 _FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})")
 _ENDS_BLOCK = re.compile(r"\s*$|#{1,6} |\s*(?:[-*+]|\d{1,9}[.)]) ")
@@ -48,8 +51,7 @@ class Answer:
         self._blocks = Blocks()
 
     def think(self, offset: int, text: str) -> str:
-        target = f"#thinking-{self.turn_id}"
-        return append_text(target, text) if offset else swap(target, "innerMorph", format_html("<span>{}</span>", text))
+        return _plain(f"#thinking-{self.turn_id}", offset, text)
 
     def say(self, offset: int, text: str) -> str:
         """Offset 0 starts anew, and morphs: after a reconnect the page has most of it already."""
@@ -64,3 +66,24 @@ class Answer:
         html = markdown.render("".join(finished))
         html += format_html('<div id="{}" class="{}">{}</div>', tail[1:], look, self._blocks.unfinished)
         return swap(tail, "outerHTML settle:0", html) if offset else swap(f"#text-{self.turn_id}", "innerMorph", html)
+
+
+def stream(frames: Iterable[Frame], answers: Mapping[str, Answer]) -> str:
+    """Join the deltas for each place, since htmx finds all of a message's targets before it swaps any."""
+    places = defaultdict(list)
+    for frame in frames:
+        if "seq" not in frame:
+            places[frame["type"], frame["data"].get("call") or frame["data"]["turn"]].append(frame["data"])
+    swaps = ""
+    for (kind, source), deltas in places.items():
+        start = max((index for index, delta in enumerate(deltas) if delta["offset"] == 0), default=0)
+        offset, text = deltas[start]["offset"], "".join(delta["text"] for delta in deltas[start:])
+        if kind == "tool.delta":
+            swaps += _plain(f"#output-{source}", offset, text)
+        elif answer := answers.get(source):
+            swaps += answer.say(offset, text) if kind == "text.delta" else answer.think(offset, text)
+    return swaps
+
+
+def _plain(target: str, offset: int, text: str) -> str:
+    return append_text(target, text) if offset else swap(target, "innerMorph", format_html("<span>{}</span>", text))

@@ -8,7 +8,7 @@ from django.template.loader import render_to_string
 from agentsite.dashboard import listing
 from agentsite.dashboard.live.screen import Screen
 from agentsite.dashboard.live.swaps import swap
-from agentsite.sockets import FeedConsumer
+from agentsite.sockets import PageFeed
 from runs_app.watching.watch import watch
 from sessions_app import live, threads
 from sessions_app.models import Session
@@ -20,7 +20,7 @@ LIST_POLL = 5
 SEARCH_POLL = 30
 
 
-class SessionFeed(FeedConsumer):
+class SessionFeed(PageFeed):
     def admits(self) -> bool:
         self.session_id: str = self.scope["url_route"]["kwargs"]["session_id"]
         tip, floor, mark = self.query.get("tip", ""), self.query.get("floor", ""), self.query.get("mark", "0")
@@ -62,7 +62,7 @@ class SessionFeed(FeedConsumer):
         return self.viewer.may_read(self.session_id)
 
 
-class ListFeed(FeedConsumer):
+class ListFeed(PageFeed):
     async def feed(self) -> None:
         changed, shown = asyncio.Event(), ""
         async with live.listening(live.owner_group(self.viewer.user.pk), lambda hint: changed.set()):

@@ -3,18 +3,16 @@
 Events only say when to look: the page is drawn from the rows, so a missed or repeated event does no harm.
 """
 
-from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
 from django.contrib.auth.models import User
 from django.template.loader import render_to_string
-from django.utils.html import format_html
 from django.utils.http import urlencode
 
 from agentsite.dashboard import activity, listing, surroundings, transcript
-from agentsite.dashboard.live.answer import Answer
-from agentsite.dashboard.live.swaps import append_text, swap
+from agentsite.dashboard.live.answer import Answer, stream
+from agentsite.dashboard.live.swaps import swap
 from agentsite.dashboard.steps import Step
 from sessions_app import tree
 from sessions_app.models import Session, Snapshot
@@ -52,7 +50,7 @@ class Screen:
         """The messages for the page. Words come in one of their own, after the one that makes their place."""
         is_stale = any(frame.get("seq", 0) > self.seqs.get(frame["session"], 0) for frame in frames)
         messages = [self.refresh()] if is_stale else []
-        if not self._reading and (swaps := self._stream(frames)):
+        if not self._reading and (swaps := stream(frames, self._answers)):
             messages.append({"content": swaps})
         return messages
 
@@ -108,23 +106,3 @@ class Screen:
     def _morph(self, element_id: str, html: str, before: dict[str, int]) -> str:
         self._shown[element_id] = hash(html)
         return "" if before.get(element_id) == hash(html) else swap(f"#{element_id}", "outerMorph", html)
-
-    def _stream(self, frames: Sequence[Frame]) -> str:
-        """Join the deltas for each place, since htmx finds all of a message's targets before it swaps any."""
-        places = defaultdict(list)
-        for frame in frames:
-            if "seq" not in frame:
-                places[frame["type"], frame["data"].get("call") or frame["data"]["turn"]].append(frame["data"])
-        swaps = ""
-        for (kind, source), deltas in places.items():
-            start = max((index for index, delta in enumerate(deltas) if delta["offset"] == 0), default=0)
-            offset, text = deltas[start]["offset"], "".join(delta["text"] for delta in deltas[start:])
-            if kind == "tool.delta":
-                swaps += _output(f"#output-{source}", offset, text)
-            elif answer := self._answers.get(source):
-                swaps += answer.say(offset, text) if kind == "text.delta" else answer.think(offset, text)
-        return swaps
-
-
-def _output(target: str, offset: int, text: str) -> str:
-    return append_text(target, text) if offset else swap(target, "innerMorph", format_html("<span>{}</span>", text))

@@ -1,10 +1,12 @@
 """The fields that stand for a budget and for a model's settings. An empty one leaves its default in force."""
 
+import json
 from typing import Any
 
 from django import forms
 
 from runs_app.loop.budget import Budget
+from runs_app.models import validators
 
 LEVELS = ("minimal", "low", "medium", "high", "xhigh", "max")
 
@@ -22,6 +24,28 @@ class Lines(forms.CharField):
     def clean(self, value: Any) -> list[str]:
         lines = super().clean(value).replace("\r\n", "\n").split("\n")
         return ["\\".join(part.replace("\\n", "\n") for part in line.split("\\\\")) for line in lines if line]
+
+
+class JsonObject(forms.CharField):
+    """Django's JSONField lets the errors of a huge number and of deep nesting escape, also when it is drawn."""
+
+    widget = forms.Textarea({"rows": 2})
+
+    def prepare_value(self, value: Any) -> Any:
+        return json.dumps(value, ensure_ascii=False) if isinstance(value, dict) else value
+
+    def clean(self, value: Any) -> Any:
+        try:
+            parsed = json.loads(super().clean(value) or "null")
+        except json.JSONDecodeError as error:
+            raise forms.ValidationError(f"That is not JSON: {error}.") from None
+        except ValueError:
+            raise forms.ValidationError("A number in it has too many digits.") from None
+        except RecursionError:
+            raise forms.ValidationError("It is nested too deeply.") from None
+        if parsed is not None:
+            validators.validate_object(parsed)
+        return parsed
 
 
 def budget() -> dict[str, forms.Field]:
@@ -54,9 +78,7 @@ def model_settings() -> dict[str, forms.Field]:
         "parallel_tool_calls": _switch("Parallel tool calls"),
         "cache": _switch("Prompt cache"),
         "stop_sequences": Lines(label="Stop sequences", strip=False, help_text=r"One on each line; \n is a break."),
-        "extra_body": forms.JSONField(
-            label="Extra body", widget=forms.Textarea({"rows": 2}), help_text="JSON that joins each request as it is."
-        ),
+        "extra_body": JsonObject(label="Extra body", help_text="JSON that joins each request as it is."),
     }
     for field in fields.values():
         field.required = False

@@ -15,8 +15,9 @@ from agentsite import accounts
 from agentsite.dashboard.settings_pages.base import Group, RowForm, Secret, Section
 from agentsite.dashboard.views.doors import Request
 from runs_app.actions import allowances
-from runs_app.models import Allowance
+from runs_app.models import Allowance, Decision, Memory, Schedule, Webhook
 from sessions_app.changes import writing
+from sessions_app.models import Session
 
 CAPS = ("daily_cost", "concurrent_runs")
 REVIEW = Permission.objects.filter(content_type__app_label="sessions_app", codename="review_session")
@@ -40,7 +41,11 @@ class UserForm(RowForm):
         """Nobody locks themselves out, and only a superuser makes or unmakes staff."""
         user, me = self.row, self.request.user
         if user.pk:
-            self.initial["reviewer"] = REVIEW.filter(user=user).exists()
+            groups = ", ".join(user.groups.filter(permissions__in=REVIEW).values_list("name", flat=True))
+            self.initial["reviewer"] = bool(groups) or REVIEW.filter(user=user).exists()
+            if groups:
+                self.fields["reviewer"].disabled = True
+                self.fields["reviewer"].help_text = f"Given by a group: {groups}. Groups are changed in the admin."
             self.initial.update(Allowance.objects.filter(user=user).values(*CAPS).first() or {})
         outranks = me.is_superuser or not (user.is_staff or user.is_superuser)
         self.fields["username"].disabled = not outranks
@@ -56,7 +61,8 @@ class UserForm(RowForm):
         try:
             with writing():
                 user.save(update_fields=None if is_new else [*self.columns, "is_superuser"])
-                (user.user_permissions.add if given["reviewer"] else user.user_permissions.remove)(REVIEW.get())
+                if not self.fields["reviewer"].disabled:
+                    (user.user_permissions.add if given["reviewer"] else user.user_permissions.remove)(REVIEW.get())
                 allowances.change(user, **{name: given[name] for name in CAPS})
         except IntegrityError:
             raise ValidationError({"username": "That name has just been taken."}) from None
@@ -82,7 +88,9 @@ def invite(request: Request, user: User) -> Secret:
 
 def _may_invite(me: User, user: User) -> bool:
     """A link to an account that is in use would let staff act in another's name."""
-    unused = not (user.last_login or user.has_usable_password() or AuthToken.objects.filter(user=user).exists())
+    owned = (model.objects.filter(owner=user) for model in (Session, Schedule, Memory, Webhook))
+    traces = (AuthToken.objects.filter(user=user), Decision.objects.filter(by=user), *owned)
+    unused = not (user.last_login or user.has_usable_password() or any(trace.exists() for trace in traces))
     return unused and user.is_active and (me.is_superuser or not (user.is_staff or user.is_superuser))
 
 

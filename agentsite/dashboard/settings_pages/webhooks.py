@@ -10,7 +10,7 @@ from agentsite.dashboard.paging import page_of
 from agentsite.dashboard.settings_pages.base import Group, RowForm, Secret, Section, deleting
 from agentsite.dashboard.views.doors import Request
 from runs_app.actions import webhooks
-from runs_app.models import Delivery, Webhook
+from runs_app.models import Webhook
 from runs_app.models.webhooks import EVENTS
 from sessions_app.text import clean
 
@@ -33,12 +33,12 @@ class WebhookForm(RowForm):
 
 
 def rows(user: User) -> QuerySet[Webhook]:
-    latest = Delivery.objects.filter(webhook=OuterRef("id")).order_by("-created_at").values("status")[:1]
+    latest = webhooks.deliveries(user).filter(webhook=OuterRef("id")).values("status")[:1]
     return Webhook.objects.filter(owner=user).annotate(latest=Subquery(latest)).order_by("-created_at", "id")
 
 
 def about(request: Request, webhook: Webhook) -> dict[str, Any]:
-    return {"page": page_of(webhook.deliveries.order_by("-created_at"), request.GET, LOG)}
+    return {"page": page_of(webhooks.deliveries(request.user).filter(webhook=webhook), request.GET, LOG)}
 
 
 def renew(request: Request, webhook: Webhook) -> Secret:
@@ -46,7 +46,8 @@ def renew(request: Request, webhook: Webhook) -> Secret:
 
 
 def redeliver(request: Request, webhook: Webhook) -> str:
-    webhooks.redeliver(webhook.deliveries.get(id=clean(request.POST.get("delivery", ""))).id)
+    delivery = webhooks.deliveries(request.user).get(webhook=webhook, id=clean(request.POST.get("delivery", "")))
+    webhooks.redeliver(delivery.id)
     return "The delivery is being tried again."
 
 

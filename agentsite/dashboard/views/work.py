@@ -30,7 +30,8 @@ def send(request: Request, session_id: str) -> None:
 @action
 def resend(request: Request, session_id: str) -> None:
     require(may_write, request, session_id)
-    order = runs.Order(read(MessageForm, request)["input"], attachments=request.POST.getlist("attachments"))
+    text, paths = read(MessageForm, request)["input"], request.POST.getlist("attachments")
+    order = runs.Order(text, attachments=paths, **read(OptionsForm, request))
     runs.resend(session_id, read(SnapshotForm, request)["snapshot"], order)
 
 

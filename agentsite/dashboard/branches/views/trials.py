@@ -47,9 +47,9 @@ def compare(request: Request, session_id: str) -> HttpResponse:
 @action
 def start_comparison(request: Request, session_id: str) -> HttpResponse:
     require(may_manage, request, session_id)
-    asked = read(CompareForm, request)
+    asked, paths = read(CompareForm, request), request.POST.getlist("attachments")
     comparison, _ = trials.compare(
-        session_id, request.user, Session.Source.WEB, asked["input"], list(asked["models"]), asked["snapshot"]
+        session_id, request.user, Session.Source.WEB, asked["input"], list(asked["models"]), asked["snapshot"], paths
     )
     return _open("comparison", comparison.id)
 
