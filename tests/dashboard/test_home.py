@@ -10,7 +10,8 @@ def test_typing_a_first_message_starts_a_session_that_the_model_names(page, api)
     page.get_by_label("Model").select_option("responses")
     send(page, unique("Plan the trip "))
     expect(answers(page)).to_have_count(1)
-    assert api.session(started := session_id(page))["model"] == "responses"
+    started = session_id(page)
+    assert api.session(started)["model"] == "responses"
     page.goto("/")
     expect(page.locator(f'a[href="/sessions/{started}/"]')).to_have_text("ok")
     expect(page.get_by_label("Message")).to_have_value("")
