@@ -94,4 +94,4 @@ def test_a_new_user_goes_from_the_link_to_a_real_answer_and_on_to_a_second_model
     expect(answers(page)).to_have_text(["The lamp was lit."])
     expect_status(page, "Idle")
     expect(inputs(page).first).to_have_text(question)
-    assert [request["model"] for request in model_server.requests(reply)] == ["scripted-large"]
+    assert {request["model"] for request in model_server.requests(reply)} == {"scripted-large"}  # Its title too.
