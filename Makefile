@@ -42,5 +42,5 @@ $(BIN)/pip:
 	@touch $@
 
 .venv/installed-dev: .venv/installed
-	$(INSTALL) --editable ".[dev,postgres]"
+	$(INSTALL) --editable ".[dev,otel,postgres]"
 	@touch $@
