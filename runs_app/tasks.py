@@ -10,24 +10,27 @@ from typing import Any
 
 from celery import shared_task
 
-from runs_app import broker
+from runs_app import broker, log_context
 from runs_app.worker import delivering, errands
 from runs_app.worker.process import WorkerProcess
 
 
 @shared_task(name=broker.CARRY_RUN, ignore_result=True)
 def carry_run(run_id: str) -> None:
+    log_context.begin(run_id=run_id)
     _wait_for(_worker().carry(run_id))
 
 
 @shared_task(name=broker.RUN_ERRAND, ignore_result=True)
 def run_errand(errand_id: str) -> None:
+    log_context.begin(errand_id=errand_id)
     worker = _worker()
     _wait_for(worker.errands.run(errand_id, partial(errands.run, errand_id, worker.id, worker.providers)))
 
 
 @shared_task(name=broker.DELIVER, ignore_result=True)
 def deliver(delivery_id: str) -> None:
+    log_context.begin(delivery_id=delivery_id)
     _wait_for(_worker().deliveries.run(delivery_id, partial(delivering.attempt, delivery_id)))
 
 

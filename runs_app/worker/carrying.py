@@ -4,6 +4,7 @@ import asyncio
 import traceback
 from contextlib import suppress
 
+from runs_app import log_context
 from runs_app.engine.claims import Claim, Fenced
 from runs_app.loop.agent import drive
 from runs_app.loop.asking import Asker, Providers
@@ -19,6 +20,7 @@ RESEND_PAUSE = 0.2
 
 class Carry:
     def __init__(self, claim: Claim, providers: Providers) -> None:
+        log_context.add(session_id=claim.session_id)
         self.claim = claim
         self.journal = Journal(claim)
         self._interrupted = False
