@@ -59,6 +59,21 @@ class Number(serializers.FloatField):
         return super().to_internal_value(data)
 
 
+class Many(serializers.ListField):
+    """Its length is checked first, and it stops at the first bad item: a body has room for millions of them."""
+
+    def run_child_validation(self, data: Any) -> list[Any]:
+        if self.max_length is not None and len(data) > self.max_length:
+            self.fail("max_length", max_length=self.max_length)
+        items = []
+        for place, item in enumerate(data):
+            try:
+                items.append(self.child.run_validation(item))
+            except serializers.ValidationError as error:
+                raise serializers.ValidationError({str(place): error.detail}) from None
+        return items
+
+
 @extend_schema_field({"type": "object"})
 class Object(serializers.Field[Any, Any, Any, Any]):
     """A JSON object that every database can hold."""

@@ -10,16 +10,17 @@ from django.http import HttpResponseBase, StreamingHttpResponse
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.decorators import action
 from rest_framework.exceptions import ValidationError
-from rest_framework.fields import ChoiceField, FloatField, ListField
+from rest_framework.fields import ChoiceField, FloatField
 from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from agentsite import limits
 from agentsite.api import streams
-from agentsite.api.fields import AgentName, Body, BudgetField, Flag, ModelName, Query, Text
+from agentsite.api.fields import AgentName, Body, BudgetField, Flag, Many, ModelName, Query, Text
 from agentsite.api.shown import RunOut
 from agentsite.api.views.base import EveryonesQuery, Resource, SessionResource
+from agentsite.credentials import Viewer
 from runs_app import access, shapes
 from runs_app.actions import runs, trials
 from runs_app.models import Run
@@ -36,7 +37,7 @@ class RunBody(Body):
     mode = ChoiceField([Run.Mode.CHAT.value, Run.Mode.GOAL.value], required=False)
     budget = BudgetField(required=False, help_text="It can lower the limits that the agent sets, never raise them.")
     on_busy = ChoiceField(["queue", "steer", "interrupt", "reject"], required=False)
-    attachments = ListField(child=Text(), required=False, max_length=100, help_text="Paths in the workspace.")
+    attachments = Many(child=Text(), required=False, max_length=100, help_text="Paths in the workspace.")
     stream = Flag(required=False, help_text="Answer with the run's stream.")
 
 
@@ -111,7 +112,7 @@ class Runs(Resource[Run]):
         if not seconds > 0 or run.has_ended or run.status == Run.Status.WAITING:
             return Response(shapes.run(run))
         limits.require_stream_room(self.user.pk)
-        return StreamingHttpResponse(_after_waiting(self.user.pk, run, seconds), content_type="application/json")
+        return StreamingHttpResponse(_after_waiting(self.viewer, run, seconds), content_type="application/json")
 
     @extend_schema(request=None, responses={202: RunOut})
     @action(["POST"], detail=True)
@@ -152,11 +153,12 @@ class Runs(Resource[Run]):
         return run
 
 
-async def _after_waiting(user_id: int, run: Run, seconds: float) -> AsyncIterator[bytes]:
+async def _after_waiting(viewer: Viewer, run: Run, seconds: float) -> AsyncIterator[bytes]:
     """As a streamed body, the wait holds no thread and no database connection."""
-    with limits.open_stream(user_id):
+    with limits.open_stream(viewer.user.pk):
         await wait_for_rest(run, run.session.last_seq, seconds)
     latest = None
     with suppress(OperationalError, InterfaceError):  # Too late for a 503: the run as it was is still true.
-        latest = await threads.read(Run.objects.select_related(*shapes.RUN_RELATIONS).filter(id=run.id).first)
+        if await threads.read(viewer.may_read, run.session_id):
+            latest = await threads.read(Run.objects.select_related(*shapes.RUN_RELATIONS).filter(id=run.id).first)
     yield JSONRenderer().render(shapes.run(latest or run))

@@ -9,7 +9,7 @@ from rest_framework.permissions import IsAdminUser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from agentsite.api.fields import Body, Object, Text, Whole
+from agentsite.api.fields import Body, Many, Object, Text, Whole
 from agentsite.api.schema import shown
 from agentsite.api.views.base import Resource
 from runs_app.actions import tool_servers
@@ -26,7 +26,7 @@ class ToolServerBody(Body):
     name = Text(max_length=30)
     transport = serializers.ChoiceField(ToolServer.Transport.values)
     command = Text(required=False, allow_blank=True, allow_null=True, max_length=500)
-    args = serializers.ListField(child=Text(allow_blank=True), required=False)
+    args = Many(child=Text(allow_blank=True), required=False)
     directory = Text(required=False, allow_blank=True, allow_null=True, max_length=500)
     env = Object(required=False, help_text=_SECRETS)
     url = Text(required=False, allow_blank=True, allow_null=True, max_length=500)

@@ -4,11 +4,10 @@ from typing import TypedDict
 
 from drf_spectacular.utils import extend_schema
 from rest_framework.decorators import action
-from rest_framework.fields import ListField
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from agentsite.api.fields import Body, ModelName, Text
+from agentsite.api.fields import Body, Many, ModelName, Text
 from agentsite.api.schema import shown
 from agentsite.api.views.base import SessionResource
 from runs_app import access, shapes
@@ -19,7 +18,7 @@ from sessions_app.models import Session
 
 class CompareBody(Body):
     input = Text()
-    models = ListField(child=ModelName(), min_length=trials.FEWEST_MODELS, max_length=trials.MOST_MODELS)
+    models = Many(child=ModelName(), min_length=trials.FEWEST_MODELS, max_length=trials.MOST_MODELS)
     snapshot = Text(required=False, allow_null=True, help_text="By default the head.")
 
 

@@ -3,11 +3,11 @@ from typing import NotRequired, TypedDict
 from django.db.models import QuerySet
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.decorators import action
-from rest_framework.fields import ChoiceField, ListField
+from rest_framework.fields import ChoiceField
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from agentsite.api.fields import Body, Flag, Text
+from agentsite.api.fields import Body, Flag, Many, Text
 from agentsite.api.schema import shown
 from agentsite.api.views.owned import Owned, documented
 from runs_app import shapes
@@ -19,7 +19,7 @@ from sessions_app.shapes import timestamp
 
 class WebhookBody(Body):
     url = Text(max_length=2000)
-    events = ListField(child=ChoiceField(EVENTS), required=False, min_length=1, max_length=len(EVENTS))
+    events = Many(child=ChoiceField(EVENTS), required=False, min_length=1, max_length=len(EVENTS))
     all_sessions = Flag(required=False, help_text="Everyone's, for staff.")
     active = Flag(required=False)
 
