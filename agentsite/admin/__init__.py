@@ -2,7 +2,7 @@
 
 from django.contrib import admin
 
-from agentsite.admin import (
+from agentsite.admin import (  # noqa: F401
     allowances,
     calls,
     catalog,
@@ -17,22 +17,6 @@ from agentsite.admin import (
     workers,
     workspace,
 )
-
-__all__ = [
-    "allowances",
-    "calls",
-    "catalog",
-    "history",
-    "memories",
-    "runs",
-    "schedules",
-    "sessions",
-    "tokens",
-    "tool_servers",
-    "webhooks",
-    "workers",
-    "workspace",
-]
 
 admin.site.site_header = admin.site.site_title = "Agentsite"
 admin.site.index_title = "Administration"

@@ -1,6 +1,7 @@
 """What the admin's pages have in common."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from django.contrib import admin, messages
@@ -8,7 +9,8 @@ from django.contrib.admin.utils import quote
 from django.contrib.admin.views.main import ChangeList
 from django.core.exceptions import ObjectDoesNotExist, ValidationError
 from django.db.models import Model, QuerySet
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.html import format_html
 
@@ -80,25 +82,49 @@ class RecordAdmin(StaffAdmin[M]):
 
 
 class DeletedByAction(StaffAdmin[M]):
-    """For rows whose action decides what goes with them. Django would load and list everything that points at one."""
+    """Subclasses give `remove`, which calls the action that decides what goes with a row, and may refuse."""
+
+    def remove(self, row: M) -> None:
+        raise NotImplementedError
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> tuple[Any, dict[str, int], set[str], list[str]]:
+        """Django would load and list everything that points at a row."""
         names = [str(row) for row in objs]
         return names, {str(self.opts.verbose_name_plural): len(names)}, set(), []
+
+    def delete_model(self, request: HttpRequest, obj: M) -> None:
+        self.remove(obj)
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[M]) -> None:
+        """Oldest first, so that a session takes its subagents along before their turn comes."""
+        for row in queryset.order_by("pk"):
+            with suppress(ObjectDoesNotExist):
+                self.remove(row)
+
+    def delete_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
+        try:
+            return super().delete_view(request, object_id, extra_context)
+        except Refusal as refusal:
+            self.message_user(request, refusal.message, messages.ERROR)
+            return redirect(f"admin:{self.opts.app_label}_{self.opts.model_name}_change", object_id)
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        try:
+            return super().changelist_view(request, extra_context)
+        except Refusal as refusal:
+            self.message_user(request, f"Not all were deleted. {refusal.message}", messages.ERROR)
+            return HttpResponseRedirect(request.get_full_path())
 
 
 class OwnedAdmin(DeletedByAction[M]):
     """A user's own rows. A new one belongs to whoever adds it: staff make none in another's name.
 
-    Subclasses give `save` and `remove`, which call their actions.
+    Subclasses give `save`, which calls their action.
     """
 
     ordering = ["-created_at"]
 
     def save(self, request: HttpRequest, row: M) -> None:
-        raise NotImplementedError
-
-    def remove(self, row: M) -> None:
         raise NotImplementedError
 
     def get_readonly_fields(self, request: HttpRequest, obj: M | None = None) -> list[str]:
@@ -111,13 +137,6 @@ class OwnedAdmin(DeletedByAction[M]):
         if not change:
             obj.owner = request.user
         self.save(request, obj)
-
-    def delete_model(self, request: HttpRequest, obj: M) -> None:
-        self.remove(obj)
-
-    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[M]) -> None:
-        for row in queryset:
-            self.remove(row)
 
 
 def link(column: str, target: type[Model]) -> Callable[[Model], str]:

@@ -3,9 +3,8 @@
 from typing import Any, TypeVar
 
 from django import forms
-from django.contrib import admin, messages
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.contrib import admin
+from django.http import HttpRequest
 from django.utils.decorators import method_decorator
 from django.views.decorators.debug import sensitive_post_parameters
 
@@ -13,7 +12,6 @@ from agentsite.admin.base import DeletedByAction, RecordAdmin
 from runs_app.actions import catalog
 from runs_app.models import Agent, LanguageModel, Revision, validators
 from runs_app.tools.registry import TOOLS
-from sessions_app.errors import Conflict
 
 Entry = TypeVar("Entry", LanguageModel, Agent)
 
@@ -21,15 +19,8 @@ Entry = TypeVar("Entry", LanguageModel, Agent)
 class CatalogAdmin(DeletedByAction[Entry]):
     actions = None
 
-    def delete_model(self, request: HttpRequest, obj: Entry) -> None:
-        catalog.delete(obj)
-
-    def delete_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
-        try:
-            return super().delete_view(request, object_id, extra_context)
-        except Conflict as refusal:
-            self.message_user(request, refusal.message, messages.ERROR)
-            return redirect(f"admin:{self.opts.app_label}_{self.opts.model_name}_change", object_id)
+    def remove(self, row: Entry) -> None:
+        catalog.delete(row)
 
 
 class ModelForm(forms.ModelForm[LanguageModel]):

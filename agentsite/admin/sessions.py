@@ -32,12 +32,8 @@ class SessionAdmin(RecordAdmin[Session], DeletedByAction[Session]):
     def has_delete_permission(self, request: HttpRequest, obj: Session | None = None) -> bool:
         return request.user.is_staff
 
-    def delete_model(self, request: HttpRequest, obj: Session) -> None:
-        sessions.delete(obj.id)
-
-    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Session]) -> None:
-        for session in queryset:
-            sessions.delete(session.id)
+    def remove(self, row: Session) -> None:
+        sessions.delete(row.id)
 
     @admin.action(description="Cancel the runs of selected sessions")
     def cancel(self, request: HttpRequest, queryset: QuerySet[Session]) -> None:

@@ -6,8 +6,7 @@ from django import forms
 from django.contrib import admin, messages
 from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.http import HttpRequest
 from django.utils.decorators import method_decorator
 from django.views.decorators.debug import sensitive_post_parameters
 
@@ -85,15 +84,8 @@ class ToolServerAdmin(DeletedByAction[ToolServer]):
     def save_model(self, request: HttpRequest, obj: ToolServer, form: Any, change: bool) -> None:
         tool_servers.save(obj, form.cleaned_data["env"], form.cleaned_data["headers"])
 
-    def delete_model(self, request: HttpRequest, obj: ToolServer) -> None:
-        tool_servers.delete(obj)
-
-    def delete_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
-        try:
-            return super().delete_view(request, object_id, extra_context)
-        except Conflict as refusal:
-            self.message_user(request, refusal.message, messages.ERROR)
-            return redirect("admin:runs_app_toolserver_change", object_id)
+    def remove(self, row: ToolServer) -> None:
+        tool_servers.delete(row)
 
     def stored_variables(self, server: ToolServer) -> str:
         return ", ".join(server.secret_names("env")) or "None"

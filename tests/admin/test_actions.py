@@ -1,6 +1,7 @@
 from knox.models import AuthToken
 
 from runs_app.actions import runs, sessions
+from runs_app.models import Run, ToolCall
 from sessions_app.files import Content
 from sessions_app.models import Blob, Session, Snapshot
 from tests.admin.rows import make_session
@@ -52,6 +53,20 @@ def test_deleting_sessions_frees_their_history_once_no_fork_needs_it(staff):
     assert (Session.objects.get(), Blob.objects.count()) == (fork, 1)
     act(staff, SESSIONS, "delete_selected", fork, post="yes")
     assert (Session.objects.count(), Snapshot.objects.count(), Blob.objects.count()) == (0, 0, 0)
+
+
+def test_a_subagent_that_is_waited_for_goes_only_with_its_parent(staff):
+    parent, child = make_session(), make_session()
+    asking, working = (runs.send(session.id, runs.Order("Hello")) for session in (parent, child))
+    call = ToolCall.objects.create(session=parent, run=asking, index=0, status="waiting", waiting_for="subagent")
+    Run.objects.filter(id=working.id).update(parent_call=call)
+    Session.objects.filter(id=child.id).update(parent=parent, source="subagent")
+    why = "Its parent waits for this subagent. Cancel it first."
+    assert why in staff.post(f"{SESSIONS}{child.id}/delete/", {"post": "yes"}, follow=True).text
+    assert act(staff, SESSIONS, "delete_selected", child, post="yes") == [f"Not all were deleted. {why}"]
+    assert Session.objects.count() == 2
+    act(staff, SESSIONS, "delete_selected", child, parent, post="yes")
+    assert Session.objects.count() == 0
 
 
 def test_deleting_a_token_revokes_it(staff):
