@@ -1,4 +1,5 @@
 import gc
+import logging
 import os
 import sys
 
@@ -15,4 +16,5 @@ def main() -> None:
         django.setup()  # Left to the command line, a bad setting would read as an unknown command.
     except ImproperlyConfigured as error:
         sys.exit(f"agentsite: {error}")
+    logging.captureWarnings(True)
     execute_from_command_line()

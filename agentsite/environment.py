@@ -5,6 +5,8 @@ import os
 import secrets
 import tempfile
 from contextlib import suppress
+from importlib.util import find_spec
+from ipaddress import IPv4Network, IPv6Network, ip_network
 from operator import methodcaller
 from pathlib import Path
 from typing import Any, TypeVar
@@ -16,8 +18,12 @@ from platformdirs import user_data_path
 
 N = TypeVar("N", int, float)
 
+READ: set[str] = set()  # Any other variable that starts with AGENTSITE_ is a mistake.
+ON, OFF = ("1", "true", "on", "yes", "y"), ("0", "false", "off", "no", "n")
+
 
 def text(name: str) -> str:
+    READ.add(name)
     return os.environ.get(name, "").strip()
 
 
@@ -34,8 +40,21 @@ def number(name: str, default: N) -> N:
     raise ImproperlyConfigured(f"{name} must be a {kind} above zero, not {text(name)!r}.")
 
 
+def choice(name: str, default: str, *others: str) -> str:
+    if (value := text(name).lower() or default) in (default, *others):
+        return value
+    raise ImproperlyConfigured(f"{name} must be one of {', '.join((default, *others))}, not {text(name)!r}.")
+
+
 def flag(name: str) -> bool:
-    return bool(environ.Env().bool(name, default=False))
+    return choice(name, *OFF, *ON) in ON
+
+
+def networks(name: str, default: list[str]) -> list[IPv4Network | IPv6Network]:
+    try:
+        return [ip_network(item) for item in names(name) or default]
+    except ValueError as error:
+        raise ImproperlyConfigured(f"{name} must list addresses or networks such as 10.0.0.0/8: {error}.") from None
 
 
 def url(name: str, *schemes: str) -> SplitResult | None:
@@ -47,6 +66,27 @@ def url(name: str, *schemes: str) -> SplitResult | None:
     raise ImproperlyConfigured(
         f"{name} must be a valid URL that starts with {' or '.join(f'{s}://' for s in schemes)}."
     )
+
+
+def origin(name: str) -> SplitResult | None:
+    """The scheme, host and port, as a browser writes them."""
+    if (parts := url(name, "http", "https")) is None:
+        return None
+    if not parts.hostname or "@" in parts.netloc:
+        raise ImproperlyConfigured(f"{name} must have a host and no user, as in https://agents.example.com.")
+    usual_port = ":443" if parts.scheme == "https" else ":80"
+    return SplitResult(parts.scheme, parts.netloc.lower().removesuffix(usual_port), "", "", "")
+
+
+def wants_traces() -> bool:
+    endpoint = text("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT") or text("OTEL_EXPORTER_OTLP_ENDPOINT")
+    return bool(endpoint) and text("OTEL_SDK_DISABLED").lower() != "true" and text("OTEL_TRACES_EXPORTER") != "none"
+
+
+def can_trace() -> bool:
+    with suppress(ModuleNotFoundError):
+        return find_spec("opentelemetry.exporter.otlp.proto.http") is not None
+    return False
 
 
 def home() -> Path:
@@ -62,17 +102,21 @@ def secret_key(folder: Path) -> str:
     if given := text("AGENTSITE_SECRET_KEY"):
         return given
     path = folder / "secret_key"
-    if not path.exists():
-        # Linked into place whole, so that processes that start together all read the same key.
-        with tempfile.NamedTemporaryFile("w", dir=folder) as draft, suppress(FileExistsError):
-            draft.write(secrets.token_urlsafe(50))
-            draft.flush()
-            os.fsync(draft.fileno())
-            path.hardlink_to(draft.name)
-    return path.read_text().strip()
+    try:
+        if not path.exists():
+            # Linked into place whole, so that processes that start together all read the same key.
+            with tempfile.NamedTemporaryFile("w", dir=folder) as draft, suppress(FileExistsError):
+                draft.write(secrets.token_urlsafe(50))
+                draft.flush()
+                os.fsync(draft.fileno())
+                path.hardlink_to(draft.name)
+        return path.read_text().strip()
+    except OSError as error:
+        raise ImproperlyConfigured(f"AGENTSITE_HOME cannot hold the secret key: {error}") from None
 
 
 def database(folder: Path, lease_seconds: float) -> dict[str, Any]:
+    connections = number("AGENTSITE_DATABASE_CONNECTIONS", 20)
     if not url("DATABASE_URL", "postgres", "postgresql", "sqlite"):
         config: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": folder / "agentsite.sqlite3"}
     else:
@@ -81,10 +125,12 @@ def database(folder: Path, lease_seconds: float) -> dict[str, Any]:
         pragmas = "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA journal_size_limit=67108864"
         options: dict[str, Any] = {"transaction_mode": "IMMEDIATE", "timeout": 30, "init_command": pragmas}
         return config | {"CONN_MAX_AGE": None, "OPTIONS": options}
+    if not (find_spec("psycopg") and find_spec("psycopg_pool")):
+        raise ImproperlyConfigured("DATABASE_URL names PostgreSQL, which needs Agentsite's extra `postgres`.")
     given = config.get("OPTIONS", {})
     # A process that freezes inside a transaction must lose its locks when it loses its lease.
     timeout = f"-c idle_in_transaction_session_timeout={round(lease_seconds * 1000)}"
-    pool: dict[str, Any] = {"min_size": 1, "max_size": number("AGENTSITE_DATABASE_CONNECTIONS", 20), "timeout": 10}
+    pool: dict[str, Any] = {"min_size": 1, "max_size": connections, "timeout": 10}
     # Left alone, the pool doubles its pause between attempts, up to minutes. This starts it anew every second.
     pool |= {"reconnect_timeout": 1, "reconnect_failed": methodcaller("check")}
     options = {"connect_timeout": 5, **given, "options": f"{timeout} {given.get('options', '')}", "pool": pool}

@@ -5,6 +5,7 @@ from django.urls import re_path
 
 from agentsite.api.socket import SessionSocket
 from agentsite.dashboard import urls as dashboard
+from agentsite.monitoring import probes
 from agentsite.serving.handler import Handler
 from agentsite.sockets import FeedConsumer
 
@@ -21,4 +22,4 @@ sockets: list[Any] = [
 ]
 
 http = Handler()
-application = ProtocolTypeRouter({"http": http, "websocket": URLRouter(sockets)})
+application = ProtocolTypeRouter({"http": probes.ahead_of(http), "websocket": URLRouter(sockets)})

@@ -6,16 +6,22 @@ from typing import Any
 import django_stubs_ext
 
 from agentsite import environment as env
+from agentsite.monitoring import logs
 
 django_stubs_ext.monkeypatch()  # Lets annotations such as ModelAdmin[Run] be evaluated.
 
 AGENTSITE_HOME = env.home()
-AGENTSITE_URL = env.url("AGENTSITE_URL", "http", "https")
+AGENTSITE_URL = env.origin("AGENTSITE_URL")
 AGENTSITE_MODULES = env.names("AGENTSITE_MODULES")
 AGENTSITE_LEASE_SECONDS = env.number("AGENTSITE_LEASE_SECONDS", 10.0)
 AGENTSITE_GRACE_SECONDS = env.number("AGENTSITE_GRACE_SECONDS", 20.0)
 AGENTSITE_WEBHOOK_RETRY_SECONDS = env.number("AGENTSITE_WEBHOOK_RETRY_SECONDS", 5.0)
 AGENTSITE_PROBE_SECONDS = env.number("AGENTSITE_PROBE_SECONDS", 60.0)
+
+AGENTSITE_LOG_FORMAT = env.choice("AGENTSITE_LOG_FORMAT", "plain", "json")
+AGENTSITE_LOG_LEVEL = env.choice("AGENTSITE_LOG_LEVEL", "warning", "debug", "info", "error")
+AGENTSITE_METRICS_TOKEN = env.text("AGENTSITE_METRICS_TOKEN")
+AGENTSITE_TRACING = env.wants_traces() and env.can_trace()
 
 AGENTSITE_MAX_BODY_BYTES = env.number("AGENTSITE_MAX_BODY_BYTES", 10 * 2**20)
 AGENTSITE_MAX_JSON_DEPTH = env.number("AGENTSITE_MAX_JSON_DEPTH", 100)
@@ -62,11 +68,19 @@ if REDIS_URL:
 
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.names("AGENTSITE_ALLOWED_HOSTS")]
 if AGENTSITE_URL:
-    ALLOWED_HOSTS.append(AGENTSITE_URL.hostname or "")
-    CSRF_TRUSTED_ORIGINS = [f"{AGENTSITE_URL.scheme}://{AGENTSITE_URL.netloc}"]
+    ALLOWED_HOSTS.append(AGENTSITE_URL.netloc.removesuffix(f":{AGENTSITE_URL.port}"))
+    CSRF_TRUSTED_ORIGINS = [AGENTSITE_URL.geturl()]
+_usual_proxies = []
 if AGENTSITE_URL and AGENTSITE_URL.scheme == "https":
+    _usual_proxies = ["127.0.0.1", "::1"]
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
-    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_SSL_HOST = AGENTSITE_URL.netloc
+    SECURE_REDIRECT_EXEMPT = [r"^api/v1/"]  # The token has been sent by then, and a 301 would turn a POST into a GET.
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    # HSTS for subdomains and the preload list bind other sites too, so they are for the domain's owner to choose.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
+AGENTSITE_TRUSTED_PROXIES = env.networks("AGENTSITE_TRUSTED_PROXIES", _usual_proxies)
 
 # Cookies know no ports: under Django's own names, another project on localhost would sign us out.
 SESSION_COOKIE_NAME = "agentsite_session"
@@ -160,18 +174,4 @@ SPECTACULAR_SETTINGS = {
     "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},
 }
 
-LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["console"], "level": "WARNING"},
-    "loggers": {
-        # The MCP SDK quotes what a server sent, which may hold its secrets. One of its loggers is named "client".
-        "mcp": {"level": "CRITICAL"},
-        "client": {"level": "CRITICAL"},
-        "channels_redis.pubsub": {"level": "CRITICAL"},  # A traceback a second while Redis is down; we warn once.
-        "django": {"handlers": [], "level": "WARNING"},
-        "django.request": {"level": "ERROR"},
-    },
-}
+LOGGING = logs.configuration(AGENTSITE_LOG_FORMAT, AGENTSITE_LOG_LEVEL, AGENTSITE_MODULES)

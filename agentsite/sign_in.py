@@ -1,6 +1,7 @@
 """Passwords cannot be guessed at speed."""
 
 import hashlib
+from ipaddress import ip_address
 from typing import Any
 
 from django.conf import settings
@@ -18,7 +19,7 @@ class PatientBackend(ModelBackend):
     def authenticate(
         self, request: HttpRequest | None, username: str | None = None, password: str | None = None, **options: Any
     ) -> Any:
-        address = request.META.get("REMOTE_ADDR") if request else ""
+        address = client_address(request) if request else ""
         key = "sign-in:" + hashlib.sha256(ascii((address, username)).encode()).hexdigest()
         cache.add(key, 0, WINDOW_SECONDS)
         if cache.incr(key) > settings.AGENTSITE_MAX_SIGN_IN_ATTEMPTS:
@@ -26,3 +27,16 @@ class PatientBackend(ModelBackend):
         if user := super().authenticate(request, username, password, **options):
             cache.delete(key)
         return user
+
+
+def client_address(request: HttpRequest) -> str:
+    """The nearest sender that is not one of our proxies. What stands before it in the header is its own claim."""
+    address: str = request.META.get("REMOTE_ADDR", "")
+    for earlier in reversed(request.headers.get("X-Forwarded-For", "").split(",")):
+        try:
+            if not any(ip_address(address) in network for network in settings.AGENTSITE_TRUSTED_PROXIES):
+                break
+            address = str(ip_address(earlier.strip()))
+        except ValueError:
+            break
+    return address

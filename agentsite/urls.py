@@ -3,11 +3,10 @@ from django.urls import include, path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 from rest_framework.negotiation import DefaultContentNegotiation
 
-from agentsite import accounts, health
+from agentsite import accounts
 from agentsite.api import errors
 
 urlpatterns = [
-    path("healthz", health.alive),
     path("accounts/link/<int:user_id>/<str:token>/", accounts.follow_link, name="sign-in-link"),
     path("admin/", admin.site.urls),
     path("api/v1/", include("agentsite.api.urls")),

@@ -1,3 +1,4 @@
+import logging
 from argparse import ArgumentParser
 from typing import Any
 
@@ -5,16 +6,19 @@ from django.conf import settings
 from django.core.management import BaseCommand
 from django.db import connection
 
-from agentsite import accounts, schema_updates
+from agentsite import accounts, checks, schema_updates
 from agentsite.management.arguments import add_concurrency, whole_number
 from agentsite.serving.web import WebServer
 from runs_app.actions import catalog
+
+logger = logging.getLogger(__name__)
 
 EVERYWHERE = ("0.0.0.0", "::")
 
 
 class Command(BaseCommand):
     help = "Migrate, then serve the dashboard, the API and the admin, and run a worker."
+    requires_system_checks = ["models", "urls"]
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--host", default="127.0.0.1")
@@ -24,15 +28,16 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, host: str, port: int, no_worker: bool, concurrency: int, **options: Any) -> None:
         schema_updates.migrate()
+        checks.log_findings()
         if no_worker and not settings.REDIS_URL:
-            self.stderr.write("Without REDIS_URL no worker can join this server: runs will stay queued.")
+            logger.warning("Without REDIS_URL no worker can join this server: runs will stay queued.")
         name = f"[{host}]" if ":" in host else host
         if host not in EVERYWHERE:
             settings.ALLOWED_HOSTS.append(name)
         elif not settings.AGENTSITE_URL:
             settings.ALLOWED_HOSTS.append("*")
         url = f"http://{'127.0.0.1' if host in EVERYWHERE else name}:{port}"
-        greeting = _greeting(settings.AGENTSITE_URL.geturl().rstrip("/") if settings.AGENTSITE_URL else url)
+        greeting = _greeting(settings.AGENTSITE_URL.geturl() if settings.AGENTSITE_URL else url)
         connection.close()
         WebServer(host, port, 0 if no_worker else concurrency, greeting).serve()
 

@@ -1,0 +1,48 @@
+"""Whether this process can do its job. The answers say nothing of addresses or causes, since anyone may ask."""
+
+import asyncio
+
+from django.conf import settings
+from kombu.exceptions import OperationalError
+
+from agentsite.celery import app
+from agentsite.monitoring.lookouts import Lookout
+from runs_app.engine import claims
+from runs_app.worker.process import WorkerProcess
+
+OK, UNREACHABLE = "ok", "unreachable"
+PATIENCE = 2
+
+
+async def report() -> dict[str, str]:
+    """Without Redis a site is slower but whole. Calling that unready would take every process out at once."""
+    database, redis = await asyncio.gather(_database.look(), _redis_answers())
+    parts = database or {"database": UNREACHABLE}
+    status = "unavailable" if set(parts.values()) != {OK} else "degraded" if redis is False else OK
+    return {"status": status} | parts | ({} if redis is None else {"redis": OK if redis else UNREACHABLE})
+
+
+async def _redis_answers() -> bool | None:
+    """None on a site without Redis."""
+    return bool(await _redis.look()) if settings.REDIS_URL else None
+
+
+def _look_at_database() -> dict[str, str]:
+    leased = set(claims.living_workers().values_list("id", flat=True))
+    parts = {"database": OK}
+    if worker := WorkerProcess.current:
+        parts["worker"] = "stopping" if worker.draining else OK if worker.id in leased else "no lease"
+    return parts
+
+
+def _look_at_redis() -> bool:
+    try:
+        with app.connection_for_write() as broker:
+            broker.ensure_connection(max_retries=0)
+    except OperationalError:
+        return False
+    return True
+
+
+_database = Lookout(_look_at_database, PATIENCE)
+_redis = Lookout(_look_at_redis, PATIENCE)
