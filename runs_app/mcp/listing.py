@@ -1,7 +1,7 @@
 """A server's tools as it lists them. Its hints about their effects are left unread."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from jsonschema import Draft202012Validator, SchemaError
@@ -10,18 +10,24 @@ from jsonschema.validators import validator_for
 from referencing import Registry
 from referencing.exceptions import Unresolvable
 
+from runs_app.mcp import schemas
 from sessions_app.text import clean, clean_json, clip
 
 
 @dataclass(frozen=True)
 class Listed:
-    """`name` is the server's own. A tool with a `fault` cannot be offered."""
+    """`name` is the server's own, and `schema` is as models get it. A tool with a `fault` cannot be offered."""
 
     name: str
     description: str
     schema: dict[str, Any]
     validator: Validator | None = None
     fault: str = ""
+    renamed: dict[str, str] = field(default_factory=dict)
+
+    def restore(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        """A model's arguments under the server's own names."""
+        return {self.renamed.get(name, name): value for name, value in arguments.items()}
 
     def check(self, arguments: dict[str, Any]) -> None:
         """Raises ValueError worded for the model."""
@@ -38,20 +44,12 @@ class Listed:
 def read(name: str, description: str | None, schema: dict[str, Any]) -> Listed:
     description = clean(description or "")
     try:
-        schema = {"properties": {}} | _self_contained(clean_json(schema))
+        schema = {"properties": {}} | schemas.self_contained(clean_json(schema))
         dialect = validator_for(schema, default=Draft202012Validator)
         dialect.check_schema(schema)
+        offered, renamed = schemas.for_models(schema)
     except (SchemaError, ValueError, TypeError, AttributeError) as error:
         place = f" at {error.json_path}" if isinstance(error, SchemaError) else ""
         return Listed(name, description, {}, fault=clean(f"its schema is not valid{place}"))
-    return Listed(name, description, schema, dialect(schema, registry=Registry()))  # This registry fetches nothing.
-
-
-def _self_contained(node: Any) -> Any:
-    """Drop references to other documents, for which a provider would refuse the whole request."""
-    if isinstance(node, list):
-        return [_self_contained(item) for item in node]
-    if not isinstance(node, dict):
-        return node
-    remote = isinstance(target := node.get("$ref"), str) and not target.startswith("#")
-    return {key: _self_contained(value) for key, value in node.items() if not (remote and key == "$ref")}
+    validator = dialect(schema, registry=Registry())  # This registry fetches nothing.
+    return Listed(name, description, offered, validator, renamed=renamed)

@@ -54,6 +54,7 @@ async def pick(server: ToolServer, wanted: list[str]) -> tuple[dict[str, Tool], 
 
 def _tool(server: ToolServer, name: str, listed: "Listed") -> Tool:
     def bind(arguments: dict[str, Any], context: ToolContext) -> dict[str, Any]:
+        arguments = listed.restore(arguments)
         listed.check(arguments)
         return {"arguments": arguments, "context": context}
 

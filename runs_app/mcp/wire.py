@@ -6,6 +6,7 @@ these becomes an error reply that carries a Failure as its data, which no server
 
 import asyncio
 import json
+import re
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
@@ -21,6 +22,9 @@ from runs_app.mcp.describing import shape
 from runs_app.mcp.failures import Broken, Declined, Failure, Lost, Unreachable
 
 STRAY_GRACE_SECONDS = 2
+
+# The protocol asks for a 404, but servers built on the SDKs' examples answer 400 with these words.
+_NO_SESSION = re.compile(r"no valid session id|server not initialized", re.IGNORECASE)
 
 
 @dataclass
@@ -122,7 +126,8 @@ def _failure(error: types.ErrorData, response: httpx2.Response | None) -> Failur
     if response is None:
         return _broken("text that is not UTF-8") if "undecodable text" in error.message else None
     status, kind = response.status_code, response.headers.get("content-type", "no content type").partition(";")[0]
-    if status == 404 and "mcp-session-id" in response.request.headers:
+    forgotten = status == 404 or (status == 400 and _NO_SESSION.search(error.message))
+    if forgotten and "mcp-session-id" in response.request.headers:
         return Unreachable("has forgotten the session")
     if status >= 400 and error.message in ("Server returned an error response", "Not Found"):
         return (Lost if status >= 500 else Declined)(f"answered with HTTP {status}")

@@ -16,6 +16,12 @@ OPEN = {"type": "object"}
 TOOLS = {
     **dict.fromkeys(["pid", "env", "leak", "chatty", "send", "status", "die_once", "spawn", "silent"], OPEN),
     **dict.fromkeys(["files.read", "files/read", "x" * 100], OPEN),
+    "either": {
+        "type": "object",
+        "properties": {"$top": {"type": "integer"}},
+        "oneOf": [{"$ref": "#/$defs/ById"}, {"properties": {"url": {"type": "string"}}, "required": ["url"]}],
+        "$defs": {"ById": {"properties": {"id": {"type": "integer"}}, "required": ["id"]}},
+    },
     "bad_schema": {"type": "object", "properties": {"a": {"type": "whole"}}},
     "remote": {"type": "object", "properties": {"a": {"$ref": os.environ.get("REF", "#")}, "b": {"type": "string"}}},
 }
@@ -52,6 +58,8 @@ def answer(request):
             return f"Working...\n{text('done')}"
         case "tools/call", "send":
             return arguments["raw"].replace("ID", str(request["id"]))
+        case "tools/call", "either":
+            return text(json.dumps(arguments))
         case "tools/call", "silent":
             return None
         case "tools/call", "spawn":
@@ -74,7 +82,9 @@ class Handler(BaseHTTPRequestHandler):
         if self.path == "/locked":
             self.respond(401)
         elif self.headers.get("Mcp-Session-Id", SESSION) != SESSION:
-            self.respond(404)
+            error = {"code": -32000, "message": "Bad Request: No valid session ID provided"}
+            refusal = json.dumps({"jsonrpc": "2.0", "id": None, "error": error})
+            self.respond(400, refusal, "application/json") if self.path == "/example" else self.respond(404)
         elif status := request.get("params", {}).get("arguments", {}).get("status"):
             self.respond(status, "<html>", "text/html")
         else:

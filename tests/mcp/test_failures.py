@@ -32,8 +32,9 @@ def test_a_program_that_died_before_the_call_is_started_again(api):
     assert api.tool_calls(run)[0]["status"] == "succeeded"
 
 
-def test_a_call_that_never_arrived_is_not_unknown(api, rogue_http):
-    server = Registered(api, **rogue_http.fields)
+@pytest.mark.parametrize("path", ["mcp", "example"], ids=["404 for a forgotten session", "400"])
+def test_a_call_that_never_arrived_is_not_unknown(api, rogue_http, path):
+    server = Registered(api, transport="http", url=f"{rogue_http.root}/{path}")
     server.result("pid")
     rogue_http.process.kill()
     assert rogue_http.start().process.pid == int(server.result("pid"))
