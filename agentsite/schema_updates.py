@@ -1,29 +1,68 @@
 """Bringing the database up to date, safely when several processes start at once."""
 
-from collections.abc import Iterator
+import fcntl
+import os
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import cache
 
 from django.conf import settings
 from django.core.management import CommandError, call_command
 from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
 from filelock import FileLock
 
+from runs_app.actions import restores
+
 ADVISORY_LOCK = 0x6167656E74
+OWN_APPS = ("runs_app", "sessions_app")
+
+# This table arrives in the same transaction as a backup's data. If the restore dies right after, the next
+# process to start finds it, and no worker takes up the backup's runs.
+RESTORED = "agentsite_restored"
+MARK_AS_RESTORED = f"CREATE TABLE IF NOT EXISTS {RESTORED} (mark integer)"
 
 
-def migrate() -> None:
+def migrate() -> int:
+    """Returns the number of runs that it ended because they came from a backup."""
     try:
-        with _alone():
+        with alone():
+            if connection.vendor == "sqlite":
+                fcntl.flock(_users_lock(), fcntl.LOCK_SH)
             executor = MigrationExecutor(connection)
+            if later := unknown(executor.loader.applied_migrations):
+                raise CommandError(
+                    f"The database is from a newer Agentsite: it has the migration {later[0]}. "
+                    "Upgrade, or restore a backup that this release made."
+                )
             if executor.migration_plan(executor.loader.graph.leaf_nodes()):
                 call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+            return _finish_restore() if RESTORED in connection.introspection.table_names() else 0
     except OperationalError as error:
         raise CommandError(f"The database cannot be used: {error}") from None
 
 
+def unknown(migrations: Iterable[tuple[str, str]]) -> list[str]:
+    """Those of Agentsite's own migrations that this release has never heard of."""
+    on_disk = MigrationLoader(None).disk_migrations
+    known = {*on_disk, *(replaced for migration in on_disk.values() for replaced in migration.replaces)}
+    return sorted(f"{app}.{name}" for app, name in migrations if app in OWN_APPS and (app, name) not in known)
+
+
+def sqlite_is_shared() -> bool:
+    """Whether another process that has called `migrate` is still alive. Ask while `alone`."""
+    try:
+        fcntl.flock(_users_lock(), fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return True
+    fcntl.flock(_users_lock(), fcntl.LOCK_UN)  # Or a process that starts next would wait for it while `alone`.
+    return False
+
+
 @contextmanager
-def _alone() -> Iterator[None]:
+def alone() -> Iterator[None]:
+    """Meanwhile, processes that start wait."""
     if connection.vendor == "sqlite":
         with FileLock(settings.AGENTSITE_HOME / "migrate.lock"):
             yield
@@ -36,3 +75,16 @@ def _alone() -> Iterator[None]:
         finally:
             cursor.execute("SELECT pg_advisory_unlock(%s)", [ADVISORY_LOCK])
             cursor.execute("RESET idle_in_transaction_session_timeout")
+
+
+def _finish_restore() -> int:
+    ended = restores.halt()
+    with connection.cursor() as cursor:
+        cursor.execute(f"DROP TABLE {RESTORED}")
+    return ended
+
+
+@cache
+def _users_lock() -> int:
+    """It stays open, and so locked, until the process ends."""
+    return os.open(f"{connection.settings_dict['NAME']}.lock", os.O_RDWR | os.O_CREAT, 0o600)

@@ -1,0 +1,1 @@
+"""Copying a live site's database into one file, and putting it back."""
