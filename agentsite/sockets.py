@@ -3,19 +3,15 @@
 import asyncio
 import logging
 from contextlib import suppress
-from importlib import import_module
 from typing import Any
 from urllib.parse import urlsplit
 
 from channels.generic.websocket import AsyncWebsocketConsumer
 from django.conf import settings
-from django.contrib import auth
-from django.contrib.auth.models import User
-from django.http import HttpRequest, QueryDict, parse_cookie
-from rest_framework.exceptions import AuthenticationFailed
+from django.http import QueryDict
 
-from agentsite import limits
-from agentsite.credentials import BearerAuthentication, Viewer
+from agentsite import limits, senders
+from agentsite.credentials import Viewer
 from sessions_app import threads
 from sessions_app.errors import TooMany
 
@@ -69,7 +65,7 @@ class FeedConsumer(AsyncWebsocketConsumer):
             self._feeding.cancel()
 
     def _admit(self, headers: dict[str, str]) -> bool:
-        if (viewer := _identify(headers)) is None:
+        if (viewer := senders.identify(headers)) is None:
             return False
         self.viewer = viewer
         limits.require_stream_room(viewer.user.pk)
@@ -100,17 +96,3 @@ def _is_own_origin(headers: dict[str, str]) -> bool:
     with suppress(ValueError):
         return urlsplit(origin).netloc == headers.get("host")
     return False
-
-
-def _identify(headers: dict[str, str]) -> Viewer | None:
-    scheme, _, token = headers.get("authorization", "").partition(" ")
-    if scheme.lower() == "bearer":
-        with suppress(AuthenticationFailed):
-            user, row = BearerAuthentication().authenticate_credentials(token.strip().encode("latin-1"))
-            return Viewer(user, token_digest=row.digest)
-        return None
-    key = parse_cookie(headers.get("cookie", "")).get(settings.SESSION_COOKIE_NAME, "")
-    request = HttpRequest()
-    request.session = import_module(settings.SESSION_ENGINE).SessionStore(key)
-    found = auth.get_user(request)
-    return Viewer(found, session_key=key) if isinstance(found, User) else None

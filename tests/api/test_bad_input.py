@@ -2,6 +2,7 @@ import base64
 import json
 
 import pytest
+from websockets.exceptions import InvalidStatus
 
 from tests.support.probes import unique
 from tests.support.scripts import say, script
@@ -101,6 +102,14 @@ def test_a_body_that_is_no_json_object_or_too_deep_is_refused(api, body):
     assert "The body" in api.refused(400, "POST", "sessions/", content=body, headers=JSON)["message"]
 
 
+def test_a_list_that_is_too_long_is_refused_without_a_look_at_its_items(api, session):
+    body = {"input": "Hi", "models": ["nothing"] * 100_000}
+    error = api.refused(400, "POST", f"sessions/{session['id']}/compare/", body)
+    assert error["fields"] == {"models": ["Ensure this field has no more than 6 elements."]}
+    error = api.refused(400, "PATCH", "agents/tester/", {"tools": ["add", *[1] * 100_000]})
+    assert error["fields"] == {"tools": ["1: Not a valid string."]}
+
+
 def test_other_mistakes_have_the_same_shape(api):
     big = json.dumps({"title": "x" * 10 * 2**20})
     assert api.refused(413, "POST", "sessions/", content=big, headers=JSON)["code"] == "body_too_large"
@@ -127,6 +136,8 @@ def test_the_limits_are_settings(make_site, probe):
     with api.stream(f"sessions/{session['id']}/stream/") as events:
         events.until("session.created")
         assert api.refused(429, "GET", f"sessions/{session['id']}/stream/")["code"] == "too_many_streams"
+        with pytest.raises(InvalidStatus, match="403"), api.websocket(session):
+            pass
 
 
 def test_one_users_flood_of_requests_does_not_hold_up_another(make_site):
