@@ -1,0 +1,1 @@
+"""Agentsite's benchmarks: `python -m benchmarks --help`. They run from a checkout, on the tests' support code."""

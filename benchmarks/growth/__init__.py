@@ -1,0 +1,1 @@
+"""Agentsite at the usual size and at ten times it."""
