@@ -16,7 +16,7 @@ from tests.support.site import clean_environment
 
 pytest_plugins = ["tests.support.browser", "tests.support.fixtures"]
 
-MARKER_OF_FIXTURE = {"browser": "browser", "cluster": "postgres", "redis": "redis"}
+MARKER_OF_FIXTURE = {"browser": "browser", "cluster": "postgres", "nginx": "nginx", "redis": "redis"}
 DATABASE_FIXTURES = {"template", "db", "transactional_db", "live_server"}
 POSTGRES = pytest.StashKey()
 

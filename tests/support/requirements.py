@@ -31,6 +31,8 @@ def lack(marker):
             return "PostgreSQL's server programs are not installed"
         case "redis" if not shutil.which("redis-server"):
             return "redis-server is not on PATH"
+        case "nginx" if not nginx():
+            return "nginx is not installed"
         case "bubblewrap" if not shutil.which("bwrap"):
             return "bwrap is not on PATH"
         case "bubblewrap":
@@ -41,6 +43,10 @@ def lack(marker):
         case "local_model" if not DOWNLOADS:
             return "Downloads a model; set AGENTSITE_TEST_DOWNLOADS=1 to allow it"
     return None
+
+
+def nginx():
+    return shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
 
 
 def chromium():
