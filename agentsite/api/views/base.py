@@ -5,6 +5,7 @@ from django.contrib.auth.models import User
 from django.db.models import Model, QuerySet
 from rest_framework.exceptions import PermissionDenied
 from rest_framework.fields import BooleanField
+from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import Serializer
 from rest_framework.viewsets import GenericViewSet
@@ -32,6 +33,10 @@ class Resource(GenericViewSet[M]):
     def viewer(self) -> Viewer:
         digest = getattr(self.request.auth, "digest", "")
         return Viewer(self.user, digest, "" if digest else self.request.session.session_key or "")
+
+    def options(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+        """The header Allow says it all. DRF's own answer needs one serializer for each view."""
+        return Response(status=204)
 
     def body(self, serializer: type[Serializer[Any]], partial: bool = False) -> dict[str, Any]:
         return _validated(serializer(data=self.request.data, partial=partial))
