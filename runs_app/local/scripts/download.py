@@ -8,7 +8,7 @@ import threading
 import time
 from contextlib import suppress
 from fnmatch import fnmatch
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from huggingface_hub import RepoFile, hf_hub_download, list_repo_tree
 from huggingface_hub.errors import GatedRepoError, HfHubHTTPError, RepositoryNotFoundError
@@ -53,7 +53,7 @@ def _download(model_id: str) -> None:
     for name in names:
         before = Meter.done
         Meter().update(0)
-        hf_hub_download(model_id, name, tqdm_class=Meter)
+        hf_hub_download(model_id, name, tqdm_class=cast(Any, Meter))
         Meter.done = before + sizes[name]  # A cached file reports nothing.
 
 
