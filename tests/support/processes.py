@@ -7,6 +7,7 @@ import socket
 import subprocess
 from pathlib import Path
 
+from tests.support.forks import Fork
 from tests.support.waiting import PATIENCE, wait_until
 
 CHECKOUT = Path(__file__).resolve().parents[2]
@@ -23,14 +24,16 @@ def free_port():
 class Process:
     """A command that leads its own process group."""
 
-    def __init__(self, command, log_path, **options):
+    def __init__(self, command, log_path, *, forked=False, **options):
         self.command, self.log_path = [str(word) for word in command], log_path
         LOGS.setdefault(log_path, 0)
         with log_path.open("ab") as log:
             self._log_start = log.tell()
-            self.popen = subprocess.Popen(
-                self.command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True, **options
-            )
+            streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
+            if forked:
+                self.popen = Fork(self.command, log_path, **options)
+            else:
+                self.popen = subprocess.Popen(self.command, start_new_session=True, **streams, **options)
         self.pid = self.popen.pid
 
     @property
@@ -71,5 +74,6 @@ class Process:
         """kill -9, its children too."""
         if self.popen.returncode is None:  # Once it has been reaped, its id may be somebody else's.
             with contextlib.suppress(ProcessLookupError):
+                self.signal(signal.SIGKILL)  # A fork may not have made its group yet.
                 os.killpg(self.pid, signal.SIGKILL)
             self.wait()

@@ -37,6 +37,8 @@ def clean_environment():
 class Site:
     """A home folder, a database, and the processes that run on them. `env` holds for processes started later."""
 
+    forked = True  # Turn it off where a test measures a process, or sets what Python or a library reads as it loads.
+
     def __init__(self, folder, model_server, postgres=None, template=None, env=None):
         self.folder, self.home, self.model_server, self.postgres = folder, folder / "home", model_server, postgres
         self.port = free_port()
@@ -129,7 +131,9 @@ class Site:
 
     def spawn(self, *arguments, **env):
         log_path = self.folder / f"{arguments[0]}-{len(self.processes)}.log"
-        self.processes.append(Process([AGENTSITE, *arguments], log_path, env=self.env | env, cwd=self.folder))
+        self.processes.append(
+            Process([AGENTSITE, *arguments], log_path, forked=self.forked, env=self.env | env, cwd=self.folder)
+        )
         return self.processes[-1]
 
     def command(self, *arguments):
