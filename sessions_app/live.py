@@ -1,27 +1,24 @@
-"""Hints between threads and processes, over the channel layer. Any of them may be lost.
+"""Hints between threads and processes. Any of them may be lost.
 
-A process has one channel, joins each group once, and hands what arrives to its own listeners. Publishing never
-waits for the layer, so a Redis that is down holds up no request and no run.
+A process hands its hints straight to its own listeners. With Redis, a relay also takes them to the other processes.
 """
 
 import asyncio
 import logging
 from collections import defaultdict
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
-from typing import Any
+from contextlib import asynccontextmanager
 
-from asgiref.sync import async_to_sync
-from channels.layers import get_channel_layer
+from django.conf import settings
+
+from sessions_app import relay
+from sessions_app.relay import Hint as Hint
 
 logger = logging.getLogger(__name__)
 
-Hint = dict[str, Any]
 Listener = Callable[[Hint], None]
 
 WORKERS = "workers"
-LAYER_TIMEOUT = 2
-OUTBOX_SIZE = 50_000
 
 
 def session_group(session_id: str) -> str:
@@ -38,11 +35,8 @@ def publish(group: str, hint: Hint) -> None:
     """Send a hint, from any thread. One thread's hints keep their order."""
     if _hub and not _hub.loop.is_closed():
         _hub.post(group, hint)
-        return
-    try:  # A script or a management command, with no loop of its own.
-        async_to_sync(_layer().group_send)(group, hint | {"group": group})
-    except Exception as error:
-        logger.warning("A hint was dropped: %r", error)
+    elif settings.REDIS_URL:  # A script or a management command, with no loop of its own.
+        relay.send_now(group, hint)
 
 
 @asynccontextmanager
@@ -51,7 +45,8 @@ async def listening(group: str, listener: Listener) -> AsyncIterator[None]:
     hub = start()
     hub.listeners[group].add(listener)
     try:
-        await hub.join(group)
+        if hub.relay:
+            await hub.relay.join(group)
         yield
     finally:
         hub.listeners[group].discard(listener)
@@ -71,82 +66,25 @@ class _Hub:
     def __init__(self) -> None:
         self.loop = asyncio.get_running_loop()
         self.listeners: defaultdict[str, set[Listener]] = defaultdict(set)
-        self._layer = _layer()
-        self._outbox: asyncio.Queue[Hint] = asyncio.Queue(OUTBOX_SIZE)
-        self._channel = ""
-        self._joined: set[str] = set()
-        self._membership = asyncio.Lock()
-        self._down = False
-        self._tasks = [self.loop.create_task(job()) for job in (self._send, self._keep_groups)]
+        self.relay = relay.Relay(self.listeners.keys(), self._deliver) if settings.REDIS_URL else None
 
     def post(self, group: str, hint: Hint) -> None:
         if asyncio._get_running_loop() is self.loop:
-            self._enqueue(hint | {"group": group})
+            self._spread(group, hint)
         else:
-            self.loop.call_soon_threadsafe(self._enqueue, hint | {"group": group})
+            self.loop.call_soon_threadsafe(self._spread, group, hint)
 
-    async def join(self, group: str) -> None:
-        """Try once; `_keep_groups` tries again for as long as someone listens."""
-        if group in self._joined:
-            return
-        async with self._tolerating_outage(), self._membership:
-            if not self._channel:
-                self._channel = await self._layer.new_channel()
-                self._tasks.append(self.loop.create_task(self._receive()))
-            await self._layer.group_add(group, self._channel)
-            self._joined.add(group)
+    def _spread(self, group: str, hint: Hint) -> None:
+        self._deliver(group, hint)
+        if self.relay:
+            self.relay.send(group, hint)
 
-    def _enqueue(self, hint: Hint) -> None:
-        with suppress(asyncio.QueueFull):
-            self._outbox.put_nowait(hint)
-
-    async def _send(self) -> None:
-        while True:
-            hint = await self._outbox.get()
+    def _deliver(self, group: str, hint: Hint) -> None:
+        for listener in tuple(self.listeners.get(group, ())):
             try:
-                await self._layer.group_send(hint["group"], hint)
-                self._down = False
-            except Exception as error:
-                self._report(error)
-                while not self._outbox.empty():  # Stale by the time the layer is back.
-                    self._outbox.get_nowait()
-
-    async def _receive(self) -> None:
-        while True:
-            hint = await self._layer.receive(self._channel)
-            for listener in tuple(self.listeners.get(hint["group"], ())):
-                try:
-                    listener(hint)
-                except Exception:
-                    logger.exception("A listener failed")
-
-    async def _keep_groups(self) -> None:
-        while True:
-            await asyncio.sleep(1)
-            for group in self.listeners.keys() - self._joined:
-                await self.join(group)
-            for group in self._joined - self.listeners.keys():
-                async with self._tolerating_outage(), self._membership:
-                    if group not in self.listeners:
-                        self._joined.discard(group)
-                        await self._layer.group_discard(group, self._channel)
-
-    @asynccontextmanager
-    async def _tolerating_outage(self) -> AsyncIterator[None]:
-        try:
-            async with asyncio.timeout(LAYER_TIMEOUT):
-                yield
-        except Exception as error:
-            self._report(error)
-
-    def _report(self, error: Exception) -> None:
-        if not self._down:
-            logger.warning("The channel layer is unreachable; watchers read the database meanwhile: %r", error)
-        self._down = True
-
-
-def _layer() -> Any:
-    return get_channel_layer()
+                listener(hint)
+            except Exception:
+                logger.exception("A listener failed")
 
 
 _hub: _Hub | None = None
