@@ -5,6 +5,7 @@ from typing import Any
 import httpx2
 import openai
 from openai.resources.chat import AsyncCompletions
+from openai.types.chat import ChatCompletion, ChatCompletionChunk
 from pydantic_ai.models import Model
 from pydantic_ai.models.ollama import OllamaModel
 from pydantic_ai.models.openai import OpenAIChatModel, OpenAIResponsesModel
@@ -14,11 +15,14 @@ from pydantic_ai.providers.ollama import OllamaProvider
 from pydantic_ai.providers.openai import OpenAIProvider
 from pydantic_ai.providers.openai_compatible import OpenAICompatibleProvider
 from pydantic_ai.providers.openrouter import OpenRouterProvider
+from pydantic_core import to_json
 
 from runs_app.loop.endpoints import Endpoint
+from runs_app.providers import joining
 
 # Without this, a stream that is cut cleanly reads as a finished answer.
 _CHAT = OpenAIModelProfile(openai_chat_streaming_requires_finish_reason=True)
+_CHUNKS = openai.AsyncStream[ChatCompletionChunk]
 
 
 def build(endpoint: Endpoint) -> Model:
@@ -45,10 +49,17 @@ async def list_models(endpoint: Endpoint) -> list[str]:
 
 
 class _Completions(AsyncCompletions):
-    async def create(self, *, messages: Any, tools: Any, extra_body: Any = None, **options: Any) -> Any:  # type: ignore[override]
-        """As extra body, the history is spared the SDK's walk over it, which changes nothing in plain JSON."""
-        bulk = {"messages": messages, "tools": tools} if tools else {"messages": messages}
-        return await super().create(messages=[], extra_body=bulk | (extra_body or {}), **options)
+    async def create(self, *, extra_headers: Any, extra_body: Any, **fields: Any) -> Any:  # type: ignore[override]
+        """Spares the request the SDK's walk over it, which changes nothing in plain JSON, and its slow encoder."""
+        body = {name: value for name, value in fields.items() if not isinstance(value, openai.Omit | openai.NotGiven)}
+        return await self._client.post(
+            "/chat/completions",
+            content=to_json(body | (extra_body or {})),
+            options={"headers": extra_headers, "security": {"bearer_auth": True}},
+            cast_to=ChatCompletion,
+            stream=body["stream"],
+            stream_cls=_CHUNKS,
+        )
 
 
 def _client(endpoint: Endpoint) -> openai.AsyncOpenAI:
@@ -57,5 +68,7 @@ def _client(endpoint: Endpoint) -> openai.AsyncOpenAI:
         api_key=endpoint.api_key or "none",  # Given nothing, the SDK would take OPENAI_API_KEY to any address.
         max_retries=0,
         timeout=httpx2.Timeout(None, connect=10),
-        http_client=openai.DefaultAioHttpClient(limits=httpx2.Limits(max_connections=10_000)),
+        http_client=openai.DefaultAioHttpClient(
+            limits=httpx2.Limits(max_connections=10_000), event_hooks={"response": [joining.attach]}
+        ),
     )
