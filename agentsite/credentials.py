@@ -1,13 +1,15 @@
 """Who is asking, and for a connection that stays open, whether they still may."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any, cast
 
 from django.contrib.auth.models import Permission, User
 from django.contrib.sessions.models import Session as BrowserSession
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 from knox.auth import TokenAuthentication
+from knox.crypto import hash_token
 from knox.models import AuthToken
 from rest_framework.exceptions import AuthenticationFailed
 
@@ -15,19 +17,28 @@ from sessions_app.models import Session
 from sessions_app.statements import Prepared
 
 _REVIEWS = Permission.objects.filter(Q(user=OuterRef("pk")) | Q(group__user=OuterRef("pk")), codename="review_session")
-_OWNER = Prepared(lambda session_id: Session.objects.filter(id=session_id).values_list("owner"), str)
-_BY_TOKEN = Prepared(lambda digest: AuthToken.objects.filter(digest=digest).values_list("expiry"), str)
-_BY_COOKIE = Prepared(lambda key: BrowserSession.objects.filter(session_key=key).values_list("expire_date"), str)
-_USER = Prepared(
-    lambda pk: User.objects.filter(pk=pk, is_active=True).values_list("is_staff", "is_superuser", Exists(_REVIEWS)), int
-)
+_TOKEN: Prepared[Any] = Prepared(lambda digest: AuthToken.objects.filter(digest=digest).select_related("user"), str)
+
+
+def _standing(user_id: int, digest: str, key: str, session_id: str, now: datetime) -> QuerySet[User, Any]:
+    """No row once the credential or the user no longer holds."""
+    token = AuthToken.objects.filter(Q(expiry=None) | Q(expiry__gt=now), digest=digest)
+    cookie = BrowserSession.objects.filter(session_key=key, expire_date__gt=now)
+    owner = Subquery(Session.objects.filter(id=session_id).values("owner"))
+    users = User.objects.filter(Exists(token) | Exists(cookie), pk=user_id, is_active=True)
+    return users.values_list(owner, "is_staff", "is_superuser", Exists(_REVIEWS))
+
+
+_STANDING = Prepared(_standing, int, str, str, str, datetime)
 
 
 class BearerAuthentication(TokenAuthentication):  # type: ignore[misc]
     def authenticate_credentials(self, token: bytes) -> tuple[User, Any]:
-        if not token.isalnum():
+        """One statement, where Knox's own also reads all of the user's other tokens."""
+        row = _TOKEN.first(hash_token(token.decode())) if token.isalnum() else None
+        if row is None or (row.expiry and row.expiry <= timezone.now()):
             raise AuthenticationFailed("Invalid token.")
-        return cast(tuple[User, Any], super().authenticate_credentials(token))
+        return cast(tuple[User, Any], self.validate_user(row))
 
 
 @dataclass(frozen=True)
@@ -39,20 +50,11 @@ class Viewer:
     session_key: str = ""
 
     def is_signed_in(self) -> bool:
-        return self._standing() is not None
+        return self._look("") is not None
 
     def may_read(self, session_id: str) -> bool:
-        reviews = self._standing()
-        return (
-            reviews is not None
-            and (owner := _OWNER.first(session_id)) is not None
-            and (reviews or owner[0] == self.user.pk)
-        )
+        owner_id, *reviews = self._look(session_id) or [None]
+        return owner_id is not None and (owner_id == self.user.pk or any(reviews))
 
-    def _standing(self) -> bool | None:
-        """Whether the user may read everyone's sessions; None once the credential or the user no longer holds."""
-        found = _BY_TOKEN.first(self.token_digest) if self.token_digest else _BY_COOKIE.first(self.session_key)
-        if found is None or (found[0] and found[0] <= timezone.now()) or (row := _USER.first(self.user.pk)) is None:
-            return None
-        is_staff, is_superuser, permitted = row
-        return bool(is_staff or is_superuser or permitted)
+    def _look(self, session_id: str) -> Any:
+        return _STANDING.first(self.user.pk, self.token_digest, self.session_key, session_id, timezone.now())

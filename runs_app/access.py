@@ -1,8 +1,14 @@
-"""Who may do what to a session that they can read. `Session.objects.readable_by` says which those are."""
+"""Who may do what to a session. Each rule but the first is for those who may read it."""
 
 from django.contrib.auth.models import User
 
 from sessions_app.models import Session
+from sessions_app.models.session import may_review
+
+
+def may_read(user: User, session: Session) -> bool:
+    """`Session.objects.readable_by`, for one session."""
+    return session.owner_id == user.pk or may_review(user)
 
 
 def may_write(user: User, session: Session) -> bool:

@@ -68,9 +68,7 @@ def changing(session_id: str) -> Iterator[Change]:
     Do not nest it for one session: pass the Change on. Raises Session.DoesNotExist.
     """
     with writing():
-        if (session := _LOCKED.first(session_id)) is None:
-            raise Session.DoesNotExist
-        change = Change(session)
+        change = Change(_LOCKED.get(session_id))
         yield change
         change.flush()
 

@@ -4,9 +4,7 @@ from typing import Any
 
 from sessions_app import index, shapes, statements
 from sessions_app.changes import Change
-from sessions_app.models import Message, Session, Snapshot, Summary, Turn
-
-_SNAPSHOT = statements.Prepared(lambda pk: Snapshot.objects.filter(pk=pk), str)
+from sessions_app.models import Message, Snapshot, Summary, Turn
 
 
 def add_snapshot(change: Change, run_id: str = "", **fields: Any) -> Snapshot:
@@ -57,7 +55,7 @@ def move_head(change: Change, snapshot: Snapshot, run_id: str = "") -> None:
 
 
 def _child_of_head(change: Change, run_id: str, **fields: Any) -> Snapshot:
-    head = change.session.head if Session.head.is_cached(change.session) else _SNAPSHOT.all(change.session.head_id)[0]
+    head = statements.follow(change.session, "head")
     inherited = {"state_id": head.state_id, "files_id": head.files_id, "summary_id": head.summary_id}
     return Snapshot(
         session=change.session,

@@ -1,5 +1,6 @@
 """Serializers and fields that take only what they describe."""
 
+from functools import cache
 from typing import Any
 
 from django.db.models import Model as Table
@@ -9,6 +10,7 @@ from rest_framework import serializers
 from runs_app.loop.budget import Budget
 from runs_app.loop.endpoints import ModelSettings
 from runs_app.models import Agent, LanguageModel, validators
+from sessions_app.statements import Prepared
 
 
 class Body(serializers.Serializer[Any]):
@@ -101,9 +103,14 @@ class Named(Text):
     def run_validation(self, data: Any = serializers.empty) -> Any:
         if (name := super().run_validation(data)) is None:
             return None
-        if found := self.table._default_manager.filter(name=name).first():
+        if found := _by_name(self.table).first(name):
             return found
         raise serializers.ValidationError(f"There is no {self.table._meta.verbose_name} named {name[:100]!r}.")
+
+
+@cache
+def _by_name(table: type[Table]) -> Prepared[Table]:
+    return Prepared(lambda name: table._default_manager.filter(name=name), str)
 
 
 class ModelName(Named):

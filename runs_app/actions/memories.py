@@ -7,7 +7,16 @@ from django.core.exceptions import ValidationError
 
 from runs_app.models import Memory
 from runs_app.models.memories import LONGEST
+from sessions_app.statements import Prepared
 from sessions_app.text import clean
+
+_LATEST = Prepared(
+    lambda owner_id, session_id: (
+        Memory.objects.filter(owner=owner_id).exclude(session=session_id).order_by("-created_at").values_list("text")
+    )[:500],
+    int,
+    str,
+)
 
 
 def save(memory: Memory) -> Memory:
@@ -34,13 +43,10 @@ def learn(owner_id: int, session_id: str, facts: Iterable[str]) -> int:
     return count
 
 
-def recall(owner_id: int, except_session: str | None = None) -> list[str]:
+def recall(owner_id: int, except_session: str = "") -> list[str]:
     """The latest facts that fit the limit, oldest first."""
-    memories = Memory.objects.filter(owner=owner_id).order_by("-created_at")
-    if except_session:
-        memories = memories.exclude(session=except_session)
     facts, room = [], settings.AGENTSITE_MAX_RECALL_CHARACTERS
-    for text in memories.values_list("text", flat=True)[:500]:
+    for (text,) in _LATEST.all(owner_id, except_session):
         if (room := room - len(text) - len("- \n")) < 0:
             break
         facts.append(text)

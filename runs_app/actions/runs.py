@@ -134,7 +134,7 @@ def _accept(change: Change, order: Order) -> Run:
 
 
 def _steer(change: Change, text: str, parts: list[dict[str, Any]]) -> Run | None:
-    run = line.unended(change.session.id).exclude(status=Run.Status.CANCELLING).first()
+    run = line.first_uncancelled(change)
     if run is None or run.summing_up or run.mode == Run.Mode.COMPACT:
         return None
     _require_room(len(run.steering))
@@ -154,7 +154,7 @@ def line_up(change: Change, **fields: Any) -> Run:
     if chosen.budget.max_cost:
         require_prices(chosen.model)
     attachments.require_support(chosen.model, run.attachments)
-    if allowance := Allowance.objects.select_for_update().filter(user=change.session.owner_id).first():
+    if allowance := Allowance.locked(change.session.owner_id):
         allowance.require_room(chosen.model, starts=first)
     return run
 

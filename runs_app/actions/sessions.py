@@ -135,7 +135,7 @@ def _delete(change: Change) -> None:
             _delete(child)
     for run_id in line.unended(session.id).exclude(worker=None).values_list("id", flat=True):
         broker.nudge(run_id, "cancel")
-    if allowance := Allowance.objects.select_for_update().filter(user=session.owner_id).first():
+    if allowance := Allowance.locked(session.owner_id):
         allowance.remember_spend_of(session)
     lifecycle.delete(change)
 

@@ -54,7 +54,7 @@ def claim(run_id: str, worker_id: str) -> Claim | None:
         return None
     try:
         with changing(found[0]) as change:
-            (run,) = _RUN.all(run_id)
+            run = _RUN.get(run_id)
             if run.ready or Run.objects.filter(orphaned(worker_id), id=run_id).exists():
                 return _take(change, run, worker_id)
     except Session.DoesNotExist:

@@ -8,15 +8,20 @@ from runs_app.models.webhooks import EVENTS
 from sessions_app import changes
 from sessions_app.models import Session
 from sessions_app.shapes import Frame
+from sessions_app.statements import Prepared
+
+_LISTENING = Prepared(
+    lambda owner_id: Webhook.objects.filter(
+        Q(owner=owner_id) | Q(all_sessions=True, owner__is_staff=True), active=True, owner__is_active=True
+    ).values_list("id", "events"),
+    int,
+)
 
 
 def _on_events(session: Session, frames: list[Frame]) -> None:
     if not (wanted := [frame for frame in frames if frame["type"] in EVENTS]):
         return
-    whose = Q(owner=session.owner_id) | Q(all_sessions=True, owner__is_staff=True)
-    for webhook_id, kinds in Webhook.objects.filter(whose, active=True, owner__is_active=True).values_list(
-        "id", "events"
-    ):
+    for webhook_id, kinds in _LISTENING.all(session.owner_id):
         for frame in wanted:
             if frame["type"] in kinds:
                 about = {"session": session, "seq": frame["seq"], "type": frame["type"]}

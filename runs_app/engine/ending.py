@@ -10,6 +10,7 @@ from runs_app.loop.draft import Draft
 from runs_app.models import LanguageModel, Run, ToolCall
 from runs_app.models.calls import UNSETTLED
 from sessions_app.changes import Change, changing
+from sessions_app.statements import follow
 
 Status, Reason = Run.Status, Run.Reason
 
@@ -47,7 +48,7 @@ def cancel(change: Change, run: Run, reason: str) -> None:
 
 
 def cancel_all(change: Change, reason: str) -> None:
-    if run := line.unended(change.session.id).exclude(status=Status.CANCELLING).first():
+    if run := line.first_uncancelled(change):
         cancel(change, run, reason)
 
 
@@ -72,6 +73,7 @@ def _finish(change: Change, run: Run, reason: str, detail: str = "", draft: Draf
     if run.parent_call_id:
         run.unreported = True
         transaction.on_commit(partial(subagents.report, run.id), robust=True)
+    follow(run, "prompt")
     run.end_seq = change.emit("run.ended", shapes.run(run), run.id, subject=run.id)
     run.save_changes()
 
@@ -87,7 +89,7 @@ def _cancel_child(change: Change, run: Run, call: ToolCall) -> None:
 
 def _drop_followers(change: Change, run: Run) -> None:
     """What was meant to follow the run may no longer make sense. Each input stays, as a run that can be retried."""
-    followers = list(line.unended(run.session_id).filter(seq__gt=run.seq))
+    followers = [other for other in line.runs(change) if other.seq > run.seq]
     followers += [line.requeue(change, steer) for steer in run.steering]
     run.steering = []
     run.save_changes()

@@ -10,8 +10,12 @@ from runs_app.models import Allowance, Errand, Run, Setup
 from runs_app.tools.builtin.memory import REMEMBER
 from sessions_app.changes import Change, changing
 from sessions_app.models import Session
+from sessions_app.statements import Prepared
 
 PATIENCE = timedelta(minutes=10)
+
+_TOOLS = Prepared(lambda session_id: Setup.objects.filter(session=session_id).values_list("agent__tools"), str)
+_OF_SESSION = Prepared(lambda session_id: Errand.objects.filter(session=session_id), str)
 
 
 def follow(change: Change, run: Run) -> None:
@@ -27,13 +31,12 @@ def mine(change: Change, run: Run | None = None) -> None:
     """Have all that was said since the cursor read for facts, if the agent remembers. A subagent hears no user."""
     if change.session.source == Session.Source.SUBAGENT:
         return
-    tools = Setup.objects.values_list("agent__tools", flat=True)
-    if REMEMBER in (run.agent.tools if run and run.agent else tools.get(session=change.session)):
+    if REMEMBER in (run.agent.tools if run and run.agent else _TOOLS.get(change.session.id)[0]):
         _add(change, Errand.Kind.MEMORY)
 
 
 def cancel_all(change: Change) -> None:
-    for errand in change.session.errands.all():
+    for errand in _OF_SESSION.all(change.session.id):
         broker.nudge(errand.id, "cancel")
         end(change, errand, "cancelled")
 
@@ -54,7 +57,7 @@ def fenced(taken: Errand) -> Iterator[Change]:
 
 def charge(change: Change, spend: Spend) -> None:
     change.session.charge(spend.input_tokens, spend.output_tokens, spend.cost)
-    if spend.cost and (allowance := Allowance.objects.select_for_update().filter(user=change.session.owner_id).first()):
+    if spend.cost and (allowance := Allowance.locked(change.session.owner_id)):
         allowance.add_other_cost(spend.cost)
 
 
@@ -65,7 +68,7 @@ def end(change: Change, errand: Errand, status: str, detail: str = "") -> None:
 
 def _add(change: Change, kind: str) -> None:
     """One that exists already will see the new messages before it ends."""
-    if not change.session.errands.filter(kind=kind).exists():
+    if all(errand.kind != kind for errand in _OF_SESSION.all(change.session.id)):
         errand = Errand.objects.create(session=change.session, kind=kind, due_at=change.now)
         change.emit("errand.started", {"id": errand.id, "kind": str(kind)})
         broker.announce(errand.id, broker.RUN_ERRAND)

@@ -11,11 +11,20 @@ from sessions_app.models import Session
 from sessions_app.statements import Prepared
 
 _FRONT = Prepared(lambda session_id: unended(session_id).only("status", "ready", "worker")[:1], str)
+_WHOLE = Prepared(lambda session_id: unended(session_id), str)
 
 
 def unended(session_id: str) -> QuerySet[Run]:
     """The line, from its front."""
     return Run.objects.filter(session=session_id, ended_at=None).order_by("seq")
+
+
+def runs(change: Change) -> list[Run]:
+    return _WHOLE.all(change.session.id)
+
+
+def first_uncancelled(change: Change) -> Run | None:
+    return next((run for run in runs(change) if run.status != Run.Status.CANCELLING), None)
 
 
 def join(change: Change, *, first: bool, **fields: Any) -> Run:

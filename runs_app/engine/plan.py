@@ -40,7 +40,7 @@ class Plan:
 
 def for_run(run: Run) -> Plan:
     """Read anew for each turn, so that a switch holds in mid-run. What the run itself named comes first."""
-    (setup,) = _SETUP.all(run.session_id)
+    setup = _SETUP.get(run.session_id)
     agent = run.agent or setup.agent
     model = run.model or (agent.model if run.agent else setup.model_in_effect)
     return Plan(agent, model, Budget.narrowed(agent.budget, run.budget), not setup.ignore_rules, setup.cap is not None)

@@ -3,13 +3,16 @@
 from typing import Any
 
 from runs_app.models import Agent, LanguageModel, Setup
+from sessions_app import statements
 from sessions_app.changes import Change
 from sessions_app.models import Session
 
 
 def add(change: Change, agent: Agent, model: LanguageModel | None, ignore_rules: bool) -> Session:
     session = change.session
-    setup = Setup.objects.create(session=session, agent=agent, model=model, ignore_rules=ignore_rules)
+    setup = Setup(session=session, agent=agent, model=model, ignore_rules=ignore_rules)
+    statements.insert([setup])
+    statements.follow(agent, "model")
     origin = {"head": session.head_id, "parent": session.parent_id, "forked_from": session.forked_from_id}
     change.emit("session.created", {"id": session.id} | origin | describe(session, setup))
     return session

@@ -10,6 +10,9 @@ from django.utils import timezone
 from runs_app.models.catalog import LanguageModel
 from sessions_app.errors import TooMany
 from sessions_app.models import Session, Turn
+from sessions_app.statements import Prepared
+
+_LOCKED = Prepared(lambda user_id: Allowance.objects.select_for_update().filter(user=user_id), int)
 
 
 class Allowance(models.Model):
@@ -23,6 +26,10 @@ class Allowance(models.Model):
 
     def __str__(self) -> str:
         return f"Allowance of {self.user}"
+
+    @staticmethod
+    def locked(user_id: int) -> "Allowance | None":
+        return _LOCKED.first(user_id)
 
     def spent_today(self) -> float:
         return _cost_today(snapshot__session__owner=self.user_id) + self._other_cost_today()

@@ -10,7 +10,7 @@ from runs_app.models import Run
 from sessions_app import blobs, tree
 from sessions_app.models import Snapshot
 from sessions_app.models.history import SLOTS
-from sessions_app.statements import Prepared
+from sessions_app.statements import Prepared, follow
 
 MEMORIES = "What you remember of this user from other sessions:"
 
@@ -34,7 +34,8 @@ class Briefing:
             self._summary = Summary(row.id, row.text, row.through, row.made_at)
         through = self._summary.through if self._summary else -1
         if self._next_depth is None:
-            self._input_from = run.prompt.position if run.prompt else draft.position(0)
+            prompt = follow(run, "prompt")
+            self._input_from = prompt.position if prompt else draft.position(0)
             self._next_depth = min(through + 1, self._input_from) // SLOTS
         move = dataclasses.replace(move, summary=self._summary, input_from=self._input_from)
         known = [*self._closed, *self._read(draft, self._next_depth)]

@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Callable, Iterator
+from datetime import datetime
 from functools import partial
 from typing import Any
 
@@ -18,6 +19,7 @@ from runs_app.sandbox import pool
 from runs_app.worker import errands
 from runs_app.worker.process import WorkerProcess
 from sessions_app import threads
+from sessions_app.statements import Prepared
 
 logger = logging.getLogger(__name__)
 
@@ -26,6 +28,17 @@ Job = Callable[[], object]
 BATCH = 100
 LOOK_SECONDS = 0.9
 TIDY_SECONDS = 60
+
+
+def _ids(rows: QuerySet[Any]) -> QuerySet[Any, tuple[str]]:
+    return rows.values_list("id")[:BATCH]
+
+
+_EXPIRED = Prepared(lambda now: _ids(ToolCall.objects.filter(expires_at__lte=now)), datetime)
+_UNREPORTED = Prepared(lambda: _ids(Run.objects.filter(unreported=True)))
+_SCHEDULES = Prepared(lambda now: _ids(Schedule.objects.filter(next_at__lte=now)), datetime)
+_ERRANDS = Prepared(lambda worker_id, now: _ids(errands.due(worker_id, now)), str, datetime)
+_DELIVERIES = Prepared(lambda now: _ids(Delivery.objects.filter(due_at__lte=now).order_by("due_at")), datetime)
 
 
 class Agenda:
@@ -39,12 +52,11 @@ class Agenda:
             return
         self._look_at = clock + LOOK_SECONDS
         now, worker = timezone.now(), self._worker
-        yield from _each(ToolCall.objects.filter(expires_at__lte=now), decisions.expire)
-        yield from _each(Run.objects.filter(unreported=True), subagents.report)
-        yield from _each(Schedule.objects.filter(next_at__lte=now), schedules.fire)
-        yield from _each(errands.due(worker.id), partial(broker.send, task=broker.RUN_ERRAND), worker.errands.room())
-        deliveries = Delivery.objects.filter(due_at__lte=now).order_by("due_at")
-        yield from _each(deliveries, partial(broker.send, task=broker.DELIVER), worker.deliveries.room())
+        yield from _each(_EXPIRED.all(now), decisions.expire)
+        yield from _each(_UNREPORTED.all(), subagents.report)
+        yield from _each(_SCHEDULES.all(now), schedules.fire)
+        yield from _each(_ERRANDS.all(worker.id, now)[: worker.errands.room()], partial(_offer, broker.RUN_ERRAND))
+        yield from _each(_DELIVERIES.all(now)[: worker.deliveries.room()], partial(_offer, broker.DELIVER))
         if clock >= self._tidy_at:
             self._tidy_at = clock + TIDY_SECONDS
             yield pool.sweep
@@ -59,5 +71,9 @@ def do(job: Job) -> None:
         logger.exception("A chore failed, and will be tried again")
 
 
-def _each(rows: QuerySet[Any], job: Callable[[str], object], most: int = BATCH) -> list[Job]:
-    return [partial(job, row_id) for row_id in rows.values_list("id", flat=True)[:most]]
+def _offer(task: str, row_id: str) -> None:
+    broker.send(row_id, task)
+
+
+def _each(rows: list[tuple[str]], job: Callable[[str], object]) -> list[Job]:
+    return [partial(job, row_id) for (row_id,) in rows]

@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 from django.core.exceptions import ObjectDoesNotExist
@@ -43,8 +44,8 @@ class _Piece:
     through: int = 0
 
 
-def due(worker_id: str) -> QuerySet[Errand]:
-    return Errand.objects.filter(Q(due_at__lte=timezone.now()) | claims.orphaned(worker_id))
+def due(worker_id: str, now: datetime) -> QuerySet[Errand]:
+    return Errand.objects.filter(Q(due_at__lte=now) | claims.orphaned(worker_id))
 
 
 async def run(errand_id: str, worker_id: str, providers: Providers) -> None:
@@ -66,8 +67,8 @@ async def run(errand_id: str, worker_id: str, providers: Providers) -> None:
 
 
 def _claim(errand_id: str, worker_id: str) -> Errand:
-    with changing(due(worker_id).values_list("session", flat=True).get(id=errand_id)) as change:
-        errand = due(worker_id).get(id=errand_id)
+    with changing(due(worker_id, timezone.now()).values_list("session", flat=True).get(id=errand_id)) as change:
+        errand = due(worker_id, change.now).get(id=errand_id)
         errands.take(change, errand, worker_id)
         return errand
 

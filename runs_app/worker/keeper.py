@@ -25,10 +25,25 @@ from runs_app.worker import chores
 from runs_app.worker.process import WorkerProcess
 from sessions_app import threads
 from sessions_app.changes import changing, writing
+from sessions_app.statements import Prepared
 
 logger = logging.getLogger(__name__)
 
 TICK = 0.5
+SWEPT_AT_ONCE = 500
+
+_HELD = Prepared(
+    lambda worker_id: (
+        Run.objects.filter(worker=worker_id)
+        .annotate(approved=Exists(ToolCall.objects.filter(run=OuterRef("pk"), status=ToolCall.Status.PENDING)))
+        .values_list("id", "claim", "session", "status", "approved")
+    ),
+    str,
+)
+_ORPHANED = Prepared(
+    lambda worker_id: Run.objects.filter(claims.orphaned(worker_id)).values_list("id")[:SWEPT_AT_ONCE], str
+)
+_READY = Prepared(lambda: Run.objects.filter(ready=True).order_by("created_at").values_list("id")[:SWEPT_AT_ONCE])
 
 
 class Keeper(threading.Thread):
@@ -89,9 +104,7 @@ class Keeper(threading.Thread):
         """Compare the runs that this process carries with those that the database says it does."""
         worker = self._worker
         taken, carries = set(worker.taken.copy()), worker.carries.copy()
-        approved = Exists(ToolCall.objects.filter(run=OuterRef("pk"), status=ToolCall.Status.PENDING))
-        rows = Run.objects.filter(worker=worker.id).annotate(approved=approved)
-        held = {row[:2]: row[2:] for row in rows.values_list("id", "claim", "session", "status", "approved")}
+        held = {row[:2]: row[2:] for row in _HELD.all(worker.id)}
         for carry in carries:
             row = held.get((carry.claim.run_id, carry.claim.number))
             if row is None or row[1] == Run.Status.CANCELLING:
@@ -108,10 +121,8 @@ class Keeper(threading.Thread):
         worker = self._worker
         room = 0 if worker.draining else worker.concurrency - len(worker.taken)
         if room > 0:
-            runs = Run.objects.values_list("id", flat=True)
-            found = list(runs.filter(claims.orphaned(worker.id))[:room]) if self._may_take_over() else []
-            found += runs.filter(ready=True).order_by("created_at")[: room - len(found)]
-            for run_id in set(found) - set(worker.taken.copy()):
+            found = [*(_ORPHANED.all(worker.id) if self._may_take_over() else []), *_READY.all()]
+            for run_id in {run_id for (run_id,) in found[:room]} - set(worker.taken.copy()):
                 self._carriers.submit(tasks.carry_run.apply, (run_id,))
         if self._chore.done() and not worker.draining:
             for job in self._agenda.due():

@@ -1,6 +1,7 @@
 """What the tables of both apps have in common."""
 
 from collections.abc import Collection
+from functools import cache
 from typing import Any, Self, TypedDict
 
 from django.db import models
@@ -57,12 +58,16 @@ class Row(models.Model):
     def save_changes(self) -> Collection[str]:
         """Write what changed and return its names. A JSON value counts only if it was replaced."""
         now, before = self.__dict__, self._saved
-        names = (field.attname for field in self._meta.concrete_fields)
-        changed = {name: now[name] for name in names if name in now and now[name] != before.get(name, ...)}
+        changed = {name: now[name] for name in _names(type(self)) if name in now and now[name] != before.get(name, ...)}
         if changed:
             statements.update(self, changed)
             before.update(changed)
         return changed.keys()
+
+
+@cache
+def _names(table: type[Row]) -> list[str]:
+    return [field.attname for field in table._meta.concrete_fields]
 
 
 class Usage(TypedDict):

@@ -12,10 +12,14 @@ from rest_framework.viewsets import GenericViewSet
 
 from agentsite.api.fields import Query
 from agentsite.credentials import Viewer
+from runs_app import access
 from sessions_app.models import Session
 from sessions_app.models.session import may_review
+from sessions_app.statements import Prepared
 
 M = TypeVar("M", bound=Model)
+
+_SESSION = Prepared(lambda pk: Session.objects.defer("metadata").filter(id=pk), str)
 
 
 class EveryonesQuery(Query):
@@ -74,9 +78,14 @@ class SessionResource(Resource[Session]):
 
     def session(self, rule: Callable[[User, Session], bool] | None = None) -> Session:
         """The session in the URL, if the caller may read it and passes the rule."""
-        session = self.get_queryset().defer("metadata").get(id=self.kwargs["pk"])
+        session = self.readable(_SESSION.get(self.kwargs["pk"]))
         if rule:
             self.require(rule, session)
+        return session
+
+    def readable(self, session: Session) -> Session:
+        if not access.may_read(self.user, session):
+            raise Session.DoesNotExist
         return session
 
 

@@ -14,6 +14,9 @@ from runs_app import access, shapes
 from runs_app.actions import sessions
 from sessions_app import search
 from sessions_app.models import Session
+from sessions_app.statements import Prepared
+
+_SHOWN = Prepared(lambda pk: Session.objects.select_related(*shapes.SESSION_RELATIONS).filter(id=pk), str)
 
 
 class SessionBody(Body):
@@ -113,5 +116,4 @@ class Sessions(SessionResource):
         return self._show(pk)
 
     def _show(self, session_id: str, status: int = 200) -> Response:
-        session = self.get_queryset().select_related(*shapes.SESSION_RELATIONS).get(id=session_id)
-        return Response(shapes.session(session), status)
+        return Response(shapes.session(self.readable(_SHOWN.get(session_id))), status)
