@@ -11,8 +11,11 @@ from django.conf import settings
 from sessions_app import blobs, tree
 from sessions_app.changes import Change
 from sessions_app.errors import TooLarge
-from sessions_app.models import FileChange, FileSet, Snapshot
+from sessions_app.models import Blob, FileChange, FileSet, Snapshot
 
+KEPT = "/kept/"
+
+_EMPTY = {"depth": 0, "count": 0, "size": 0}
 _UNFIT = re.compile(r"[\x00-\x1f\x7f\\\ud800-\udfff]")
 
 
@@ -114,6 +117,27 @@ def link(
     FileChange.objects.bulk_create(rows)
     snapshot.save_changes()
     return list(changed)
+
+
+def keep(snapshot: Snapshot, digests: Iterable[str]) -> None:
+    """Make contents that a message names last as long as its snapshot, though no file on its branch ever held them.
+
+    They are written and removed again under a path that no file can have, so they are shared and freed as files are.
+    """
+    loose = set(digests)
+    if loose and snapshot.files_id:
+        held = FileChange.objects.filter(file_set__in=tree.lineage(FileSet, snapshot.files_id), blob__in=loose)
+        loose -= set(held.values_list("blob", flat=True))
+    if not (loose := set(Blob.objects.filter(digest__in=loose).values_list("digest", flat=True))):
+        return
+    for removed in (False, True):
+        below = snapshot.files
+        figures = {"depth": below.depth + 1, "count": below.count, "size": below.size} if below else _EMPTY
+        snapshot.files = FileSet.objects.create(parent=below, **figures)
+        FileChange.objects.bulk_create(
+            FileChange(file_set=snapshot.files, path=KEPT + key, blob_id=None if removed else key) for key in loose
+        )
+    snapshot.save_changes()
 
 
 def _describe(content: Content, old: File | None) -> File:

@@ -1,14 +1,14 @@
 """A session's birth and its deletion."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
-from django.db.models import Exists, OuterRef
+from django.db.models import QuerySet
 
-from sessions_app import ids, index, live, tree
+from sessions_app import blobs, ids, index, live, tree
 from sessions_app.changes import Change, tell, tell_owner, writing
-from sessions_app.models import Blob, FileChange, FileSet, Message, Session, Snapshot, Turn
+from sessions_app.models import FileChange, FileSet, Message, Session, Snapshot, Summary
 
 T = TypeVar("T")
 
@@ -32,16 +32,45 @@ def delete(change: Change) -> None:
     tell_owner(session)
     index.set_title(session.id, "")
     Session.objects.filter(id=session.id).delete()
-    file_sets: set[str] = set()
-    digests: set[str] = set()
-    for batch in _batches(doomed):
-        snapshots = Snapshot.objects.filter(id__in=batch)
-        file_sets.update(filter(None, snapshots.values_list("files", flat=True)))
-        digests.update(filter(None, snapshots.values_list("state", flat=True)))
-        digests.update(filter(None, snapshots.values_list("turn__preamble", flat=True)))
-        index.remove(Message.objects.filter(snapshot__in=batch).values_list("id", "text"))
-        snapshots.delete()
-    _free_blobs(digests | _free_file_sets(file_sets))
+    _delete_snapshots(doomed)
+
+
+def loose_snapshots() -> QuerySet[Snapshot]:
+    """The tips of history that no session reaches, as when the two forks that shared it were deleted at once."""
+    return Snapshot.objects.filter(session=None, children=None, forks=None)
+
+
+def free_snapshots(candidates: Sequence[str]) -> int:
+    """Delete those that are loose, then likewise their parents. Returns how many went."""
+    count = 0
+    while loose := dict(loose_snapshots().filter(id__in=candidates).values_list("id", "parent")):
+        _delete_snapshots(list(loose))
+        count, candidates = count + len(loose), list(filter(None, loose.values()))
+    return count
+
+
+def loose_file_sets() -> QuerySet[FileSet]:
+    return FileSet.objects.filter(snapshots=None, children=None)
+
+
+def free_file_sets(candidates: Iterable[str], digests: Iterable[str] = ()) -> int:
+    """Delete those that are loose, then likewise their parents, and their contents and these. Returns how many went."""
+    count, candidates, digests = 0, set(candidates), set(digests)
+    while candidates:
+        level, candidates = batches(list(candidates)), set()
+        for batch in level:
+            loose = dict(loose_file_sets().filter(id__in=batch).values_list("id", "parent"))
+            digests.update(filter(None, FileChange.objects.filter(file_set__in=loose).values_list("blob", flat=True)))
+            FileSet.objects.filter(id__in=loose).delete()
+            candidates.update(filter(None, loose.values()))
+            count += len(loose)
+    for batch in batches(list(digests)):
+        blobs.free(batch)
+    return count
+
+
+def batches(items: Sequence[T], size: int = 500) -> list[Sequence[T]]:
+    return [items[start : start + size] for start in range(0, len(items), size)]
 
 
 def _unshared_snapshots(session: Session) -> list[str]:
@@ -50,7 +79,7 @@ def _unshared_snapshots(session: Session) -> list[str]:
     if session.forked_from_id:
         parents |= dict(tree.branch(session.forked_from_id).filter(session=None).values_list("id", "parent"))
     pinned: set[str | None] = set()
-    for batch in _batches(list(parents)):
+    for batch in batches(list(parents)):
         forks = Session.objects.filter(forked_from__in=batch).exclude(id=session.id)
         pinned.update(forks.values_list("forked_from", flat=True))
         children = Snapshot.objects.filter(parent__in=batch).values_list("id", "parent")
@@ -61,28 +90,22 @@ def _unshared_snapshots(session: Session) -> list[str]:
     return list(parents)
 
 
-def _free_file_sets(candidates: set[str]) -> set[str]:
-    """Delete those that nothing points at, then likewise their parents. Returns the digests that they held."""
+def _delete_snapshots(doomed: Sequence[str]) -> None:
+    file_sets: set[str] = set()
     digests: set[str] = set()
-    while candidates:
-        batches, candidates = _batches(list(candidates)), set()
-        for batch in batches:
-            unused = dict(
-                FileSet.objects.filter(id__in=batch, snapshots=None, children=None).values_list("id", "parent")
-            )
-            digests.update(filter(None, FileChange.objects.filter(file_set__in=unused).values_list("blob", flat=True)))
-            FileSet.objects.filter(id__in=unused).delete()
-            candidates.update(filter(None, unused.values()))
-    return digests
+    for batch in batches(doomed):
+        _pass_on_summaries(batch)
+        snapshots = Snapshot.objects.filter(id__in=batch)
+        file_sets.update(filter(None, snapshots.values_list("files", flat=True)))
+        digests.update(filter(None, snapshots.values_list("state", flat=True)))
+        digests.update(filter(None, snapshots.values_list("turn__preamble", flat=True)))
+        index.remove(Message.objects.filter(snapshot__in=batch).values_list("id", "text"))
+        snapshots.delete()
+    free_file_sets(file_sets, digests)
 
 
-def _free_blobs(digests: set[str]) -> None:
-    as_file = Exists(FileChange.objects.filter(blob=OuterRef("pk")))
-    as_state = Exists(Snapshot.objects.filter(state=OuterRef("pk")))
-    as_preamble = Exists(Turn.objects.filter(preamble=OuterRef("pk")))
-    for batch in _batches(list(digests)):
-        Blob.objects.filter(~as_file, ~as_state, ~as_preamble, digest__in=batch).delete()
-
-
-def _batches(items: Sequence[T]) -> list[Sequence[T]]:
-    return [items[start : start + 500] for start in range(0, len(items), 500)]
+def _pass_on_summaries(doomed: Sequence[str]) -> None:
+    """A retried turn uses the summary of the turn that broke off, which lies beside it and not on its branch."""
+    for summary, parent in Summary.objects.filter(made_in__in=doomed).values_list("id", "made_in__parent"):
+        if heir := Snapshot.objects.filter(parent=parent, summary=summary).exclude(id__in=doomed).first():
+            Summary.objects.filter(id=summary).update(made_in=heir)

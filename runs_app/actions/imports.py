@@ -80,6 +80,7 @@ class _Writer:
                 for path, file in step.files.items()
             }
             files.link(self._change, snapshot, wanted)
+        files.keep(snapshot, (each.digest for message in step.messages for each in message.attachments))
         turn = _add_turn(snapshot, step) if isinstance(step, records.Turn) else None
         ids: defaultdict[str, str] = defaultdict(new_id)  # The file's own could name calls of other sessions.
         for slot, message in enumerate(step.messages):

@@ -1,0 +1,74 @@
+import time
+from argparse import ArgumentParser
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from typing import Any
+
+from django.core.management import BaseCommand
+from django.db import connection
+from django.utils import timezone
+from tqdm import tqdm
+
+from agentsite import schema_updates
+from agentsite.management.arguments import whole_number
+from runs_app.actions import pruning
+from sessions_app import scrubbing
+
+
+class Command(BaseCommand):
+    help = "Delete old sessions, and what nothing reaches any longer. The site may be running."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "--older-than",
+            type=whole_number(36_500),
+            metavar="DAYS",
+            help="Delete the sessions in which nothing has happened for this long. Without it, none is deleted.",
+        )
+        parser.add_argument("--dry-run", action="store_true", help="Count, and delete nothing. -v 2 lists the ids.")
+        parser.add_argument(
+            "--vacuum", action="store_true", help="Then give free space back to the disk. This holds up the site."
+        )
+
+    def handle(self, *args: Any, older_than: int | None, dry_run: bool, vacuum: bool, **options: Any) -> None:
+        schema_updates.migrate()
+        before = timezone.now() - timedelta(days=older_than) if older_than else None
+        for heap in pruning.heaps(before):
+            batches = heap.find()
+            if options["verbosity"] > 1 and heap.name == pruning.SESSIONS:
+                self.stdout.writelines(f"{key}\n" for batch in batches for key in batch)
+            count = sum(map(len, batches)) if dry_run else _clear(heap, batches, quiet=not options["verbosity"])
+            self.stdout.write(f"{heap.name}: {count:,} {'to delete' if dry_run else 'deleted'}")
+        if not dry_run:
+            self._scrub(vacuum)
+
+    def _scrub(self, vacuum: bool) -> None:
+        more = scrubbing.merge_index(first=True)
+        while more:
+            with _taking_turns():
+                more = scrubbing.merge_index(first=False)
+        if vacuum:
+            scrubbing.vacuum()
+        if not scrubbing.empty_log():
+            self.stderr.write("SQLite's log is in use, so deleted text may stay in it until it is written over.")
+
+
+def _clear(heap: pruning.Heap, batches: pruning.Batches, *, quiet: bool) -> int:
+    deleted = 0
+    with tqdm(desc=heap.name, total=sum(map(len, batches)), leave=False, disable=quiet or None) as progress:
+        for batch in batches:
+            with _taking_turns():
+                deleted += heap.clear(batch)
+            progress.update(len(batch))
+    return deleted
+
+
+@contextmanager
+def _taking_turns() -> Iterator[None]:
+    """SQLite has one writer and no queue: without a pause, the site's processes would never find the lock free."""
+    began = time.monotonic()
+    yield
+    if connection.vendor == "sqlite":
+        time.sleep(time.monotonic() - began)

@@ -1,0 +1,107 @@
+"""What can be deleted from a live site, in batches that take one short transaction each.
+
+Finding takes no lock, so each batch is checked again when its turn comes.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import partial
+from typing import Any
+
+from django.contrib.sessions.models import Session as SignIn
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+from knox.models import AuthToken
+
+from runs_app.actions import sessions
+from runs_app.models import Delivery, Errand, Run, ToolCall, Webhook, Worker
+from sessions_app import blobs, lifecycle
+from sessions_app.changes import changing, writing
+from sessions_app.models import Event, Session
+
+SESSIONS = "Sessions"
+KEEP_DELIVERIES = timedelta(days=30)
+KEEP_WORKERS = timedelta(hours=1)
+
+Batches = Sequence[Sequence[Any]]
+
+
+@dataclass(frozen=True)
+class Heap:
+    """`find` gives keys, and `clear` says how many rows of a batch it deleted."""
+
+    name: str
+    find: Callable[[], Batches]
+    clear: Callable[[Sequence[Any]], int]
+
+
+def heaps(before: datetime | None) -> list[Heap]:
+    """In the order in which to clear them. Sessions are among them only if a time is given."""
+    now = timezone.now()
+    spent = Q(due_at=None, created_at__lt=now - KEEP_DELIVERIES) | ~Q(webhook__in=Webhook.objects.all())
+    return [
+        *([Heap(SESSIONS, partial(_families, before), partial(_delete_family, before))] if before else []),
+        _heap("Unreached snapshots", lifecycle.loose_snapshots(), lifecycle.free_snapshots),
+        _heap("Unreached workspaces", lifecycle.loose_file_sets(), lifecycle.free_file_sets),
+        _heap("Unreached contents", blobs.unused(), _free_blobs),
+        _heap("Webhook deliveries", Delivery.objects.filter(spent)),
+        _heap("Dead workers", Worker.objects.filter(lease_until__lt=now - KEEP_WORKERS)),
+        _heap("Expired sign-ins", SignIn.objects.filter(expire_date__lt=now)),
+        _heap("Expired tokens", AuthToken.objects.filter(expiry__lt=now)),
+    ]
+
+
+def _heap(name: str, rows: QuerySet[Any], free: Callable[[Sequence[str]], int] | None = None) -> Heap:
+    def clear(keys: Sequence[Any]) -> int:
+        with writing():
+            return free(keys) if free else rows.filter(pk__in=keys).delete()[0]
+
+    return Heap(name, lambda: lifecycle.batches(list(rows.values_list("pk", flat=True)), 100), clear)
+
+
+def _free_blobs(digests: Sequence[str]) -> int:
+    """A running call still reads the state that it started with, which another call of its turn may have replaced."""
+    replaced = Event.objects.filter(session=OuterRef("session"), type="state.patched", at__gte=OuterRef("started_at"))
+    if ToolCall.objects.filter(Exists(replaced), status=ToolCall.Status.RUNNING).exists():
+        return 0
+    return blobs.free(digests)
+
+
+def _stale(before: datetime) -> QuerySet[Session]:
+    return Session.objects.filter(
+        ~Exists(Run.objects.filter(session=OuterRef("pk"), ended_at=None)),
+        ~Exists(Errand.objects.filter(session=OuterRef("pk"))),
+        ~Exists(Delivery.objects.filter(session=OuterRef("pk"), due_at__isnull=False)),
+        updated_at__lt=before,
+    )
+
+
+def _families(before: datetime) -> Batches:
+    """A session and its subagents' sessions, parents first. They go together or not at all."""
+    stale = dict.fromkeys(_stale(before).order_by("created_at").values_list("id", flat=True))
+    parents = dict(Session.objects.filter(source=Session.Source.SUBAGENT).values_list("id", "parent"))
+    children = defaultdict(list)
+    for child, parent in parents.items():
+        children[parent].append(child)
+
+    def family(head: str) -> list[str]:
+        return [head, *(member for child in children[head] for member in family(child))]
+
+    found = (family(head) for head in stale if not parents.get(head))
+    return [members for members in found if all(member in stale for member in members)]
+
+
+def _delete_family(before: datetime, members: Sequence[str]) -> int:
+    with writing():
+        for member in members:
+            try:
+                with changing(member):  # The lock lasts to the end of the outer transaction.
+                    pass
+            except Session.DoesNotExist:
+                return 0
+        if _stale(before).filter(id__in=members).count() < len(members):
+            return 0
+        sessions.delete(members[0])
+        return len(members)
