@@ -3,6 +3,7 @@
 from functools import cache
 from typing import Any
 
+import pydantic
 from django.db.models import Model as Table
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
@@ -85,12 +86,21 @@ class Object(serializers.Field[Any, Any, Any, Any]):
         return dict(data)
 
 
-@extend_schema_field(Budget.model_json_schema())
+def _without_defaults(shape: type[pydantic.BaseModel]) -> dict[str, Any]:
+    """A generated client would send them, and a value that is sent takes the place of the agent's."""
+    schema = shape.model_json_schema()
+    for field in schema["properties"].values():
+        if (default := field.pop("default")) is not None:
+            field["description"] = f"{field.get('description', '')} By default {default}.".strip()
+    return schema
+
+
+@extend_schema_field(_without_defaults(Budget), "Budget")
 class BudgetField(Object):
     default_validators = [validators.validate_budget]
 
 
-@extend_schema_field(ModelSettings.model_json_schema())
+@extend_schema_field(_without_defaults(ModelSettings), "Settings")
 class SettingsField(Object):
     default_validators = [validators.validate_settings]
 

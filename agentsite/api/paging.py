@@ -29,6 +29,12 @@ class Pages(CursorPagination):
             raise ValidationError({"limit": error.detail}) from None
         return int(min(asked, self.max_page_size))
 
+    def get_schema_operation_parameters(self, view: Any) -> list[dict[str, Any]]:
+        cursor = {"name": "cursor", "schema": {"type": "string"}, "description": "From the `next` of the page before."}
+        size = {"type": "integer", "minimum": 1, "default": self.page_size}
+        limit = {"name": "limit", "schema": size, "description": f"Rows a page; {self.max_page_size} at the most."}
+        return [parameter | {"in": "query"} for parameter in (cursor, limit)]
+
     def get_paginated_response(self, data: Any) -> Response:
         return Response({"results": data, "next": self.get_next_link()})
 

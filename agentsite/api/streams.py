@@ -6,7 +6,6 @@ from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing
 
 from django.http import StreamingHttpResponse
-from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
 from rest_framework.fields import IntegerField
 from rest_framework.request import Request
@@ -22,9 +21,13 @@ class AfterQuery(Query):
     after = IntegerField(min_value=0, max_value=2**63 - 1, default=0, help_text="The last `seq` that you have.")
 
 
-STREAM = OpenApiResponse(OpenApiTypes.STR, "Server-sent events.")
+_FRAME = {"contentMediaType": "application/json", "contentSchema": {"$ref": "#/components/schemas/Frame"}}
+_EVENT = {"id": {"type": "string"}, "event": {"type": "string"}, "data": {"type": "string", **_FRAME}}
+_LAST_SEEN = OpenApiParameter("Last-Event-ID", str, OpenApiParameter.HEADER, description="Takes the place of `after`.")
+
+STREAM = OpenApiResponse({"type": "object", "properties": _EVENT}, "Server-sent events, each of this shape.")
 documented = extend_schema(
-    parameters=[AfterQuery, OpenApiParameter("Last-Event-ID", int, OpenApiParameter.HEADER)],
+    parameters=[AfterQuery, _LAST_SEEN],
     responses={(200, "text/event-stream"): STREAM},
 )
 

@@ -2,7 +2,7 @@
 
 from typing import Any, TypedDict
 
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
 from rest_framework.decorators import action
 from rest_framework.permissions import IsAdminUser
@@ -20,6 +20,7 @@ from sessions_app.changes import writing
 from sessions_app.shapes import timestamp
 
 _SECRETS = "Never read back. Names that are left out keep their values, and null removes one."
+_ONE_PAGE = [OpenApiParameter(name, exclude=True) for name in ("cursor", "limit")]
 
 
 class ToolServerBody(Body):
@@ -34,7 +35,7 @@ class ToolServerBody(Body):
     effect = serializers.ChoiceField(EFFECTS, required=False)
     approval = serializers.ChoiceField(APPROVAL_RULES, required=False)
     overrides = Object(required=False, help_text="A tool's name to its own effect, approval or both.")
-    timeout = Whole(required=False, help_text="Seconds for one call.")
+    timeout = Whole(required=False, min_value=1, max_value=86_400, help_text="Seconds for one call.")
 
 
 class ToolServerShape(TypedDict):
@@ -138,7 +139,7 @@ class ToolServers(Resource[ToolServer]):
         tool_servers.delete(self.get_object())
         return Response(status=204)
 
-    @extend_schema(responses=ServedToolOut(many=True))
+    @extend_schema(parameters=_ONE_PAGE, responses=ServedToolOut(many=True))
     @action(detail=True)
     def tools(self, request: Request, name: str) -> Response:
         """Connect to the server and list its tools, on one page. If that fails: 409 `unreachable`, with the cause."""
@@ -150,6 +151,7 @@ class Tools(Resource[Any]):
 
     serializer_class = ToolOut
 
+    @extend_schema(parameters=_ONE_PAGE)
     def list(self, request: Request) -> Response:
         return Response({"results": [_tool(TOOLS[name]) for name in sorted(TOOLS)], "next": None})
 

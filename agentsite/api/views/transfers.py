@@ -45,7 +45,7 @@ class Transfers(SessionResource):
             )
         return downloads.inert(StreamingHttpResponse(as_lines(session)), f"{pk}.jsonl", JSON_LINES)
 
-    @extend_schema(request={JSON_LINES: OpenApiTypes.BINARY}, responses={201: SessionOut})
+    @extend_schema(request={"application/octet-stream": OpenApiTypes.BINARY}, responses={201: SessionOut})
     @action(["POST"], detail=False, url_path="import")
     def restore(self, request: Request) -> Response:
         """Make a session of an export. A bad or cut-off file is refused by its line, and nothing is stored."""
