@@ -1,6 +1,11 @@
-"""What a provider's error means for the run."""
+"""What a provider's error means for the run.
+
+Pydantic AI sorts most errors by their status. Where a status misleads, the code or the wording decides here.
+"""
 
 import re
+from enum import Enum, auto
+from typing import Any
 
 from pydantic_ai import exceptions as provider
 
@@ -10,62 +15,131 @@ from sessions_app.text import clean, clip
 
 ProviderError = provider.ModelAPIError | provider.UnexpectedModelBehavior | provider.UserError
 
-_OVERFLOW = re.compile(r"exceed_context_size_error|exceeds the available context size")
-_SIGNATURE = re.compile(r"signature|encrypted|thinking|reasoning", re.IGNORECASE)
+
+class _Cause(Enum):
+    PASSING = auto()
+    NO_CREDIT = auto()
+    BAD_KEY = auto()
+    TOO_LONG = auto()
+    FILTERED = auto()
+    REJECTED = auto()
+    OTHER = auto()
+
+
+def _any_of(*patterns: str) -> re.Pattern[str]:
+    return re.compile("|".join(patterns), re.IGNORECASE)
+
+
+_TOO_LONG = _any_of(
+    r"prompt is too long|exceed context limit",  # Anthropic, also through a gateway
+    r"input token count.{0,30} exceeds",  # Gemini, likewise
+    r"exceeds the context window",  # OpenAI, likewise
+    r"exceeds the available context size",  # llama.cpp
+    r"longer than the (maximum model|model's context) length|context length is only",  # vLLM and SGLang
+    r"prompt too long; exceeded|input length exceeds the context length",  # Ollama
+    r"greater than the context length",  # LM Studio
+    r"maximum prompt length is",  # xAI
+    r"request too large for .{0,200} tokens per min",  # OpenAI's 429 for more than a whole minute's allowance
+)
+_FILTERED = _any_of(
+    r"blocked by content filtering policy",  # Anthropic
+    r"flagged as potentially violating",  # OpenAI
+    r"^request blocked",  # OpenRouter's guardrails
+)
+_FILTER_CODE = re.compile(r"content_filter|refusal|\w+_policy(_violation)?")
+_NO_IMAGES = _any_of(r"image input is not supported", r"missing data required for image input")  # llama.cpp, Ollama
+_SIGNATURE = _any_of(r"signature|encrypted|thinking|reasoning")
+_PASSING = (
+    provider.ModelConnectionError,
+    provider.ModelRateLimitError,
+    provider.ModelUnavailableError,
+    provider.ModelServerError,
+    provider.ModelEmptyResponseError,
+)
+_FAILURES: dict[_Cause, type[failures.RunFailure]] = {
+    _Cause.BAD_KEY: failures.AuthError,
+    _Cause.TOO_LONG: failures.ContextOverflow,
+    _Cause.FILTERED: failures.Refused,
+}
 
 
 def is_passing(error: ProviderError) -> bool:
     """Whether the same request may well succeed later."""
-    if isinstance(error, provider.ModelQuotaExceededError | provider.ModelContextWindowExceededError):
-        return False
-    passing = (
-        provider.ModelConnectionError,
-        provider.ModelRateLimitError,
-        provider.ModelUnavailableError,
-        provider.ModelServerError,
-        provider.ModelEmptyResponseError,
-    )
-    status = getattr(error, "status_code", 0)
-    return isinstance(error, passing) or status in (408, 429) or status >= 500
-
-
-def doubts_signature(error: ProviderError) -> bool:
-    """Whether the provider may be refusing its own earlier reasoning, as it does after a change of account."""
-    return getattr(error, "status_code", 0) in (400, 404) and bool(_SIGNATURE.search(str(error)))
-
-
-def rejects_request(error: ProviderError) -> bool:
-    """Whether the provider objects to what the request holds, rather than to its length or its key."""
-    if isinstance(error, provider.ModelContextWindowExceededError | provider.ModelAuthenticationError):
-        return False
-    return isinstance(error, provider.UserError) or getattr(error, "status_code", 0) in (400, 404, 413, 415, 422)
+    headers = getattr(error, "headers", None) or {}
+    return _cause(error) is _Cause.PASSING and headers.get("x-should-retry") != "false"
 
 
 def is_outage(error: ProviderError) -> bool:
     """Whether another model should take over."""
-    return is_passing(error) or isinstance(error, provider.ModelQuotaExceededError)
+    return _cause(error) in (_Cause.PASSING, _Cause.NO_CREDIT)
+
+
+def doubts_signature(error: ProviderError) -> bool:
+    """Whether the provider may be refusing its own earlier reasoning, as it does after a change of account."""
+    return _cause(error) is _Cause.REJECTED and _status(error) in (400, 404) and bool(_SIGNATURE.search(_reason(error)))
+
+
+def rejects_request(error: ProviderError) -> bool:
+    """Whether the provider objects to what the request holds, so that it might take one without the attachments."""
+    return _cause(error) in (_Cause.REJECTED, _Cause.FILTERED) or _status(error) == 413
 
 
 def as_failure(error: ProviderError, endpoint: Endpoint) -> failures.RunFailure:
-    status = getattr(error, "status_code", 0)
-    kind: type[failures.RunFailure] = failures.ModelError
-    if isinstance(error, provider.ModelAuthenticationError) or status == 401 or "API_KEY_INVALID" in str(error):
-        kind = failures.AuthError
-    elif isinstance(error, provider.ModelContextWindowExceededError) or _OVERFLOW.search(str(error)):
-        kind = failures.ContextOverflow
-    elif isinstance(error, provider.ContentFilterError):
-        kind = failures.Refused
-    elif isinstance(error, provider.ModelConnectionError) and not status:
-        kind = failures.ConnectionLost
-    elif isinstance(error, provider.UnexpectedModelBehavior) or str(error).startswith("Failed to decode response"):
-        kind = failures.ObservationRejected
-    return kind(clip(clean(endpoint.redact(_describe(error, endpoint))), 2000))
+    status, kind = _status(error), _FAILURES.get(_cause(error), failures.ModelError)
+    if kind is failures.ModelError and not status:
+        if isinstance(error, provider.ModelConnectionError):
+            kind = failures.ConnectionLost
+        elif isinstance(error, provider.UnexpectedModelBehavior) or str(error).startswith("Failed to decode response"):
+            kind = failures.ObservationRejected
+    text = f"{endpoint.name} answered {status}: {_reason(error)}" if status else f"{endpoint.name}: {_reason(error)}"
+    return kind(clip(clean(endpoint.redact(text)), 2000))
 
 
-def _describe(error: ProviderError, endpoint: Endpoint) -> str:
+def _cause(error: ProviderError) -> _Cause:
+    status, reason, metadata = _status(error), _reason(error), _metadata(error)
+    code = str(metadata.get("error_type") or getattr(error, "provider_error_code", None) or "")
+    if status == 401 or "API_KEY_INVALID" in str(error):
+        return _Cause.BAD_KEY
+    if isinstance(error, provider.ModelContextWindowExceededError) or status == 413 or _TOO_LONG.search(reason):
+        return _Cause.TOO_LONG
+    flagged = "flagged_input" in metadata or _FILTER_CODE.fullmatch(code) or _FILTERED.search(reason)
+    if flagged or isinstance(error, provider.ContentFilterError):
+        return _Cause.FILTERED
+    if metadata.get("limit_source") == "openrouter_in_flight_budget":  # A 402 that ends as other requests do.
+        return _Cause.PASSING
+    if isinstance(error, provider.ModelQuotaExceededError) or (status == 403 and "limit_source" in metadata):
+        return _Cause.NO_CREDIT
+    if isinstance(error, provider.ModelAuthenticationError):
+        return _Cause.BAD_KEY
+    about_an_image = "image" in code or _NO_IMAGES.search(reason)
+    if about_an_image or isinstance(error, provider.UserError) or status in (400, 404, 415, 422):
+        return _Cause.REJECTED
+    # A server that had begun to answer and names no fault of ours has broken down.
+    broke_down = getattr(error, "in_stream", False) and not (status or code or "invalid_request" in str(_body(error)))
+    if broke_down or isinstance(error, _PASSING) or status in (408, 409, 429) or status >= 500:
+        return _Cause.PASSING
+    return _Cause.OTHER
+
+
+def _status(error: ProviderError) -> int:
+    return getattr(error, "status_code", 0)
+
+
+def _reason(error: ProviderError) -> str:
+    """The provider's own words, and with OpenRouter's those of the provider behind it."""
     if not isinstance(error, provider.ModelHTTPError):
-        return f"{endpoint.name}: {error}"
+        return str(error)
     body = error.body
     while isinstance(body, dict) and (inner := body.get("error") or body.get("message")):
         body = inner
-    return f"{endpoint.name} answered {error.status_code}: {body or 'no reason given'}"
+    return ": ".join(str(words) for words in (body, _metadata(error).get("raw")) if words) or "no reason given"
+
+
+def _metadata(error: ProviderError) -> dict[str, Any]:
+    body = _body(error)
+    return metadata if isinstance(body, dict) and isinstance(metadata := body.get("metadata"), dict) else {}
+
+
+def _body(error: ProviderError) -> object:
+    """Of an error in OpenRouter's stream, only the SDK's exception keeps more than the message."""
+    return getattr(error.__cause__, "body", None) or getattr(error, "body", None)

@@ -1,4 +1,4 @@
-"""What tokens cost: by the model's own prices, or else by the published ones of its provider's address."""
+"""What tokens cost: by the model's own prices, by OpenRouter's bill, or else by the published prices at its address."""
 
 from functools import lru_cache
 from typing import TYPE_CHECKING
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from pydantic_ai.usage import RequestUsage
 
 MAX_TOKENS = 10**12
+MAX_COST = 10**6
 
 
 def spend(endpoint: Endpoint, usage: "RequestUsage") -> Spend:
@@ -21,6 +22,8 @@ def spend(endpoint: Endpoint, usage: "RequestUsage") -> Spend:
     cost: float | None = None
     if prices := endpoint.prices:
         cost = ((read - cached) * prices.input + cached * prices.cached_input + written * prices.output) / 1e6
+    elif endpoint.provider == "openrouter" and usage.cost is not None and 0 <= usage.cost < MAX_COST:
+        cost = float(usage.cost)  # It alone knows which provider served the request, and at what price.
     elif is_priced(endpoint):
         counts = genai_prices.Usage(
             input_tokens=read,

@@ -5,6 +5,7 @@ from pydantic_ai.models.anthropic import AnthropicModel
 from pydantic_ai.providers.anthropic import AnthropicProvider
 
 from runs_app.loop.endpoints import Endpoint
+from runs_app.providers.presets import PRESETS
 
 # The last version of the API that takes sampling settings. Under later ones they would be dropped.
 _SAMPLING_VERSION = {"anthropic-version": "2023-06-01"}
@@ -23,11 +24,15 @@ async def list_models(endpoint: Endpoint) -> list[str]:
 
 
 def _client(endpoint: Endpoint) -> anthropic.AsyncAnthropic:
-    return anthropic.AsyncAnthropic(
+    headers = _SAMPLING_VERSION if endpoint.settings.keys() & {"temperature", "top_p", "top_k"} else {}
+    client = anthropic.AsyncAnthropic(
         base_url=endpoint.base_url,
         api_key=endpoint.api_key or "none",  # Given nothing, the SDK would take ANTHROPIC_API_KEY to any address.
         max_retries=0,
-        default_headers=_SAMPLING_VERSION if endpoint.settings.keys() & {"temperature", "top_p", "top_k"} else None,
+        default_headers=headers,
         timeout=httpx2.Timeout(None, connect=10),
         http_client=anthropic.DefaultAioHttpClient(limits=httpx2.Limits(max_connections=10_000)),
     )
+    if endpoint.base_url != PRESETS["anthropic"].address:
+        client._custom_headers = headers  # The SDK has added ANTHROPIC_CUSTOM_HEADERS, and has no option not to.
+    return client
