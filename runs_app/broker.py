@@ -1,8 +1,8 @@
 """Telling the workers to look at a run. A lost message costs a moment: their sweeps find the run anyway."""
 
 import logging
+import time
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 
 from celery import current_app
 from django.db import transaction
@@ -15,6 +15,7 @@ logger = logging.getLogger(__name__)
 CARRY_RUN = "agentsite.carry_run"
 RUN_ERRAND = "agentsite.run_errand"
 DELIVER = "agentsite.deliver"
+STALE_SECONDS = 2
 
 # On a thread of its own, so that a broker that is down holds up no request.
 _sender = ThreadPoolExecutor(1, "announce")
@@ -22,7 +23,7 @@ _sender = ThreadPoolExecutor(1, "announce")
 
 def announce(row_id: str, task: str = CARRY_RUN) -> None:
     """Once the transaction has committed, offer the run, errand or delivery to any worker."""
-    transaction.on_commit(partial(_sender.submit, send, row_id, task))
+    transaction.on_commit(lambda: _sender.submit(_send_if_fresh, row_id, task, time.monotonic()))
 
 
 def nudge(run_id: str, about: str) -> None:
@@ -35,3 +36,9 @@ def send(row_id: str, task: str) -> None:
         current_app.send_task(task, (row_id,), retry=False, ignore_result=True)
     except Exception as error:
         logger.warning("The broker is unreachable; a sweep will find %s: %r", row_id, error)
+
+
+def _send_if_fresh(row_id: str, task: str, announced_at: float) -> None:
+    """A silent broker takes seconds to fail each message. A backlog would grow without end, and hold up the exit."""
+    if time.monotonic() - announced_at < STALE_SECONDS:
+        send(row_id, task)
