@@ -8,6 +8,7 @@ from django.db.models.functions import Coalesce, Left
 from django.http import QueryDict
 from django.utils.http import urlencode
 
+from agentsite.dashboard.paging import page_of, reach
 from runs_app.models import Run
 from sessions_app import search
 from sessions_app.models import Session
@@ -20,21 +21,20 @@ OPENING = 120
 
 def context(user: User, query: QueryDict) -> dict[str, Any]:
     """One page, as `q`, `page` and `all` ask for it."""
-    words, number = clean(query.get("q", "")).strip()[:200], query.get("page", "")
-    page = max(1, int(number)) if number.isdecimal() and len(number) < 7 else 1
+    words = clean(query.get("q", "")).strip()[:200]
     everyone = bool(query.get("all")) and may_review(user)
     found: QuerySet[Session] = Session.objects.readable_by(user) if everyone else Session.objects.filter(owner=user)
-    found = search.sessions(found, words) if words else found
-    found = described(found.exclude(source=Session.Source.SUBAGENT)).order_by("-created_at", "-id")
-    rows = list(found[(page - 1) * PAGE : page * PAGE + 1])
+    found = found.exclude(source=Session.Source.SUBAGENT)
+    found = search.sessions(found, words, reach(query, PAGE)) if words else found
+    page = page_of(described(found).order_by("-created_at", "-id"), query, PAGE)
     kept = {name: value for name, value in (("q", words), ("all", int(everyone))) if value}
     return {
-        "sessions": rows[:PAGE],
+        "sessions": page.rows,
         "words": words,
         "everyone": everyone,
-        "here": urlencode(kept | {"page": page}),
-        "newer": urlencode(kept | {"page": page - 1}) if page > 1 else "",
-        "older": urlencode(kept | {"page": page + 1}) if len(rows) > PAGE else "",
+        "here": urlencode(kept | {"page": page.newer + 1}),
+        "newer": urlencode(kept | {"page": page.newer}) if page.newer else "",
+        "older": urlencode(kept | {"page": page.older}) if page.older else "",
     }
 
 

@@ -17,7 +17,16 @@ class Page:
 
 
 def page_of(rows: QuerySet[Any], query: QueryDict, size: int) -> Page:
-    asked = query.get("page", "")
-    number = max(1, int(asked)) if asked.isdecimal() and len(asked) < 7 else 1
-    found = list(rows[(number - 1) * size : number * size + 1])
+    number = _number(query)
+    found = list(rows[(number - 1) * size : reach(query, size)])
     return Page(found[:size], number - 1, number + 1 if len(found) > size else 0)
+
+
+def reach(query: QueryDict, size: int) -> int:
+    """How far into the list `page_of` looks."""
+    return _number(query) * size + 1
+
+
+def _number(query: QueryDict) -> int:
+    asked = query.get("page", "")
+    return max(1, int(asked)) if asked.isdecimal() and len(asked) < 7 else 1

@@ -1,5 +1,8 @@
+import pytest
+
 from runs_app.actions import sessions
-from sessions_app.models import Message
+from sessions_app import index, search
+from sessions_app.models import Message, Session
 from tests.fleet.rows import IN_PROCESS, client_of, queries, said
 
 pytestmark = IN_PROCESS
@@ -30,9 +33,40 @@ def test_forks_show_what_they_inherited_from_a_deleted_session(owner):
 
 def test_results_come_in_pages_of_a_fixed_number_of_queries(staff):
     first, client = said(staff, *["word"] * 5), client_of(staff)
-    assert queries(client, "/search/?q=word") == 4
+    assert queries(client, "/search/?q=word") == 5
     for _ in range(15):
         said(staff, "word")
-    assert queries(client, "/search/?q=word") == 4
+    assert queries(client, "/search/?q=word") == 5
     assert "?q=word&amp;page=2" in client.get("/search/?q=word").text
     assert {key: len(hits) for key, hits in found(staff, q="word", page=2).items()} == {first.id: 3}
+
+
+@pytest.mark.parametrize("query", ["common", "half", "early", "titled", "common early"])
+def test_starting_from_the_latest_sessions_finds_what_starting_from_the_hits_does(owner, other, monkeypatch, query):
+    root, gone = said(owner, "common early", *["early"] * 30), said(owner, "common early")
+    for number in range(8):
+        said(owner, "common half" if number % 2 else "common", title="titled" * (number < 3))
+        said(other, "common half early", title="titled")
+    sessions.fork(sessions.fork(root.id, owner, "web").id, owner, "web")
+    sessions.fork(root.id, owner, "web", root.snapshots.get(depth=0).id)
+    sessions.fork(gone.id, owner, "web")
+    sessions.delete(gone.id)
+
+    def first(count, newest):
+        return list(search.sessions(Session.objects.filter(owner=owner), query, newest).order_by("-created_at")[:count])
+
+    expected = first(20, None)
+    assert len(expected) >= 3
+    monkeypatch.setattr(search, "HITS_A_LOOK", 0)
+    for count_hits in (index.count, lambda query, most: most):
+        monkeypatch.setattr(index, "count", count_hits)
+        for count in (1, 3, 20):
+            assert first(count, count) == expected[:count]
+
+
+def test_a_common_word_is_looked_for_in_the_latest_sessions_alone(owner, other):
+    said(owner, *["word"] * (search.HITS_A_LOOK + 40))
+    latest = [said(owner, "word") for _ in range(2)]
+    assert set(search.sessions(Session.objects.all(), "word", newest=1)) == set(latest)
+    assert len(found(owner, q="word")) == 3
+    assert found(other, q="word") == {}

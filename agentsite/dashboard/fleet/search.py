@@ -9,7 +9,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 
 from agentsite.dashboard import listing
-from agentsite.dashboard.paging import page_of
+from agentsite.dashboard.paging import page_of, reach
 from agentsite.dashboard.views.doors import Request, page
 from sessions_app import search, words
 from sessions_app.models import Message, Session
@@ -28,8 +28,8 @@ def show(request: Request) -> HttpResponse:
     context: dict[str, Any] = {"query": query, "everyone": everyone, "may_review": reviewer}
     if query:
         among = Session.objects.all() if everyone else Session.objects.filter(owner=request.user)
-        found = listing.described(search.sessions(among, query)).order_by("-created_at", "-id")
-        context["page"] = shown = page_of(found, request.GET, PAGE)
+        found = listing.described(search.sessions(among, query, reach(request.GET, PAGE)))
+        context["page"] = shown = page_of(found.order_by("-created_at", "-id"), request.GET, PAGE)
         hits = _hits(shown.rows, query)
         context["results"] = [(row, _marked(listing.name(row), query), hits[row.id]) for row in shown.rows]
     return render(request, "fleet/search.html", context)
@@ -37,8 +37,10 @@ def show(request: Request) -> HttpResponse:
 
 def _hits(sessions: list[Session], query: str) -> defaultdict[str, list[dict[str, Any]]]:
     """The latest matches of each session. A fork with none of its own shows those that it inherited."""
+    if not sessions:
+        return defaultdict(list)
     place = Window(RowNumber(), partition_by="snapshot__session", order_by="-id")
-    own = search.messages(query).filter(snapshot__session__in=sessions)
+    own = search.messages(query, Message.objects.filter(snapshot__session__in=sessions))
     latest = own.annotate(found_in=F("snapshot__session"), place=place).filter(place__lte=SNIPPETS)
     rows = list(latest.values_list(*COLUMNS))
     matched = {row[-1] for row in rows}
