@@ -1,7 +1,9 @@
 from datetime import timedelta
 
+from django.core.cache import cache
 from django.utils import timezone
 
+from agentsite.dashboard.fleet import sums
 from runs_app.models import Run, Worker
 from tests.fleet.rows import IN_PROCESS, client_of, ended, queries, queued
 
@@ -63,6 +65,25 @@ def test_a_bulk_action_does_what_it_may_and_says_what_it_left(owner, other, revi
 def test_the_overview_makes_a_fixed_number_of_queries(staff, owner):
     client = client_of(staff)
     for _ in range(2):
-        assert [queries(client, f"/overview/{part}") for part in ("", "?status=failed", "now/")] == [12, 12, 6]
+        assert [queries(client, f"/overview/{part}") for part in ("", "?status=failed", "now/")] == [13, 13, 6]
         for _ in range(3):
             queued(owner), ended(owner, "failed", "model_error")
+
+
+def test_a_busy_site_sums_its_earlier_days_once_for_each_view_and_today_each_time(owner, other, staff, monkeypatch):
+    monkeypatch.setattr(sums, "KEPT_FROM_RUNS", 1)
+    yesterday = timezone.now() - timedelta(days=1)
+    ended(owner, cost=1, model_ms=100, at=yesterday), ended(other, cost=2, model="large", at=yesterday)
+
+    def total(user, **query):
+        return client_of(user).get("/overview/period/", query).context["total"]
+
+    try:
+        assert [queries(client_of(staff), "/overview/period/") for _ in range(2)] == [6, 4]
+        ended(owner, cost=4, model_ms=300)
+        for _ in range(2):
+            assert [total(user).spent for user in (staff, owner, other)] == [7, 5, 2]
+            assert (total(staff, model="large").spent, total(staff, days=1).spent) == (2, 4)
+            assert (total(staff, by="model").runs, total(staff, by="model").call_ms) == (3, 200)
+    finally:
+        cache.clear()

@@ -110,7 +110,7 @@ def _period(scope: Scope) -> dict[str, Any]:
 
 def _listed(scope: Scope) -> QuerySet[Run]:
     if scope.status in (Run.Status.FAILED, Run.Status.CANCELLED, Run.Status.COMPLETED):
-        found = scope.runs().filter(status=scope.status)
+        found = scope.runs(scope.since, scope.now).filter(status=scope.status)
     elif scope.status == "active":
         found = scope.unended()
     else:

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from django.contrib.auth.models import User
 from django.db.models import DateField, Expression, ExpressionWrapper, F, IntegerField, QuerySet
 from django.db.models.functions import Cast, Coalesce
+from django.db.models.lookups import Exact
 from django.http import QueryDict
 from django.utils import timezone
 
@@ -37,8 +38,6 @@ TURN_KEYS: dict[str, Expression | F] = {
     "agent": F("agent"),
     "user": F("snapshot__session__owner__username"),
 }
-# The sum hides the index on owners from SQLite, which would start from all of a user's sessions, of any age.
-OWNER = ExpressionWrapper(F("session__owner") + 0, IntegerField())
 
 
 class Scope:
@@ -52,31 +51,34 @@ class Scope:
         self.status = _pick(query, "status", LISTS, "active")
         names = ("model", "agent", "user") if self.everyone else ("model", "agent")
         self.filters = {name: value for name in names if (value := clean(query.get(name, ""))[:150])}
-
-    @property
-    def since(self) -> datetime:
-        midnight = timezone.now().replace(hour=0, minute=0, second=0, microsecond=0)
-        return midnight - timedelta(days=int(self.days) - 1)
+        self.now = timezone.now()
+        self.today = self.now.replace(hour=0, minute=0, second=0, microsecond=0)
+        self.since = self.today - timedelta(days=int(self.days) - 1)
 
     def unended(self) -> QuerySet[Run]:
         """Of any age. The subquery keeps the planner on the small index of these runs, whatever is asked of them."""
         return self._runs().filter(id__in=Run.objects.filter(ended_at=None).values("id"))
 
-    def runs(self) -> QuerySet[Run]:
-        return self._runs().filter(created_at__range=(self.since, timezone.now()))
+    def runs(self, start: datetime, end: datetime) -> QuerySet[Run]:
+        return self._runs().filter(created_at__gte=start, created_at__lt=end)
 
-    def turns(self) -> QuerySet[Turn]:
+    def turns(self, start: datetime, end: datetime) -> QuerySet[Turn]:
         """Spend is summed over these: a run's own usage includes its subagents', and an imported turn cost nothing."""
-        turns = Turn.objects.filter(started_at__range=(self.since, timezone.now())).exclude(run_id="")
+        turns = Turn.objects.filter(started_at__gte=start, started_at__lt=end).exclude(run_id="")
         for name, value in self.filters.items():
             turns = turns.alias(**{f"its_{name}": TURN_KEYS[name]}).filter(**{f"its_{name}": value})
-        return turns if self.everyone else turns.filter(snapshot__session__owner=self.user)
+        return turns if self.everyone else turns.filter(_is("snapshot__session__owner", self.user))
 
     def _runs(self) -> QuerySet[Run]:
         runs = Run.objects.all()
         for name, value in self.filters.items():
             runs = runs.alias(**{f"its_{name}": RUN_KEYS[name]}).filter(**{f"its_{name}": value})
-        return runs if self.everyone else runs.alias(whose=OWNER).filter(whose=self.user.pk)
+        return runs if self.everyone else runs.filter(_is("session__owner", self.user))
+
+
+def _is(owner: str, user: User) -> "Exact[int]":
+    """The sum hides the index on owners from SQLite, which would start from all of a user's sessions, of any age."""
+    return Exact(ExpressionWrapper(F(owner) + 0, IntegerField()), user.pk)
 
 
 def _pick(query: QueryDict, name: str, choices: Collection[str], default: str) -> str:
