@@ -6,12 +6,13 @@ LISTS = ("messages", "runs", "turns", "snapshots", "events", "files")
 
 
 def of_session(api, session_id):
-    """With the state, and the files, of every snapshot on every branch."""
+    """With the state and the files at the end of every branch."""
     root = f"sessions/{session_id}"
     paths = [f"{root}/", f"tool-calls/?session={session_id}", *(f"{root}/{name}/" for name in LISTS)]
-    for snapshot in api.snapshots(session_id):
-        paths += [f"snapshots/{snapshot['id']}/", listing := f"{root}/files/?snapshot={snapshot['id']}"]
-        paths += [f"{root}/files/{file['path']}?snapshot={snapshot['id']}" for file in api.rows(listing)]
+    parents = {snapshot["id"]: snapshot["parent"] for snapshot in api.snapshots(session_id)}
+    for end in parents.keys() - parents.values():
+        paths += [f"snapshots/{end}/", listing := f"{root}/files/?snapshot={end}"]
+        paths += [f"{root}/files/{file['path']}?snapshot={end}" for file in api.rows(listing)]
     return {path: ask(api, path) for path in paths}
 
 

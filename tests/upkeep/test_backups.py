@@ -1,6 +1,5 @@
 import json
 import stat
-import subprocess
 from zipfile import ZipFile
 
 import pytest
@@ -11,16 +10,15 @@ from django.utils import timezone
 from agentsite.backups import archive, copying
 from tests.support.probes import Probe
 from tests.support.scripts import call, script
-from tests.support.site import AGENTSITE
 from tests.upkeep import answers
 from tests.work.steps import upload
 
 
 def refusal(site, *arguments):
-    done = subprocess.run([AGENTSITE, *arguments], env=site.env, capture_output=True, text=True)
-    assert done.returncode == 1, done.stdout
-    assert "Traceback" not in done.stderr
-    return done.stderr
+    process = site.spawn(*arguments)
+    assert process.wait() == 1
+    assert "Traceback" not in process.log
+    return process.log
 
 
 def test_a_backup_taken_in_mid_run_comes_back_whole_and_repeats_no_unsafe_tool(make_site, probe, tmp_path):

@@ -1,0 +1,98 @@
+"""Using a site as people do, until each of its tables has rows."""
+
+from tests.support.probes import Probe
+from tests.support.scripts import call, calls, fail, hold, say, script
+from tests.unattended.events import errands_done
+from tests.work.steps import FILE_TOOLS, PNG, upload, use
+
+ENVIRONMENT = {
+    "AGENTSITE_SECRET_KEY": "the secret key of the recorded sites, which protects nothing real",
+    "AGENTSITE_MODULES": "tests.support.tools,tests.upkeep.promises.tools",
+    "AGENTSITE_ALLOWED_PRIVATE_HOSTS": "127.0.0.1",
+}
+TOOLS = [*FILE_TOOLS, "task", "ask_user", "put_file", "unsafe", "ask_always", "narrate", "absent"]
+WORD = "Quitten"
+
+
+def furnish(site, desk):
+    """Return the webhook's secret."""
+    api, prices = site.api, {"input_price": 1, "output_price": 2}
+    site.new_model(name="chat", locked=True, settings={"temperature": 0.5}, **prices)
+    site.new_model("anthropic", name="claude", locked=True, **prices)
+    site.new_model(name="down", model_id="scripted-down", fallback="chat", **prices)
+    site.new_model(name="desk", base_url=desk.url)
+    api.new_agent(name="tester", tools=TOOLS, instructions="Be brief.", budget={"max_turns": 20})
+    api.new_agent(name="mindful", model="desk", tools=["remember"], approvals={"remember": "once"})
+    api.post("tool-servers/", name="unused", transport="stdio", command="no-such-program", env={"KEY": "a secret"})
+    api.patch("allowances/ada/", concurrent_runs=50)
+    api.post("memories/", text="Lives in Porto.")
+    for name, paused in (("Paused", True), ("Daily", False)):
+        api.post("schedules/", name=name, cron="0 9 * * *", agent="tester", input="Report.", paused=paused)
+    return api.post("webhooks/", url=desk.url)["secret"]
+
+
+def cause_every_event(api):
+    """Return the main session, and the events seen. A later release is run through the same steps."""
+    session = api.new_session(title="Grüße 🌍", metadata={"ticket": 7})
+    path = f"sessions/{session['id']}"
+    upload(api, session, "pictures/cat.png", PNG)
+    patch = [{"op": "add", "path": "/fruit", "value": [WORD, 1.5, None]}]
+    edits = calls(use("write_file", path="notes.md", content=f"{WORD}\r\n"), use("update_state", patch=patch))
+    task = call("task", agent="tester", prompt=script(call("write_file", path="child.txt", content="Hi"), "Wrote."))
+    narration = Probe()
+    steps = script(edits, task, call("narrate", probe=narration), say(f"{WORD} ", "sind reif.", think="Hm."))
+    body = {"input": steps, "attachments": ["pictures/cat.png"], "stream": True}
+    with api.stream(f"{path}/runs/", body, headers={"Idempotency-Key": "first"}) as stream:
+        stream.until("tool.delta")
+        narration.open()
+        first = stream.until("run.ended")["data"]
+
+    api.ask(session, script(call("put_file", path="notes.md", text=None), "Left behind."))
+    api.rewind(session, first["snapshot"])
+    asking = api.ask(session, script(call("ask_always", probe=Probe()), "Approved."))
+    api.send(session, script("Steered."), on_busy="steer")
+    api.decide(api.tool_calls(asking)[0], "approve")
+    api.wait_for(asking, "completed")
+    failed = api.ask(session, script(fail(503, "Mended.", times=1)), budget={"retry_seconds": 0})
+    api.wait_for(api.retry(failed), "completed")
+    api.wait_for(api.send(session, script("Spared."), model="down", budget={"retry_seconds": 0}), "completed")
+    api.wait_for(api.post(f"{path}/compact/"), "completed")
+    held = api.send(session, script(say("Half ", hold(Probe()), "never sent")))
+    with api.stream(f"runs/{held['id']}/stream/") as half:
+        half.until("text.delta")
+    api.cancel(held)
+    api.patch(f"{path}/", title="Grüße, renamed")
+    api.post(f"sessions/{(fork := api.fork(session, snapshot=first['snapshot']))['id']}/end/")
+    api.ask(untitled := api.new_session(agent="mindful", title=""), "I like tea.")
+    errands_done(api, untitled)
+    return session, [*stream.seen, *(event for each in (session, fork, untitled) for event in api.events(each))]
+
+
+def add_the_rest(api, session, export):
+    """Trials, an import, a schedule's session, signed reasoning, and history that has outlived its session."""
+    first = api.rows(f"sessions/{session['id']}/runs/")[0]
+    compared = api.post(f"sessions/{session['id']}/compare/", input=script("Compared."), models=["chat", "claude"])
+    scheduled = api.post(f"schedules/{api.rows('schedules/')[0]['id']}/run/")
+    for run in (*compared["runs"], api.post(f"runs/{first['id']}/replay/"), scheduled):
+        api.wait_for(run, "completed")
+    assert api.request("POST", "sessions/import/", content=export).status_code == 201
+    api.ask(doomed := api.new_session(model="claude"), script(say("Inherited.", think="Signed.")))
+    api.fork(doomed, title="Heir")
+    api.delete(f"sessions/{doomed['id']}/")
+
+
+def leave_unfinished(api, gate):
+    """Return runs in each state that an upgrade can meet them in. All that is under way is held at the gate."""
+    steps = {
+        "approval": call("ask_always", probe=Probe()),
+        "question": call("ask_user", question="Which?"),
+        "in a tool": call("unsafe", probe=gate, block=True),
+        "in an answer": say("Went ", hold(gate), "on."),
+    }
+    runs = {name: api.send(api.new_session(title=name), script(step, "Went on.")) for name, step in steps.items()}
+    runs["queued"] = api.send(runs["in an answer"]["session"], script("Went on."))
+    runs["untitled"] = api.ask(api.new_session(model="desk", title=""), f"Hold the title at {gate}.")
+    for name in ("approval", "question"):
+        api.wait_for(runs[name], "waiting")
+    gate.wait_reached(3)
+    return {name: run["id"] for name, run in runs.items()}

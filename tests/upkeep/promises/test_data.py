@@ -1,0 +1,97 @@
+"""The second promise: what was stored with a release opens whole."""
+
+import gzip
+import json
+import threading
+
+import pytest
+from standardwebhooks import Webhook as Verifier
+
+from tests.support.probes import Probe
+from tests.support.scripts import script
+from tests.support.waiting import wait_until
+from tests.unattended.desk import Desk
+from tests.upkeep import answers
+from tests.upkeep.database import sql
+from tests.upkeep.promises import RELEASES, filling, names
+
+
+@pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
+def release(request):
+    return request.param
+
+
+@pytest.fixture
+def desk():
+    with Desk() as desk:
+        threading.Thread(target=desk.serve_forever, args=(0.05,)).start()
+        yield desk
+        desk.shutdown()
+
+
+@pytest.fixture
+def upgraded(release, make_site, desk):
+    """Today's code on a release's database, and the facts that were recorded with it."""
+    site = make_site(blank=True, serve=False, **filling.ENVIRONMENT)
+    engine = "postgresql" if site.postgres else "sqlite"
+    site.command("restore", release / f"{engine}.zip", "--resume")
+    text = gzip.decompress((release / f"{engine}.json.gz").read_bytes()).decode()
+    # Before anything runs, since the recorded ports may be anyone's by now.
+    old, new = json.loads(text)["addresses"], {"model_server": site.model_server.url, "desk": desk.url}
+    for name in new:
+        text = text.replace(old[name], new[name])
+        for table, column in (("runs_app_languagemodel", "base_url"), ("runs_app_webhook", "url")):
+            sql(site, f"UPDATE {table} SET {column} = replace({column}, '{old[name]}', '{new[name]}')")
+    facts = json.loads(text)
+    site.tokens = facts["tokens"]
+    Probe(facts["gate"]).open()
+    site.serve()
+    return site, facts
+
+
+def test_a_released_database_opens_whole_and_its_work_goes_on(release, upgraded, desk):
+    site, facts = upgraded
+    api, bob, runs = site.api, site.user("bob"), facts["unfinished"]
+    now = {path: answers.ask(api, path) for path in facts["answers"]}
+    assert list(answers.losses(facts["answers"], now)) == []
+    assert "secrets of" not in site.log  # The warning for those that cannot be decrypted.
+    with site.new_browser("ada") as http:
+        assert {http.get(f"/sessions/{session['id']}/").status_code for session in now["sessions/"]} == {200}
+
+    # The models insist on their stored keys.
+    decisions = {"approval": "approval", "question": "answer", "in a tool": "unknown_outcome"}
+    for name, reason in decisions.items():
+        (call,) = bob.tool_calls(bob.wait_for(runs[name], "waiting"))
+        assert call["waiting_for"] == reason
+        bob.decide(call, "answer", text="This one.")
+    for name in (*decisions, "in an answer", "queued"):
+        assert bob.wait_for(runs[name])["output"] == "Went on."
+    wait_until(lambda: bob.session(bob.run(runs["untitled"])["session"])["title"], "the title")
+    compacted = next(session for session in now["sessions/?q=renamed"] if not session["parent"])
+    run = api.ask(compacted, script("Still here."))
+    assert run["output"] == "Still here."
+    headers, body = wait_until(lambda: next((each for each in desk.requests if run["id"] in each[1]), None))
+    assert Verifier(facts["webhook_secret"]).verify(body, headers)["data"] == run
+
+    # Of the first promise, but here to spare a site.
+    _, events = filling.cause_every_event(api)
+    assert list(names.breaks(json.loads((release / "events.json").read_text()), names.of_events(events))) == []
+
+
+def test_a_released_export_is_imported_whole(release, api):
+    def steps(export):
+        """The session is another, with new ids for its calls and new times for its snapshots."""
+        header, *lines, footer = map(json.loads, export.splitlines())
+        ids = [call["id"] for line in lines for message in line.get("messages", []) for call in message["tool_calls"]]
+        text = json.dumps(
+            [header["title"], header["metadata"], footer["totals"], *(line | {"at": 0} for line in lines)]
+        )
+        for number, call_id in enumerate(ids):
+            text = text.replace(call_id, f"call {number}")
+        return json.loads(text)
+
+    export = (release / "export.jsonl").read_bytes()
+    response = api.request("POST", "sessions/import/", content=export)
+    assert response.status_code == 201, response.text
+    again = api.request("GET", f"sessions/{response.json()['id']}/export/").content
+    assert list(answers.losses(steps(export), steps(again))) == []
