@@ -3,6 +3,7 @@ from django.contrib.auth.models import Permission, User
 from django.template.loader import render_to_string
 from django.test import Client
 
+from agentsite.dashboard.live.drawing import View, draw
 from agentsite.dashboard.live.screen import Screen
 from runs_app.actions import catalog, sessions
 from runs_app.local import catalog as local
@@ -39,10 +40,11 @@ def test_pages_make_as_many_queries_for_much_as_for_little(owner, own):
 
 def test_an_event_sends_only_what_it_changed(owner, own):
     talk(own, 3)
-    screen = Screen(owner, own.id, Session.objects.get().head_id, 0)
-    screen.refresh()
+    view = View(own.id, Session.objects.get().head_id, 0)
+    screen = Screen(owner, owner.pk, view)
+    screen.show(draw(owner, view))
     sessions.update(own.id, title="Renamed")
-    content = screen.refresh()["content"]
+    content = screen.show(draw(owner, view))["content"]
     assert content.count("<hx-partial") == 1
     assert "Renamed" in content
 

@@ -85,5 +85,10 @@ def stream(frames: Iterable[Frame], answers: Mapping[str, Answer]) -> str:
     return swaps
 
 
+def only_appends(frames: Iterable[Frame]) -> bool:
+    """Whether `stream` has no Markdown to render for them, which could hold up an event loop."""
+    return not any(frame["type"] == "text.delta" and "\n" in frame["data"]["text"] for frame in frames)
+
+
 def _plain(target: str, offset: int, text: str) -> str:
     return append_text(target, text) if offset else swap(target, "innerMorph", format_html("<span>{}</span>", text))

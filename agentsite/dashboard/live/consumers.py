@@ -6,6 +6,7 @@ from django.contrib.auth.models import User
 from django.template.loader import render_to_string
 
 from agentsite.dashboard import listing
+from agentsite.dashboard.live.drawing import View
 from agentsite.dashboard.live.screen import Screen
 from agentsite.dashboard.live.swaps import swap
 from agentsite.sockets import PageFeed
@@ -26,8 +27,10 @@ class SessionFeed(PageFeed):
         tip, floor, mark = self.query.get("tip", ""), self.query.get("floor", ""), self.query.get("mark", "0")
         if not (tip.isalnum() and floor.isdecimal() and len(floor) < 10 and mark.isdecimal() and len(mark) < 19):
             return False
-        reading = bool(self.query.get("reading"))
-        self.screen = Screen(self.viewer.user, self.session_id, tip, int(floor), int(mark), reading)
+        if (owner_id := Session.objects.filter(id=self.session_id).values_list("owner", flat=True).first()) is None:
+            return False
+        view = View(self.session_id, tip, int(floor), int(mark), bool(self.query.get("reading")))
+        self.screen = Screen(self.viewer.user, owner_id, view)
         return self._may_read()
 
     async def feed(self) -> None:
@@ -35,7 +38,7 @@ class SessionFeed(PageFeed):
         self._drawing = asyncio.Lock()
         self._relays: dict[str, asyncio.Task[None]] = {}
         with suppress(Session.DoesNotExist):
-            await self.send(json.dumps(await threads.read(self.screen.refresh)))
+            await self.send(json.dumps(await self.screen.open()))
             async with asyncio.TaskGroup() as group:
                 self._match_relays(group)
                 await asyncio.wait([self._relays[self.session_id]])
@@ -53,7 +56,7 @@ class SessionFeed(PageFeed):
             async with aclosing(watch(session_id, after, allowed=self._may_read)) as batches:
                 async for batch in batches:
                     async with self._drawing:
-                        for message in await threads.read(self.screen.follow, batch) if batch else ():
+                        for message in await self.screen.follow(batch):
                             await self.send(json.dumps(message))
                         self._match_relays(group)
                     await asyncio.sleep(SESSION_PAUSE)

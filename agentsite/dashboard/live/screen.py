@@ -1,108 +1,72 @@
-"""What one open session page shows, and the swaps that bring it up to date.
+"""What one open session page shows, and the messages that bring it up to date.
 
 Events only say when to look: the page is drawn from the rows, so a missed or repeated event does no harm.
 """
 
-from collections.abc import Sequence
+import asyncio
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.template.loader import render_to_string
-from django.utils.http import urlencode
 
-from agentsite.dashboard import activity, listing, surroundings, transcript
-from agentsite.dashboard.live.answer import Answer, stream
-from agentsite.dashboard.live.swaps import swap
-from agentsite.dashboard.steps import Step
-from sessions_app import tree
-from sessions_app.models import Session, Snapshot
+from agentsite.dashboard.live.answer import Answer, only_appends, stream
+from agentsite.dashboard.live.drawing import Drawing, View, audience, draw
+from sessions_app import threads
 from sessions_app.shapes import Frame
 
-REGIONS = ("heading", "alerts", "line", "progress", "controls", "contents")
-REGIONS_WHEN_READING = ("heading", "contents")
+SHARED_SECONDS = 2
 
-
-def address(session_id: str, tip: str, floor: int, mark: int = 0, reading: bool = False) -> str:
-    """Where a page connects that shows the branch from depth `floor` to the snapshot `tip`."""
-    query = {"tip": tip, "floor": str(floor), "mark": str(mark), "reading": "1" if reading else ""}
-    return f"/ws/pages/sessions/{session_id}/?{urlencode(query)}"
-
-
-def regions_context(user: User, session: Session) -> dict[str, Any]:
-    around = surroundings.context(user, session)
-    return around | activity.context(session, around["line"]) | {"tip": surroundings.tip(session)}
+_latest: dict[Hashable, asyncio.Task[Drawing]] = {}
 
 
 class Screen:
-    """`seqs` names the last event drawn, for the session and for each subagent's that is nested in the page.
+    """Its coroutines raise Session.DoesNotExist."""
 
-    A page that is `reading` a branch keeps its transcript wherever the head goes.
-    """
-
-    def __init__(self, user: User, session_id: str, tip: str, floor: int, mark: int = 0, reading: bool = False) -> None:
+    def __init__(self, user: User, owner_id: int, view: View) -> None:
         self.seqs: dict[str, int] = {}
-        self._user, self._session_id, self._tip, self._floor = user, session_id, tip, floor
-        self._mark, self._reading = mark, reading
+        self._user, self._audience, self._view = user, audience(user, owner_id), view
         self._shown: dict[str, int] = {}
         self._answers: dict[str, Answer] = {}
 
-    def follow(self, frames: Sequence[Frame]) -> list[dict[str, Any]]:
+    async def open(self) -> dict[str, Any]:
+        """Not shared, since an older drawing would take back what the page has just loaded."""
+        return self.show(await threads.read(draw, self._user, self._view))
+
+    async def follow(self, frames: Sequence[Frame]) -> list[dict[str, Any]]:
         """The messages for the page. Words come in one of their own, after the one that makes their place."""
-        is_stale = any(frame.get("seq", 0) > self.seqs.get(frame["session"], 0) for frame in frames)
-        messages = [self.refresh()] if is_stale else []
-        if not self._reading and (swaps := stream(frames, self._answers)):
-            messages.append({"content": swaps})
-        return messages
-
-    def refresh(self) -> dict[str, Any]:
-        """Raises Session.DoesNotExist."""
-        session = surroundings.sessions(self._user).get(id=self._session_id)
-        context = regions_context(self._user, session) | {"mark": self._mark, "reading": self._reading}
-        before, self._shown = self._shown, {}
-        self.seqs = {session.id: session.last_seq}
-        swaps = "" if self._reading else self._transcript(session, context, before)
-        for region in REGIONS_WHEN_READING if self._reading else REGIONS:
-            swaps += self._morph(region, render_to_string(f"session/{region}.html", context), before)
-        resume = address(session.id, self._tip, self._floor, self._mark, self._reading)
-        return {"content": swaps, "resume": resume, "title": listing.name(session)}
-
-    def _transcript(self, session: Session, context: dict[str, Any], before: dict[str, int]) -> str:
-        tip = surroundings.tip(session)
-        shared = self._last_shared_depth(tip)
-        if shared is None:
-            steps = transcript.window(session, tip)
-            self._floor = steps[0].snapshot.depth
-            swaps = swap("#steps", "innerMorph", render_to_string("session/steps.html", context | {"steps": steps}))
+        news = {
+            frame["session"]: frame["seq"]
+            for frame in frames
+            if frame.get("seq", 0) > self.seqs.get(frame["session"], 0)
+        }
+        messages = [self.show(await self._drawing(self.seqs | news))] if news else []
+        if self._view.reading:
+            return messages
+        if only_appends(frames):
+            swaps = stream(frames, self._answers)
         else:
-            kept, *new = steps = transcript.steps(session, tip, shared)
-            name = f"step-{kept.snapshot.id}"
-            swaps = self._morph(name, render_to_string("session/step.html", context | {"step": kept}), before)
-            if kept.snapshot.id != self._tip:
-                swaps += swap(f"#{name} ~ .step", "delete")
-            for step in new:
-                html = render_to_string("session/step.html", context | {"step": step})
-                self._shown[f"step-{step.snapshot.id}"] = hash(html)
-                swaps += swap("#steps", "beforeend", html)
-        self._tip = tip.id
-        self._listen_to(list(steps[-1].with_nested()))
-        return swaps
+            swaps = await threads.read(stream, frames, self._answers)
+        return [*messages, {"content": swaps}] if swaps else messages
 
-    def _listen_to(self, steps: list[Step]) -> None:
-        streaming = [step.turn.id for step in steps if step.turn and step.is_streaming]
-        self._answers = {turn: self._answers.get(turn) or Answer(turn) for turn in streaming}
-        children = [card.child.session for step in steps for card in step.cards if card.child and card.awaits_child]
-        self.seqs |= {child.id: child.last_seq for child in children}
+    def show(self, drawing: Drawing) -> dict[str, Any]:
+        changed = [part.swap for part in drawing.parts if self._shown.get(part.element) != part.fingerprint]
+        self._shown = {part.element: part.fingerprint for part in drawing.parts if part.element}
+        self._answers = {turn: self._answers.get(turn) or Answer(turn) for turn in drawing.streaming}
+        self._view, self.seqs = drawing.view, drawing.seqs
+        return {"content": "".join(changed), "resume": drawing.address, "title": drawing.title}
 
-    def _last_shared_depth(self, tip: Snapshot) -> int | None:
-        """Where the page's branch and the session's part, unless that is out of the page's sight or long ago."""
-        if tip.id == self._tip:
-            return tip.depth
-        if tip.parent_id == self._tip:
-            return tip.depth - 1
-        lowest = max(self._floor, tip.depth - transcript.WINDOW)
-        shown = tree.branch(self._tip, lowest).filter(depth__gte=lowest)
-        return shown.filter(id__in=tree.lineage(Snapshot, tip.id, lowest)).values_list("depth", flat=True).last()
+    async def _drawing(self, seqs: dict[str, int]) -> Drawing:
+        """One that has these events in it: that of another page with the same view and rights, or else a new one."""
+        key, tried = (self._audience, self._view), None
+        while (task := _latest.get(key)) and task is not tried:
+            drawing, tried = await asyncio.shield(task), task
+            if all(drawing.seqs.get(session_id, seq) >= seq for session_id, seq in seqs.items()):
+                return drawing
+        task = _latest[key] = asyncio.create_task(threads.read(draw, self._user, self._view))
+        task.add_done_callback(lambda done: done.get_loop().call_later(SHARED_SECONDS, _forget, key, done))
+        return await asyncio.shield(task)
 
-    def _morph(self, element_id: str, html: str, before: dict[str, int]) -> str:
-        self._shown[element_id] = hash(html)
-        return "" if before.get(element_id) == hash(html) else swap(f"#{element_id}", "outerMorph", html)
+
+def _forget(key: Hashable, task: asyncio.Task[Drawing]) -> None:
+    if _latest.get(key) is task:
+        del _latest[key]

@@ -5,7 +5,7 @@ from django.shortcuts import get_object_or_404, render
 
 from agentsite.dashboard import places, surroundings, transcript
 from agentsite.dashboard.forms import RulesForm, SetupForm, SnapshotForm, TitleForm
-from agentsite.dashboard.live.screen import address, regions_context
+from agentsite.dashboard.live.drawing import View, regions_context
 from agentsite.dashboard.views.doors import Request, action, go_to, page, read, require
 from runs_app.access import may_manage, may_write
 from runs_app.actions import sessions
@@ -17,7 +17,7 @@ def show(request: Request, session_id: str) -> HttpResponse:
     session = get_object_or_404(surroundings.sessions(request.user), id=session_id)
     place = places.asked(session, request.GET)
     steps, reading = transcript.window(session, place.last), place.leaf is not None
-    feed = address(session.id, place.last.id, steps[0].snapshot.depth, place.mark, reading)
+    feed = View(session.id, place.last.id, steps[0].snapshot.depth, place.mark, reading).address
     context = {"steps": steps, "feed": feed, "reading": reading, **vars(place)}
     return render(request, "session/page.html", context | regions_context(request.user, session))
 
