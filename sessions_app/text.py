@@ -2,9 +2,16 @@
 
 import json
 import math
+import re
+from itertools import islice
 from typing import Any, NoReturn
 
+from sessions_app.errors import TooLarge
+
 MAX_DEPTH = 100
+MAX_VALUES = 1_000_000
+
+_VALUE = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[{]|[^\s"\[\]{},:]+')
 
 
 def clean(text: str) -> str:
@@ -30,6 +37,13 @@ def clean_json(value: Any, depth: int = 0) -> Any:
         case None | int() | float():
             return value
     raise ValueError(f"a {type(value).__name__} is not JSON")
+
+
+def parse_json(text: str) -> Any:
+    """Values are counted before they are built, since `{},` is three bytes of text and seventy of memory."""
+    if len(text) > MAX_VALUES and any(islice(_VALUE.finditer(text), MAX_VALUES, None)):
+        raise TooLarge("too_many_values", f"The JSON has more than {MAX_VALUES:,} keys and values.")
+    return json.loads(text)
 
 
 def parse_arguments(raw: str) -> dict[str, Any]:

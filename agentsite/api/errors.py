@@ -11,21 +11,22 @@ from rest_framework import exceptions as drf
 from rest_framework.response import Response
 
 from sessions_app.errors import Conflict, Refusal, TooLarge, TooMany
-from sessions_app.text import clean
+from sessions_app.text import clean, clip
 
 logger = logging.getLogger(__name__)
 
 STATUSES: dict[type[Refusal], int] = {Conflict: 409, TooLarge: 413, TooMany: 429}
+MOST_CAUSES, LONGEST_CAUSE = 20, 1000  # A cause may quote the input, which may be megabytes.
 
 
-class Error(TypedDict):
+class Problem(TypedDict):
     code: str
     message: str
     fields: NotRequired[dict[str, list[str]]]
 
 
 class ErrorShape(TypedDict):
-    error: Error
+    error: Problem
 
 
 def handle(error: Exception, context: Any) -> Response | None:
@@ -42,6 +43,8 @@ def handle(error: Exception, context: Any) -> Response | None:
             return Response(_body("body_too_large", "The body is too large."), 413)
         case django.TooManyFieldsSent():
             return _invalid(["The query has too many parameters."])
+        case drf.UnsupportedMediaType():
+            return Response(_body(error.default_code, f"{error.detail} Send Content-Type: application/json."), 415)
         case drf.APIException():
             headers = {
                 "WWW-Authenticate": getattr(error, "auth_header", None),
@@ -84,8 +87,8 @@ def _messages(detail: Any) -> list[str]:
     if isinstance(detail, dict):
         return [f"{clean(str(place))}: {cause}" for place, inner in detail.items() for cause in _messages(inner)]
     if isinstance(detail, list):
-        return [cause for inner in detail for cause in _messages(inner)]
-    return [clean(str(detail))]
+        return [cause for inner in detail[:MOST_CAUSES] for cause in _messages(inner)]
+    return [clean(clip(str(detail), LONGEST_CAUSE))]
 
 
 def _body(code: str, message: str) -> ErrorShape:

@@ -1,5 +1,6 @@
 """Serializers and fields that take only what they describe."""
 
+import json
 from functools import cache
 from typing import Any
 
@@ -86,6 +87,17 @@ class Object(serializers.Field[Any, Any, Any, Any]):
         return dict(data)
 
 
+class Options(Object):
+    """An object whose members are each checked. Describing a million bad ones would take gigabytes."""
+
+    longest = 100_000
+
+    def to_internal_value(self, data: Any) -> dict[str, Any]:
+        if len(json.dumps(data)) > self.longest:
+            raise serializers.ValidationError(f"As JSON it may be {self.longest:,} characters long.")
+        return super().to_internal_value(data)
+
+
 def _without_defaults(shape: type[pydantic.BaseModel]) -> dict[str, Any]:
     """A generated client would send them, and a value that is sent takes the place of the agent's."""
     schema = shape.model_json_schema()
@@ -96,12 +108,12 @@ def _without_defaults(shape: type[pydantic.BaseModel]) -> dict[str, Any]:
 
 
 @extend_schema_field(_without_defaults(Budget), "Budget")
-class BudgetField(Object):
+class BudgetField(Options):
     default_validators = [validators.validate_budget]
 
 
 @extend_schema_field(_without_defaults(ModelSettings), "Settings")
-class SettingsField(Object):
+class SettingsField(Options):
     default_validators = [validators.validate_settings]
 
 

@@ -13,6 +13,7 @@ from rest_framework.renderers import BaseRenderer
 from rest_framework.request import Request
 
 from sessions_app.errors import TooLarge
+from sessions_app.text import parse_json
 
 
 class JsonParser(BaseParser):
@@ -20,10 +21,13 @@ class JsonParser(BaseParser):
 
     def parse(self, stream: IO[Any], media_type: str | None = None, parser_context: Any = None) -> Mapping[str, Any]:
         too_deep = ParseError(f"The body is nested deeper than {settings.AGENTSITE_MAX_JSON_DEPTH} levels.")
+        data = read_at_most(stream, settings.AGENTSITE_MAX_BODY_BYTES)
         try:
-            body = json.loads(read_at_most(stream, settings.AGENTSITE_MAX_BODY_BYTES))
+            body = parse_json(data.decode(json.detect_encoding(data)))
         except RecursionError:
             raise too_deep from None
+        except UnicodeError:
+            raise ParseError("The body is not text in UTF-8. Save it in that encoding, uncompressed.") from None
         except ValueError as error:
             raise ParseError(f"The body is not JSON: {error}") from None
         if not isinstance(body, dict):

@@ -2,6 +2,7 @@
 
 import base64
 import json
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -14,7 +15,9 @@ from django.core.exceptions import ValidationError
 from runs_app.trajectories import records
 from sessions_app import blobs, files
 from sessions_app.errors import TooLarge
-from sessions_app.text import clean_json
+from sessions_app.text import clean_json, parse_json
+
+MAX_LINES = MAX_MESSAGES = 200_000  # Each is a row or several, and all are written in one transaction.
 
 
 def read(file: IO[bytes]) -> Iterator[tuple[int, records.Record]]:
@@ -24,10 +27,12 @@ def read(file: IO[bytes]) -> Iterator[tuple[int, records.Record]]:
     for number, line in enumerate(iter(partial(file.readline, longest + 1), b""), 1):
         with on_line(number):
             if len(line) > longest:
-                raise ValueError(f"it is longer than {longest:,} bytes")
+                raise TooLarge("line_too_long", f"It is longer than {longest:,} bytes.")
+            if number > MAX_LINES:
+                raise TooLarge("too_many_lines", f"An import may have {MAX_LINES:,} lines.")
             if not (text := line.decode("utf-8-sig").strip()):
                 continue
-            record = records.RECORD.validate_python(whole.admit(clean_json(json.loads(text), depth=-5)))
+            record = records.RECORD.validate_python(whole.admit(clean_json(parse_json(text), depth=-5)))
             whole.check(record)
         yield number, record
     if not whole.ended:
@@ -53,7 +58,7 @@ def _cause(error: Exception) -> str:
             first = error.errors()[0]
             return f"{'.'.join(map(str, first['loc'][1:])) or 'type'}: {first['msg']}"
         case UnicodeError():
-            return "it is not UTF-8; save the file in that encoding"
+            return "it is not text in UTF-8; save the file in that encoding, uncompressed"
         case json.JSONDecodeError():
             return f"it is not one whole JSON object ({error.msg}, column {error.colno})"
         case RecursionError():
@@ -98,24 +103,26 @@ class _Whole:
 
     def _check_step(self, step: records.Step) -> None:
         self._messages += len(step.messages)
+        if self._messages > MAX_MESSAGES:
+            raise TooLarge("too_many_messages", f"An import may have {MAX_MESSAGES:,} messages.")
         for path, digest in step.contents():
             if files.normalize(path) != path:
                 raise ValueError(f"write the path {path!r} as {files.normalize(path)!r}")
             if digest not in self._digests:
                 raise ValueError(f"no earlier line holds the content of {path}")
-        owed: list[str] = []
+        owed: Counter[str] = Counter()
         for message in step.messages:
             if (message.tool_calls and message.role != "assistant") or (message.attachments and message.role != "user"):
                 raise ValueError("only an assistant's message has calls, and only a user's has attachments")
             if message.role != "user" and not isinstance(step, records.Turn):
                 raise ValueError("an input holds only a user's messages")
             if message.role == "tool":
-                if message.tool_call not in owed:
+                if not owed[message.tool_call]:
                     raise ValueError(f"a result answers {message.tool_call!r}, which is no open call of this turn")
-                owed.remove(message.tool_call)
-            owed += [call.id for call in message.tool_calls]
-        if owed:
-            raise ValueError(f"the call {owed[0]!r} has no result")
+                owed[message.tool_call] -= 1
+            owed.update(call.id for call in message.tool_calls)
+        if owed.total():
+            raise ValueError(f"the call {next(owed.elements())!r} has no result")
         if isinstance(step, records.Turn):
             self._turns += 1
             if step.summary and step.summary.messages > self._messages:

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from typing import Annotated, Any, Final, Literal
 
-from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, TypeAdapter
+from pydantic import AwareDatetime, BaseModel, ConfigDict, FailFast, Field, TypeAdapter
 
 FORMAT: Final = "agentsite.trajectory"
 VERSION = 1
@@ -61,8 +61,8 @@ class Message(Part):
     role: Literal["user", "assistant", "tool"]
     text: str
     thinking: str = ""
-    tool_calls: list[Call] = []
-    attachments: list[Attachment] = []
+    tool_calls: Annotated[list[Call], FailFast()] = []
+    attachments: Annotated[list[Attachment], FailFast()] = []
     tool_call: str = ""
     outcome: Literal["", "succeeded", "failed", "denied", "cancelled"] = ""
     duration_ms: Count | None = None
@@ -87,8 +87,8 @@ class Step(Part):
 
     type: Literal["input"] = "input"
     at: Moment
-    messages: list[Message] = []
-    files: dict[str, File | None] = {}
+    messages: Annotated[list[Message], FailFast()] = []
+    files: Annotated[dict[str, File | None], FailFast()] = {}
     state: dict[str, Any] | None = None
 
     def contents(self) -> list[tuple[str, str]]:

@@ -4,6 +4,7 @@ import json
 import pytest
 from websockets.exceptions import InvalidStatus
 
+from sessions_app.text import parse_json
 from tests.support.probes import unique
 from tests.support.scripts import say, script
 
@@ -106,8 +107,21 @@ def test_a_list_that_is_too_long_is_refused_without_a_look_at_its_items(api, ses
     body = {"input": "Hi", "models": ["nothing"] * 100_000}
     error = api.refused(400, "POST", f"sessions/{session['id']}/compare/", body)
     assert error["fields"] == {"models": ["Ensure this field has no more than 6 elements."]}
-    error = api.refused(400, "PATCH", "agents/tester/", {"tools": ["add", *[1] * 100_000]})
+    error = api.refused(400, "PATCH", "agents/tester/", {"tools": ["add", *[1] * 100]})
     assert error["fields"] == {"tools": ["1: Not a valid string."]}
+
+
+def test_millions_of_small_values_are_refused_before_they_are_built_or_described(api, session):
+    send = f"sessions/{session['id']}/runs/"
+    assert api.refused(413, "POST", "sessions/", {"metadata": {"a": [{}] * 10**6}})["code"] == "too_many_values"
+    error = api.refused(400, "POST", send, {"input": "Hi", "budget": dict.fromkeys(range(20_000), 1)})
+    assert error["fields"] == {"budget": ["As JSON it may be 100,000 characters long."]}
+    assert len(api.refused(400, "POST", send, {"input": "Hi", "mode": "x" * 10**5})["message"]) < 2000
+
+
+def test_what_stands_in_a_string_is_not_counted_as_values():
+    value = {"text": '\\", [{' * 10**6}
+    assert parse_json(json.dumps(value)) == value
 
 
 def test_other_mistakes_have_the_same_shape(api):

@@ -3,9 +3,9 @@ from typing import Any, TypeVar, cast
 
 from django.contrib.auth.models import User
 from django.db.models import Model, QuerySet
+from django.http import HttpRequest
 from rest_framework.exceptions import PermissionDenied
 from rest_framework.fields import BooleanField
-from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import Serializer
 from rest_framework.viewsets import GenericViewSet
@@ -38,7 +38,7 @@ class Resource(GenericViewSet[M]):
         digest = getattr(self.request.auth, "digest", "")
         return Viewer(self.user, digest, "" if digest else self.request.session.session_key or "")
 
-    def options(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+    def options(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Response:
         """The header Allow says it all. DRF's own answer needs one serializer for each view."""
         return Response(status=204)
 

@@ -7,7 +7,7 @@ from rest_framework.permissions import SAFE_METHODS, BasePermission, IsAdminUser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from agentsite.api.fields import Body, BudgetField, Flag, Many, ModelName, Number, Object, SettingsField, Text, Whole
+from agentsite.api.fields import Body, BudgetField, Flag, Many, ModelName, Number, Options, SettingsField, Text, Whole
 from agentsite.api.schema import Shown, shown
 from agentsite.api.views.base import Resource
 from agentsite.api.views.owned import documented
@@ -36,8 +36,8 @@ class AgentBody(Body):
     name = Text(max_length=100, trim_whitespace=True)
     model = ModelName()
     instructions = Text(required=False, allow_blank=True)
-    tools = Many(child=Text(), required=False)
-    approvals = Object(required=False, help_text='Tool name to "never", "once" or "always".')
+    tools = Many(child=Text(), required=False, max_length=1000)
+    approvals = Options(required=False, help_text='Tool name to "never", "once" or "always".')
     budget = BudgetField(required=False)
     network = Flag(required=False, help_text="Let its shell reach the network.")
     settings = SettingsField(required=False)

@@ -9,7 +9,7 @@ from rest_framework.permissions import IsAdminUser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from agentsite.api.fields import Body, Many, Object, Text, Whole
+from agentsite.api.fields import Body, Many, Options, Text, Whole
 from agentsite.api.schema import shown
 from agentsite.api.views.base import Resource
 from runs_app.actions import tool_servers
@@ -27,14 +27,14 @@ class ToolServerBody(Body):
     name = Text(max_length=30)
     transport = serializers.ChoiceField(ToolServer.Transport.values)
     command = Text(required=False, allow_blank=True, allow_null=True, max_length=500)
-    args = Many(child=Text(allow_blank=True), required=False)
+    args = Many(child=Text(allow_blank=True), required=False, max_length=1000)
     directory = Text(required=False, allow_blank=True, allow_null=True, max_length=500)
-    env = Object(required=False, help_text=_SECRETS)
+    env = Options(required=False, help_text=_SECRETS)
     url = Text(required=False, allow_blank=True, allow_null=True, max_length=500)
-    headers = Object(required=False, help_text=_SECRETS)
+    headers = Options(required=False, help_text=_SECRETS)
     effect = serializers.ChoiceField(EFFECTS, required=False)
     approval = serializers.ChoiceField(APPROVAL_RULES, required=False)
-    overrides = Object(required=False, help_text="A tool's name to its own effect, approval or both.")
+    overrides = Options(required=False, help_text="A tool's name to its own effect, approval or both.")
     timeout = Whole(required=False, min_value=1, max_value=86_400, help_text="Seconds for one call.")
 
 

@@ -6092,6 +6092,7 @@ components:
           items:
             type: string
             minLength: 1
+          maxItems: 1000
         approvals:
           type: object
           description: Tool name to "never", "once" or "always".
@@ -6867,6 +6868,7 @@ components:
           items:
             type: string
             minLength: 1
+          maxItems: 1000
         approvals:
           type: object
           description: Tool name to "never", "once" or "always".
@@ -7065,6 +7067,7 @@ components:
           type: array
           items:
             type: string
+          maxItems: 1000
         directory:
           type:
           - string
@@ -7912,6 +7915,7 @@ components:
           type: array
           items:
             type: string
+          maxItems: 1000
         directory:
           type:
           - string
