@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from functools import partial
 from typing import ParamSpec, TypeVar
 
@@ -14,6 +14,10 @@ T = TypeVar("T")
 _readers = ThreadPoolExecutor(3, "db-read")
 _writers = ThreadPoolExecutor(1 if connection.vendor == "sqlite" else 4, "db-write")
 
+# A write to SQLite is mostly Python, and lets go of the GIL for each column. A loop that ran beside it would only trade
+# the GIL back and forth, at a fifth more CPU time, so the loop stands still for it this long at most.
+_STAND_STILL = 0.01 if connection.vendor == "sqlite" else 0
+
 
 async def read(job: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
     return await asyncio.wrap_future(_readers.submit(tidily, partial(job, *args, **kwargs)))
@@ -21,7 +25,10 @@ async def read(job: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
 
 async def write(job: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
     """Apart from the readers, so that a writer who waits for a lock holds up no stream."""
-    return await asyncio.wrap_future(_writers.submit(tidily, partial(job, *args, **kwargs)))
+    future = _writers.submit(tidily, partial(job, *args, **kwargs))
+    if _STAND_STILL and wait([future], _STAND_STILL).done:
+        return future.result()
+    return await asyncio.wrap_future(future)
 
 
 def read_now(job: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
