@@ -58,7 +58,7 @@ TIME_ZONE = "UTC"
 USE_I18N = False
 
 REDIS_URL = env.text("REDIS_URL") if env.url("REDIS_URL", "redis", "rediss") else ""
-CHANNEL_LAYERS: dict[str, Any] = {"default": {"BACKEND": "agentsite.serving.memory_layer.MemoryLayer"}}
+CHANNEL_LAYERS: dict[str, Any] = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}}
 if REDIS_URL:
     # The core layer of channels-redis times out when idle and does not outlive a restart of Redis.
     _hosts = [{"address": REDIS_URL, "socket_connect_timeout": 2, "health_check_interval": 10}]

@@ -5,6 +5,7 @@ import inspect
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextvars import copy_context
 from typing import Any, TypeVar
 
 from django.db import connections
@@ -49,5 +50,5 @@ async def _in_thread(work: Callable[[], T]) -> tuple[T] | BaseException:
         finally:
             connections.close_all()
 
-    threading.Thread(target=run, name="tool", daemon=True).start()
+    threading.Thread(target=copy_context().run, args=(run,), name="tool", daemon=True).start()
     return await asyncio.wrap_future(future)

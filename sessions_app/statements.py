@@ -97,7 +97,7 @@ def follow(row: Model, name: str) -> Any:
     """What `getattr` gives for a foreign key."""
     field: Any = row._meta.get_field(name)
     if not field.is_cached(row) and (key := getattr(row, field.attname)) is not None:
-        field.set_cached_value(row, _by_key(field.related_model, type(key)).get(key))
+        field.set_cached_value(row, _by_key(field.related_model, isinstance(key, str)).get(key))
     return getattr(row, name)
 
 
@@ -122,8 +122,8 @@ def _with_question_marks(sql: str, count: int) -> str:
 
 
 @cache
-def _by_key(table: type[Model], kind: type[Argument]) -> Prepared[Model]:
-    return Prepared(lambda key: table._base_manager.filter(pk=key), kind)
+def _by_key(table: type[Model], is_text: bool) -> Prepared[Model]:
+    return Prepared(lambda key: table._base_manager.filter(pk=key), str if is_text else int)
 
 
 def _adapted(values: Iterable[Argument], connection: Any) -> list[Any]:

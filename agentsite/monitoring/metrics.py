@@ -80,7 +80,7 @@ def _recent_turns(now: datetime) -> Iterator[Metric]:
     turns = Turn.objects.filter(started_at__range=(now - RECENT, now)).exclude(run_id="")
     by_status = turns.values_list("model", "status").annotate(n=Count("*"))
     yield _gauge("recent_turns", "Turns that started in the last 5 minutes.", ["model", "status"], by_status)
-    found = turns.values("model").annotate(**{f"of_{name}": value for name, value in sums.items()})
+    found: Any = turns.values("model").annotate(**{f"of_{name}": value for name, value in sums.items()})
     models = {row["model"]: {name: row[f"of_{name}"] for name in sums} for row in found}
     tokens = [(name, way, row[f"{way}_tokens"]) for name, row in models.items() for way in ("input", "output")]
     yield _gauge("recent_tokens", "Tokens of those turns.", ["model", "direction"], tokens)

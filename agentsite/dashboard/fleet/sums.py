@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from datetime import datetime
 from hashlib import sha256
+from typing import Any
 
 from django.core.cache import cache
 from django.db.models import Count, Q, Sum
@@ -42,7 +43,8 @@ class Sums:
             if status == Run.Status.FAILED:
                 self.failures[reason] += count
         for row in scope.turns(start, end).values(name=TURN_KEYS[scope.by]).annotate(**USAGE):
-            self.groups[str(row.pop("name") or "")].update(row)
+            amounts: dict[str, Any] = dict(row)
+            self.groups[str(amounts.pop("name") or "")].update(amounts)
 
 
 def of(scope: Scope) -> Sums:
