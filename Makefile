@@ -2,7 +2,7 @@ PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
-PYTEST := $(BIN)/python -m pytest --numprocesses=auto --maxprocesses=8
+PYTEST := $(BIN)/python -m pytest --numprocesses=auto --dist=worksteal --maxprocesses=8
 
 .PHONY: run test chaos lint constraints
 
@@ -11,7 +11,7 @@ run: .venv/installed
 
 test: .venv/installed-dev
 	$(PYTEST) --database=sqlite
-	$(PYTEST) --database=postgres --database-tests-only
+	$(PYTEST) --database=postgres --second-pass
 
 # For another size or seed: make chaos OPTIONS="--runs 200 --faults 20 --seed 7"
 chaos: .venv/installed-dev

@@ -23,7 +23,7 @@ POSTGRES = pytest.StashKey()
 
 def pytest_addoption(parser):
     parser.addoption("--database", choices=["sqlite", "postgres"], default="sqlite", help="the database to test on")
-    parser.addoption("--database-tests-only", action="store_true", help="only the tests that --database bears on")
+    parser.addoption("--second-pass", action="store_true", help="only the tests worth repeating on another database")
 
 
 def pytest_configure(config):
@@ -55,10 +55,16 @@ def pytest_collection_modifyitems(config, items):
             item.add_marker(MARKER_OF_FIXTURE[fixture])
         if config.getoption("database") == "postgres" and uses_chosen_database(item):
             item.add_marker("postgres")
-    if config.getoption("database_tests_only"):
-        kept = {item for item in items if uses_chosen_database(item) and not item.get_closest_marker("local_model")}
+    if config.getoption("second_pass"):
+        kept = set(filter(is_worth_repeating, items))
         config.hook.pytest_deselected(items=[item for item in items if item not in kept])
         items[:] = [item for item in items if item in kept]
+
+
+def is_worth_repeating(item):
+    marked = {marker.name for marker in item.iter_markers()}
+    model = item.callspec.params.get("each_model", "chat") if hasattr(item, "callspec") else "chat"
+    return uses_chosen_database(item) and model == "chat" and not marked & {"browser", "local_model", "slow"}
 
 
 def uses_chosen_database(item):

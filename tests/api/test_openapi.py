@@ -37,6 +37,6 @@ def test_the_docs_page_works_with_nothing_from_another_host(site, open_page):
     page, urls = open_page(site, username=None), []
     page.on("request", lambda request: urls.append(request.url))
     page.goto("/api/docs/")
-    page.locator("#operations-sessions-sessions_fork_create .opblock-summary-control").click()
+    page.locator("#operations-sessions-sessions_fork_create .opblock-summary-control").dispatch_event("click")
     expect(page.get_by_text("Nothing is copied.")).to_be_visible()
     assert [url for url in urls if not url.startswith((site.url, "data:"))] == []

@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from tests.mcp.servers import ROGUE, Registered, stdio
 from tests.support.probes import unique
 from tests.support.scripts import fail, script
@@ -9,6 +11,7 @@ from tests.support.site import MODELS, PASSWORD
 from tests.support.waiting import wait_until
 
 
+@pytest.mark.slow
 def test_no_key_is_in_an_answer_a_page_an_export_the_log_or_the_home(showroom, receiver):
     site, api, session = showroom, showroom.api, showroom.api.new_session()
     key, variable, header = (unique(f"sk-{kind}-") for kind in ("model", "variable", "header"))

@@ -11,20 +11,24 @@ import threading
 from collections import Counter
 
 from django.db.backends.base.base import BaseDatabaseWrapper
-from django.db.backends.utils import CursorWrapper
+from django.db.backends.signals import connection_created
 
 from tests.support.probes import Probe
 
 orders, passed = Probe(os.environ["COMMIT_PROBE"]), Counter()
 # These come at no fixed place in a run, and would shift the numbers of the points.
 UNCOUNTED = re.compile(r'runs_app_worker|SET "worked_seconds" = %s WHERE')
-plain_execute, plain_commit = CursorWrapper.execute, BaseDatabaseWrapper.commit
+plain_commit = BaseDatabaseWrapper.commit
 
 
-def execute(cursor, sql, params=None):
+def watch(connection, **_):
+    connection.execute_wrappers[:] = [note_writes]
+
+
+def note_writes(execute, sql, params, many, context):
     if sql.lstrip().startswith(("INSERT", "UPDATE", "DELETE")) and not UNCOUNTED.search(sql):
-        cursor.db.wrote = True
-    return plain_execute(cursor, sql, params)
+        context["connection"].wrote = True
+    return execute(sql, params, many, context)
 
 
 def commit(database):
@@ -45,4 +49,5 @@ def pass_point():
             signal.pthread_kill(threading.get_ident(), signal.Signals[name])
 
 
-CursorWrapper.execute, BaseDatabaseWrapper.commit = execute, commit
+connection_created.connect(watch)
+BaseDatabaseWrapper.commit = commit

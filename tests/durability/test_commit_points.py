@@ -1,5 +1,7 @@
 from itertools import count
 
+import pytest
+
 from tests.durability.checks import assert_sound, begin, committed_rows
 from tests.support.client import ENDED
 from tests.support.probes import Probe
@@ -8,6 +10,7 @@ from tests.support.scripts import call, say
 MODULES = "tests.support.tools,tests.durability.commit_points,tests.durability.respawn"
 
 
+@pytest.mark.slow
 def test_a_run_survives_a_kill_on_either_side_of_each_of_its_commits(make_site, redis):
     site, orders = make_site("--no-worker", REDIS_URL=redis.url), Probe()
     worker = site.worker(AGENTSITE_MODULES=MODULES, AGENTSITE_LEASE_SECONDS="0.5", COMMIT_PROBE=orders)

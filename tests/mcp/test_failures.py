@@ -97,8 +97,9 @@ def test_a_deleted_servers_program_is_stopped(api, rogue):
     wait_gone(pid)
 
 
+@pytest.mark.slow
 def test_the_sdk_is_loaded_on_demand_and_no_program_outlives_its_worker(make_site):
-    site = make_site(PYTHONPROFILEIMPORTTIME="1")
+    site = make_site(forked=False, PYTHONPROFILEIMPORTTIME="1")
     server = Registered(site.api, **stdio(ROGUE))
     assert site.api.ask(site.api.new_session(), script(call("add", a=1, b=2), "Done."))["output"] == "Done."
     assert " mcp.client" not in site.log

@@ -94,7 +94,7 @@ def test_the_log_names_each_run_and_quotes_no_text_or_key(deployed, api, session
     assert [secret for secret in (PRIVATE, KEY, api.token, METRICS_TOKEN) if secret in deployed.log] == []
 
 
-@pytest.mark.parametrize("name", ["remark_async"])
+@pytest.mark.parametrize("name", ["remark", "remark_async"])
 def test_what_a_tool_logs_has_the_ids_of_its_run(deployed, api, name):
     session = api.new_session(agent=api.new_agent(tools=[name]))
     run = api.ask(session, script(call(name)))

@@ -38,9 +38,10 @@ When a test fails, its report has what each process logged meanwhile.
 
 Options
     --database=sqlite|postgres  The database of site, make_site and pytest-django.
-    --database-tests-only       Leave out the tests on which that choice has no bearing.
+    --second-pass               Leave out the tests on which that choice has no bearing, those marked browser or slow,
+                                and all protocols of each_model but the first.
     AGENTSITE_TEST_NO_SKIPS=1   Fail, instead of skipping, where a marker's program is missing.
     AGENTSITE_TEST_DOWNLOADS=1  Run the tests marked local_model, which the variable above also does.
 
-The markers browser, postgres and redis follow from the fixtures; add bubblewrap and local_model by hand.
+The markers browser, postgres and redis follow from the fixtures; add bubblewrap, local_model and slow by hand.
 """

@@ -17,9 +17,9 @@ _CONTEXT.set_forkserver_preload(["tests.support.libraries"])
 class Fork:
     """As much of `subprocess.Popen` as `Process` needs."""
 
-    def __init__(self, command, log_path, env, cwd):
+    def __init__(self, command, log_path, env, cwd, output_path=None):
         self.command = command
-        self._child = _CONTEXT.Process(target=_run, args=(command, log_path, env, cwd))
+        self._child = _CONTEXT.Process(target=_run, args=(command, output_path or log_path, log_path, env, cwd))
         self._child.start()
         self.pid = self._child.pid
 
@@ -41,12 +41,12 @@ class Fork:
         return self.returncode
 
 
-def _run(command, log_path, env, cwd):
+def _run(command, output_path, log_path, env, cwd):
     os.setsid()
-    with log_path.open("ab") as log:
-        for stream in (sys.stdout, sys.stderr):
-            os.dup2(log.fileno(), stream.fileno())
-            stream.reconfigure(line_buffering=True)
+    for stream, path in ((sys.stdout, output_path), (sys.stderr, log_path)):
+        with path.open("ab") as file:
+            os.dup2(file.fileno(), stream.fileno())
+        stream.reconfigure(line_buffering=True)
     os.chdir(cwd)
     os.environ.clear()
     os.environ.update(env)

@@ -50,4 +50,5 @@ def nginx():
 
 
 def chromium():
-    return shutil.which("chromium") or shutil.which("chromium-browser")
+    """The headless shell is the same engine, and opens a page for a fraction of the CPU time."""
+    return shutil.which("chromium-headless-shell") or shutil.which("chromium") or shutil.which("chromium-browser")

@@ -3,14 +3,15 @@
 import os
 import re
 import shutil
-import subprocess
 import sys
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import httpx2
 
 from tests.support.client import Api
+from tests.support.forks import Fork
 from tests.support.model_server import KEY
 from tests.support.probes import FOLDER_VARIABLE, unique
 from tests.support.processes import CHECKOUT, Process, free_port
@@ -138,9 +139,11 @@ class Site:
 
     def command(self, *arguments):
         """Run an `agentsite` command that must succeed, and return what it printed."""
-        done = subprocess.run([AGENTSITE, *arguments], env=self.env, cwd=self.folder, capture_output=True, text=True)
-        assert done.returncode == 0, f"agentsite {arguments[0]} failed:\n{done.stdout}{done.stderr}"
-        return done.stdout
+        with TemporaryDirectory() as scratch:
+            output, errors = Path(scratch, "output"), Path(scratch, "errors")
+            code = Fork(list(map(str, [AGENTSITE, *arguments])), errors, self.env, self.folder, output).wait(None)
+            assert code == 0, f"agentsite {arguments[0]} failed:\n{output.read_text()}{errors.read_text()}"
+            return output.read_text()
 
 
 class Cluster(Site):

@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from tests.support.scripts import call, calls, invocation, say, script
 from tests.support.waiting import wait_until
 from tests.unattended.events import data_of
@@ -53,6 +55,7 @@ def test_an_exception_without_a_name_ends_the_run_and_reaches_celery(lab):
     wait_until(lambda: "raised unexpected: ZeroDivisionError" in lab.log)
 
 
+@pytest.mark.slow
 def test_500_turns_on_a_small_window_outlast_compactions_and_a_kill(lab, probe, model_server):
     api = lab.api
     model = lab.new_model(model_id="long-window-3000", context_window=3000, input_price=1, output_price=2)

@@ -1,13 +1,19 @@
 import json
 import stat
+from datetime import timedelta
 from zipfile import ZipFile
 
 import pytest
+from django.contrib.auth.models import User
 from django.core.management import CommandError
 from django.db import connection
+from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 
+from agentsite import schema_updates
 from agentsite.backups import archive, copying
+from runs_app.actions import catalog, runs, sessions
+from runs_app.models import Agent, LanguageModel, Run, Schedule
 from tests.support.probes import Probe
 from tests.support.scripts import call, script
 from tests.upkeep import answers
@@ -23,24 +29,28 @@ def refusal(site, *arguments):
 
 def test_a_backup_taken_in_mid_run_comes_back_whole_and_repeats_no_unsafe_tool(make_site, probe, tmp_path):
     site, backup = make_site(furnish=False), tmp_path / "backup.zip"
-    api, asking, queueing = site.api, Probe(), Probe()
+    api, asking, queueing, delegated = site.api, Probe(), Probe(), Probe()
     site.new_model(name="chat", locked=True)
-    api.new_agent(name="tester", tools=["unsafe", "ask_always"])
+    api.new_agent(name="tester", tools=["unsafe", "ask_always", "task"])
     settled, busy, waiting = (api.new_session() for _ in range(3))
     upload(api, settled, "a.bin", bytes(range(256)))
     api.ask(settled, "Remember the quinces.")
     running = api.send(busy, script(call("unsafe", probe=probe, block=True), "Paid."))
     queued = api.send(busy, script(call("unsafe", probe=queueing)))
     asked = api.ask(waiting, script(call("ask_always", probe=asking), "Sent."))
+    task = call("task", agent="tester", prompt=script(call("unsafe", probe=delegated, block=True)))
+    parent = api.send(api.new_session(), script(task, "Delegated."))
     probe.wait_reached()
+    delegated.wait_reached()
     before = answers.of_session(api, settled["id"])
 
     site.command("backup", backup)
     assert stat.S_IMODE(backup.stat().st_mode) == 0o600
     assert list(tmp_path.iterdir()) == [backup]
     probe.open()
+    delegated.open()
     api.decide(api.tool_calls(asked)[0], "approve")
-    for run in (running, queued, asked):
+    for run in (running, queued, asked, parent):
         api.wait_for(run, "completed")
     api.delete(f"sessions/{settled['id']}/")
     later = api.new_session()
@@ -49,19 +59,42 @@ def test_a_backup_taken_in_mid_run_comes_back_whole_and_repeats_no_unsafe_tool(m
     site.server.kill()
     assert "pass --replace" in refusal(site, "restore", backup)
 
-    assert "Ended 3 run(s)" in site.command("restore", backup, "--replace")
+    assert "Ended 5 run(s)" in site.command("restore", backup, "--replace")
     site.serve()
     assert answers.of_session(api, settled["id"]) == before
     assert [found["id"] for found in api.rows("sessions/", q="quinces")] == [settled["id"]]
     api.refused(404, "GET", f"sessions/{later['id']}/")
-    for run in (running, queued, asked):
+    for run in (running, queued, asked, parent):
         assert "may have taken effect" in api.wait_for(run, "failed")["detail"]
-    for run, output in ((running, "Paid."), (asked, "Sent.")):
+    for run, output in ((running, "Paid."), (asked, "Sent."), (parent, "Delegated.")):
         (doubted,) = api.tool_calls(again := api.wait_for(api.retry(run), "waiting"))
         assert doubted["waiting_for"] == "unknown_outcome"
         api.decide(doubted, "answer", text="It had run.")
         assert api.wait_for(again)["output"] == output  # From a model that insists on the stored key.
-    assert [len(each.trace) for each in (probe, asking, queueing)] == [1, 1, 1]
+    assert [len(each.trace) for each in (probe, asking, queueing, delegated)] == [1, 1, 1, 1]
+
+
+def test_the_next_start_finishes_a_restore_that_died_once_its_data_was_in(db):
+    agent = catalog.save_agent(
+        Agent(name="a", model=catalog.save_model(LanguageModel(name="m", provider="openai", model_id="m")))
+    )
+    owner = User.objects.create(username="ada")
+    run = runs.send(sessions.create(owner, "api").id, runs.Order("Go"))
+    overdue = timezone.now() - timedelta(days=2)
+    Schedule.objects.create(owner=owner, agent=agent, cron="0 9 * * *", input="Go", next_at=overdue)
+    with connection.cursor() as cursor:
+        cursor.execute(schema_updates.MARK_AS_RESTORED)
+    assert schema_updates.migrate() == 1
+    assert Run.objects.get(id=run.id).status == "failed"
+    assert Schedule.objects.get().next_at > overdue + timedelta(days=2)
+    runs.retry(run.id)
+    assert schema_updates.migrate() == 0
+
+
+def test_a_database_that_a_later_release_has_migrated_is_refused(db):
+    MigrationRecorder(connection).record_applied("runs_app", "9999_later")
+    with pytest.raises(CommandError, match=r"newer Agentsite.*runs_app\.9999_later"):
+        schema_updates.migrate()
 
 
 @pytest.fixture
