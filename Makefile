@@ -4,7 +4,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 PYTEST := $(BIN)/python -m pytest --numprocesses=auto --dist=worksteal --maxprocesses=8
 
-.PHONY: run test chaos lint constraints
+.PHONY: run test bench chaos lint constraints
 
 run: .venv/installed
 	@exec $(BIN)/agentsite serve --port $(PORT)
@@ -12,6 +12,11 @@ run: .venv/installed
 test: .venv/installed-dev
 	$(PYTEST) --database=sqlite
 	$(PYTEST) --database=postgres --second-pass
+
+# For a part of it: .venv/bin/python -m benchmarks --help
+bench: .venv/installed-dev
+	$(BIN)/python -m benchmarks peers $(OPTIONS)
+	$(BIN)/python -m benchmarks growth $(OPTIONS)
 
 # For another size or seed: make chaos OPTIONS="--runs 200 --faults 20 --seed 7"
 chaos: .venv/installed-dev

@@ -20,9 +20,7 @@ class Meter:
         return sum(used.user + used.system + used.children_user + used.children_system for used in times)
 
     def megabytes(self) -> float:
-        """Resident memory. On Linux a page that several processes share is split among them."""
-        sizes = [process.memory_full_info() for process in self._family()]
-        return sum(size.pss if psutil.LINUX else size.rss for size in sizes) / 1e6
+        return sum(process.memory_info().rss for process in self._family()) / 1e6
 
     def threads(self) -> int:
         return sum(process.num_threads() for process in self._family())

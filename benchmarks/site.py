@@ -15,6 +15,7 @@ def new_site(bench: Bench, **env: str) -> Any:
     """A home and a port, with nothing running yet."""
     site = bench.cleanup.enter_context(Site(bench.folder, None, env={"AGENTSITE_MODULES": "benchmarks.tools", **env}))
     del site.env["AGENTSITE_LEASE_SECONDS"]
+    site.forked = False
     return site
 
 

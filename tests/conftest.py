@@ -18,6 +18,12 @@ pytest_plugins = ["tests.support.browser", "tests.support.fixtures"]
 
 MARKER_OF_FIXTURE = {"browser": "browser", "cluster": "postgres", "nginx": "nginx", "redis": "redis"}
 DATABASE_FIXTURES = {"template", "db", "transactional_db", "live_server"}
+# Their subject is a protocol, a program or a right, and their queries are those of the other tests.
+NOT_REPEATED = (
+    *("tests/mcp/", "tests/providers/", "tests/sandbox/", "tests/web/", "tests/loop/test_failures.py"),
+    *(f"tests/api/test_{name}.py" for name in ("connections", "every_route", "every_socket", "examples", "keys")),
+    *("tests/admin/test_pages.py", "tests/operations/test_behind_nginx.py"),
+)
 POSTGRES = pytest.StashKey()
 
 
@@ -62,9 +68,10 @@ def pytest_collection_modifyitems(config, items):
 
 
 def is_worth_repeating(item):
-    marked = {marker.name for marker in item.iter_markers()}
+    if item.nodeid.startswith(NOT_REPEATED) or any(map(item.get_closest_marker, ("browser", "local_model", "slow"))):
+        return False
     model = item.callspec.params.get("each_model", "chat") if hasattr(item, "callspec") else "chat"
-    return uses_chosen_database(item) and model == "chat" and not marked & {"browser", "local_model", "slow"}
+    return uses_chosen_database(item) and model == "chat"
 
 
 def uses_chosen_database(item):

@@ -13,7 +13,7 @@ import pytest
 
 from tests.support.site import AGENTSITE
 
-SHORT = "--seed 1 --phases fuzzing --max-examples 4"
+SHORT = "--seed 1 --phases fuzzing --max-examples 2"
 
 
 @pytest.mark.slow

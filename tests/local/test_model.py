@@ -20,7 +20,7 @@ from tests.support.waiting import wait_until
 
 pytestmark = [pytest.mark.local_model, pytest.mark.usefixtures("extra")]
 
-SMOL = "HuggingFaceTB/SmolLM2-360M-Instruct"
+SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 ENDLESS = {"extra_body": {"grammar_type": "regex", "grammar": "(la ){5000}"}}
 THINKING_TOOL_TEMPLATE = """{% if tools %}Tools: {{ tools[0].function.name }}. {% endif %}
 {#- Answers look like <think></think><tool_call>{"name": ..., "arguments": ...}</tool_call>. -#}

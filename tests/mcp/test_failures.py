@@ -97,14 +97,18 @@ def test_a_deleted_servers_program_is_stopped(api, rogue):
     wait_gone(pid)
 
 
-@pytest.mark.slow
 def test_the_sdk_is_loaded_on_demand_and_no_program_outlives_its_worker(make_site):
-    site = make_site(forked=False, PYTHONPROFILEIMPORTTIME="1")
+    site = make_site()
+    agent = site.api.new_agent(tools=["is_imported"])
+
+    def is_loaded():
+        run = site.api.ask(site.api.new_session(agent=agent), script(call("is_imported", module="mcp.client")))
+        return site.api.texts(run["session"], "tool") == ["true"]
+
     server = Registered(site.api, **stdio(ROGUE))
-    assert site.api.ask(site.api.new_session(), script(call("add", a=1, b=2), "Done."))["output"] == "Done."
-    assert " mcp.client" not in site.log
+    assert not is_loaded()
     pids = [server.result("pid"), server.result("spawn")]
-    assert " mcp.client" in site.log
+    assert is_loaded()
     site.crash_and_restart()
     for pid in pids:
         wait_gone(pid)

@@ -38,8 +38,7 @@ When a test fails, its report has what each process logged meanwhile.
 
 Options
     --database=sqlite|postgres  The database of site, make_site and pytest-django.
-    --second-pass               Leave out the tests on which that choice has no bearing, those marked browser or slow,
-                                and all protocols of each_model but the first.
+    --second-pass               Only the tests on which that choice bears most; conftest.py picks them.
     AGENTSITE_TEST_NO_SKIPS=1   Fail, instead of skipping, where a marker's program is missing.
     AGENTSITE_TEST_DOWNLOADS=1  Run the tests marked local_model, which the variable above also does.
 

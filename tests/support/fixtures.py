@@ -56,10 +56,9 @@ def make_site(tmp_path_factory, model_server, template):
     """
     with ExitStack() as stack:
 
-        def make_site(*flags, serve=True, furnish=True, blank=False, forked=True, **env):
+        def make_site(*flags, serve=True, furnish=True, blank=False, **env):
             folder = tmp_path_factory.mktemp("site")
             site = stack.enter_context(Site(folder, model_server, template.postgres, None if blank else template, env))
-            site.forked = forked
             if serve:
                 site.serve(*flags)
                 if furnish and not blank:

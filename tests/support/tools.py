@@ -7,6 +7,7 @@ until the test opens the probe.
 import datetime
 import decimal
 import os
+import sys
 from typing import Any
 
 from django.contrib.auth.models import Group
@@ -165,3 +166,9 @@ def put_file(ctx: ToolContext, path: str, text: str | None) -> str:
 def get_file(ctx: ToolContext, path: str) -> str:
     """Return one of the session's files."""
     return ctx.files[path].decode()
+
+
+@tool(effect="repeatable")
+def is_imported(module: str) -> bool:
+    """Whether the worker has loaded this module."""
+    return module in sys.modules
