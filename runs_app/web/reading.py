@@ -8,21 +8,11 @@ from urllib.parse import urljoin
 from bs4 import BeautifulSoup, UnicodeDammit, UnusualUsageWarning
 from markdownify import MarkdownConverter
 
-HTML = {"text/html", "application/xhtml+xml"}
-UNKNOWN = "application/octet-stream"
-BINARY = re.compile(r"(image|audio|video|font)/[^+]*|application/(pdf|zip|gzip|wasm)")
+from runs_app.web.media import HTML, UNKNOWN, NotText
+
 UNSEEN = "title, script, style, template, noscript, svg, iframe, [hidden]"
 
 warnings.filterwarnings("ignore", category=UnusualUsageWarning, module=__name__)
-
-
-class NotText(Exception):
-    pass
-
-
-def check_type(media_type: str) -> None:
-    if BINARY.fullmatch(media_type):
-        raise NotText
 
 
 def readable(body: bytes, media_type: str, charset: str | None, url: str) -> str:

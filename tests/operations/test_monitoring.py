@@ -151,7 +151,7 @@ def test_what_is_off_is_not_loaded(tmp_path):
     code = """
 import sys, agentsite.asgi, agentsite.management.commands.worker
 from runs_app.hooks.registry import HOOKS, OBSERVERS
-optional = ("prometheus_client", "pythonjsonlogger", "opentelemetry.sdk", "aiohttp.web")
+optional = ("prometheus_client", "pythonjsonlogger", "opentelemetry.sdk", "aiohttp.web", "bs4")
 print([name for name in optional if name in sys.modules], OBSERVERS, any(HOOKS.values()))
 """
     env = clean_environment() | {"AGENTSITE_HOME": str(tmp_path)}

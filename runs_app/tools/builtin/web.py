@@ -6,7 +6,7 @@ import aiohttp
 from django.conf import settings
 
 from runs_app.tools import ToolError, tool
-from runs_app.web import guard, reading
+from runs_app.web import guard, media
 
 MAX_REDIRECTS = 5
 CONVERTING_SECONDS = 60
@@ -21,12 +21,10 @@ async def fetch_url(url: str) -> str:
         async with asyncio.timeout(seconds), guard.session(headers=HEADERS, timeout=aiohttp.ClientTimeout()) as client:
             response = await client.get(guard.check_url(url.strip()), max_redirects=MAX_REDIRECTS + 1)
             async with response:
-                reading.check_type(response.content_type)
+                media.check_type(response.content_type)
                 body = await _download(response)
-        text = await asyncio.to_thread(
-            reading.readable, body, response.content_type, response.charset, str(response.url)
-        )
-    except reading.NotText:
+        text = await asyncio.to_thread(_read, response, body)
+    except media.NotText:
         if response.ok:
             raise ToolError(f"That URL holds binary data ({response.content_type}), not text.") from None
         text = ""
@@ -53,3 +51,9 @@ async def _download(response: aiohttp.ClientResponse) -> bytes:
         if len(body) > limit:
             raise ToolError(f"The response is larger than the limit of {limit:,} bytes.")
     return bytes(body)
+
+
+def _read(response: aiohttp.ClientResponse, body: bytes) -> str:
+    from runs_app.web.reading import readable  # noqa: PLC0415 - its parsers would take 6 MB of every process
+
+    return readable(body, response.content_type, response.charset, str(response.url))
