@@ -11,7 +11,7 @@ from pydantic_ai import exceptions as provider
 from pydantic_ai.messages import ModelResponse
 from pydantic_ai.models import Model
 
-from runs_app.loop import failures, model_errors, replies
+from runs_app.loop import failures, finishes, model_errors, replies
 from runs_app.loop.budget import Budget
 from runs_app.loop.draft import Draft
 from runs_app.loop.endpoints import Endpoint
@@ -48,11 +48,7 @@ class Asker:
         question = Question(move.instructions, move.shown(), tools, move.budget, move.input_from)
         response = await self._first_to_answer(move.endpoints, question, draft)
         draft.finish_reason = response.finish_reason or ""
-        match response.finish_reason:
-            case "length":
-                raise failures.OutputTruncated("The answer was cut at the model's limit on output tokens.")
-            case "content_filter":
-                raise failures.Refused("The provider's filter stopped the answer.")
+        finishes.require_whole(response)
         return replies.read(response)
 
     async def complete(

@@ -4,11 +4,10 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from pydantic_ai import exceptions as provider
 from pydantic_ai.messages import ModelResponse
 from pydantic_ai.models import Model
 
-from runs_app.loop import failures, gate, model_errors, streaming, tokens
+from runs_app.loop import failures, finishes, gate, model_errors, streaming, tokens
 from runs_app.loop.budget import Budget
 from runs_app.loop.draft import Draft
 from runs_app.loop.endpoints import Endpoint
@@ -43,9 +42,7 @@ class Request:
         response = await streaming.stream(
             model, endpoint, messages, self._parameters, draft, patience, question.estimate
         )
-        # Gemini reports a call that it could not parse as an error. That is an invalid turn, not an outage.
-        if response.finish_reason == "error" and "MALFORMED" not in str(response.provider_details):
-            raise provider.ModelServerError(endpoint.model_id, "The provider ended its answer with an error.")
+        finishes.settle(response, endpoint)
         return response
 
     def simplify(self, error: model_errors.ProviderError) -> bool:

@@ -19,6 +19,7 @@ from pydantic_core import to_json
 
 from runs_app.loop.endpoints import Endpoint
 from runs_app.providers import joining
+from runs_app.providers.presets import PRESETS
 
 # Without this, a stream that is cut cleanly reads as a finished answer.
 _CHAT = OpenAIModelProfile(openai_chat_streaming_requires_finish_reason=True)
@@ -63,7 +64,7 @@ class _Completions(AsyncCompletions):
 
 
 def _client(endpoint: Endpoint) -> openai.AsyncOpenAI:
-    return openai.AsyncOpenAI(
+    client = openai.AsyncOpenAI(
         base_url=endpoint.base_url,
         api_key=endpoint.api_key or "none",  # Given nothing, the SDK would take OPENAI_API_KEY to any address.
         max_retries=0,
@@ -72,3 +73,7 @@ def _client(endpoint: Endpoint) -> openai.AsyncOpenAI:
             limits=httpx2.Limits(max_connections=10_000), event_hooks={"response": [joining.attach]}
         ),
     )
+    if endpoint.base_url != PRESETS["openai"].address:
+        # The SDK has read OPENAI_ORG_ID, OPENAI_PROJECT_ID and OPENAI_CUSTOM_HEADERS, and has no option not to.
+        client.organization, client.project, client._custom_headers = None, None, {}
+    return client
