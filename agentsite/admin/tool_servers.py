@@ -78,8 +78,9 @@ class ToolServerAdmin(DeletedByAction[ToolServer]):
             else:
                 self.message_user(request, f"{server} offers {found}.", messages.SUCCESS)
 
-    def get_actions(self, request: HttpRequest) -> dict[str, Any]:
-        return {name: found for name, found in super().get_actions(request).items() if name != "delete_selected"}
+    def get_actions(self, *args: Any, **options: Any) -> dict[str, Any]:
+        offered = super().get_actions(*args, **options)
+        return {name: found for name, found in offered.items() if name != "delete_selected"}
 
     def save_model(self, request: HttpRequest, obj: ToolServer, form: Any, change: bool) -> None:
         tool_servers.save(obj, form.cleaned_data["env"], form.cleaned_data["headers"])
