@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from functools import partial
 from typing import Any
@@ -11,12 +12,12 @@ from django.core.exceptions import ObjectDoesNotExist
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from runs_app import broker
+from runs_app import tasks
 from runs_app.actions import decisions, schedules
 from runs_app.engine import subagents
 from runs_app.models import Delivery, Run, Schedule, ToolCall
 from runs_app.sandbox import pool
-from runs_app.worker import errands
+from runs_app.worker import errands, side
 from runs_app.worker.process import WorkerProcess
 from sessions_app import threads
 from sessions_app.statements import Prepared
@@ -45,6 +46,7 @@ class Agenda:
     def __init__(self, worker: WorkerProcess) -> None:
         self._worker = worker
         self._look_at = self._tidy_at = 0.0
+        self._side = ThreadPoolExecutor(2 * side.SLOTS, "swept-job")
 
     def due(self) -> Iterator[Job]:
         """Each job checks again, under its lock, that it is still to be done."""
@@ -55,11 +57,15 @@ class Agenda:
         yield from _each(_EXPIRED.all(now), decisions.expire)
         yield from _each(_UNREPORTED.all(), subagents.report)
         yield from _each(_SCHEDULES.all(now), schedules.fire)
-        yield from _each(_ERRANDS.all(worker.id, now)[: worker.errands.room()], partial(_offer, broker.RUN_ERRAND))
-        yield from _each(_DELIVERIES.all(now)[: worker.deliveries.room()], partial(_offer, broker.DELIVER))
+        yield from _each(_ERRANDS.all(worker.id, now)[: worker.errands.room()], self._here(tasks.run_errand))
+        yield from _each(_DELIVERIES.all(now)[: worker.deliveries.room()], self._here(tasks.deliver))
         if clock >= self._tidy_at:
             self._tidy_at = clock + TIDY_SECONDS
             yield pool.sweep
+
+    def _here(self, task: Any) -> Callable[[str], object]:
+        """Starts the task in this process, since the broker may be away."""
+        return lambda row_id: self._side.submit(task.apply, (row_id,))
 
 
 def do(job: Job) -> None:
@@ -69,10 +75,6 @@ def do(job: Job) -> None:
         pass  # Deleted meanwhile.
     except Exception:
         logger.exception("A chore failed, and will be tried again")
-
-
-def _offer(task: str, row_id: str) -> None:
-    broker.send(row_id, task)
 
 
 def _each(rows: list[tuple[str]], job: Callable[[str], object]) -> list[Job]:

@@ -12,7 +12,7 @@ class Side:
         self.jobs: dict[str, asyncio.Task[None]] = {}
 
     async def run(self, key: str, job: Callable[[], Coroutine[Any, Any, None]]) -> None:
-        """Without room the job is dropped: it is still due, so a sweep announces it again."""
+        """Without room the job is dropped: it is still due, so a sweep starts it again."""
         if key in self.jobs or len(self.jobs) >= SLOTS:
             return
         self.jobs[key] = task = asyncio.create_task(job())

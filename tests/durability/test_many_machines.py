@@ -150,6 +150,8 @@ def test_runs_streams_and_cancels_work_without_redis_and_are_live_again_after_it
         events.until("run.ended")
         api.send(session, script("Without Redis."))
         assert events.until("run.ended")["data"]["output"] == events.text() == "Without Redis."
+        api.ask(untitled := api.new_session(title=""), "Name this")
+        wait_until(lambda: api.get(f"sessions/{untitled['id']}/")["title"], "a title")
 
         farm.redis.start()
         live = api.send(session, script(say("Live again", hold(Probe()))))
@@ -157,6 +159,20 @@ def test_runs_streams_and_cancels_work_without_redis_and_are_live_again_after_it
         assert api.cancel(live)["status"] == "cancelled"
     with closing(RedisClient.from_url(farm.redis.url)) as redis:
         wait_until(lambda: "brpop" in [client["cmd"] for client in redis.client_list()], "Celery to reconnect")
+
+
+def test_celery_outlives_a_failover_of_redis(farm):
+    [worker] = staff(farm, 1)
+    with closing(RedisClient.from_url(farm.redis.url)) as redis, Redis() as successor:
+
+        def consuming():
+            return any(client["cmd"] == "brpop" and "b" in client["flags"] for client in redis.client_list())
+
+        wait_until(consuming)
+        redis.replicaof("127.0.0.1", successor.port)
+        wait_until(lambda: "ReadOnlyError" in worker.log or "UNBLOCKED" in worker.log)
+        redis.replicaof("NO", "ONE")
+        wait_until(consuming, "Celery to reconnect")
 
 
 def test_a_restart_of_postgres_loses_no_result_and_cuts_no_stream(farm, probe):
