@@ -19,7 +19,7 @@ class Browser:
             token = response.cookies["csrftoken"].value
         form = {"csrfmiddlewaretoken": token, "username": name, "password": PASSWORD}
         async with self._http.post(url, data=form, cookies={"csrftoken": token}, allow_redirects=False) as response:
-            self.headers = {"Cookie": f"sessionid={response.cookies['sessionid'].value}"}
+            self.headers = {"Cookie": f"agentsite_session={response.cookies['agentsite_session'].value}"}
         return self
 
     async def open(self, path: str, showing: str = "") -> str:

@@ -1,9 +1,10 @@
-"""One query every few seconds tells all of a process's watchers whether they have missed a hint."""
+"""Every few seconds, this tells all of a process's watchers whether they have missed a hint, and may still watch."""
 
 import asyncio
 import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
 
 from django.db import InterfaceError, OperationalError
 
@@ -13,42 +14,48 @@ from sessions_app.models import Session
 logger = logging.getLogger(__name__)
 
 SECONDS = 2
-BATCH = 500
+BATCH = 200
 
-# It is given its session's last event number: None if the session is gone, and 0 if the database is away.
-Feeler = Callable[[int | None], None]
 
-_feelers: dict[Feeler, str] = {}
+class Feeler(NamedTuple):
+    """`feel` is given the session's last event number: None if the watch is over, and 0 if the database is away."""
+
+    session_id: str
+    allowed: Callable[[], bool]
+    feel: Callable[[int | None], None]
+
+
+_feelers: set[Feeler] = set()
 _beating: asyncio.Task[None] | None = None
 
 
 @contextmanager
-def feeling(session_id: str, feeler: Feeler) -> Iterator[None]:
+def feeling(feeler: Feeler) -> Iterator[None]:
     global _beating
-    _feelers[feeler] = session_id
+    _feelers.add(feeler)
     if _beating is None or _beating.done():
         _beating = asyncio.create_task(_beat())
     try:
         yield
     finally:
-        del _feelers[feeler]
+        _feelers.remove(feeler)
 
 
 async def _beat() -> None:
     while _feelers:
         await asyncio.sleep(SECONDS)
-        feelers = _feelers.copy()
+        feelers = list(_feelers)
+        found: dict[Feeler, int | None] = {}
         try:
-            latest = await threads.read(_last_seqs, list(set(feelers.values())))
+            for start in range(0, len(feelers), BATCH):
+                found |= await threads.read(_look, feelers[start : start + BATCH])
         except (OperationalError, InterfaceError) as error:
             logger.warning("Watchers wait for the database: %s", error)
-            latest = dict.fromkeys(feelers.values(), 0)
-        for feeler, session_id in feelers.items():
-            feeler(latest.get(session_id))
+        for feeler in feelers:
+            feeler.feel(found.get(feeler, 0))
 
 
-def _last_seqs(ids: list[str]) -> dict[str, int]:
-    latest: dict[str, int] = {}
-    for start in range(0, len(ids), BATCH):
-        latest.update(Session.objects.filter(id__in=ids[start : start + BATCH]).values_list("id", "last_seq"))
-    return latest
+def _look(feelers: list[Feeler]) -> dict[Feeler, int | None]:
+    sessions = Session.objects.filter(id__in={feeler.session_id for feeler in feelers})
+    latest = dict(sessions.values_list("id", "last_seq"))
+    return {feeler: latest.get(feeler.session_id) if feeler.allowed() else None for feeler in feelers}

@@ -68,26 +68,25 @@ async def watch(
     The answers of turns that had not ended at `since` (by default, at the first read) come with their deltas. It ends
     when the session is deleted, or when `allowed` says no. That may query the database, and is asked every few seconds.
     """
-    watcher = _Watcher(session_id, after, since, allowed)
+    watcher = _Watcher(session_id, after, since)
     async with live.listening(live.session_group(session_id), watcher.hear):
-        with pulse.feeling(session_id, watcher.feel):
+        with pulse.feeling(pulse.Feeler(session_id, allowed, watcher.feel)):
             while (batch := await watcher.next()) is not None:
                 yield batch
 
 
 class _Watcher:
-    def __init__(self, session_id: str, after: int, since: Outset | None, allowed: Callable[[], bool]) -> None:
+    def __init__(self, session_id: str, after: int, since: Outset | None) -> None:
         self._session_id = session_id
         self._seq = after
         self._since = since
-        self._allowed = allowed
         self._deltas = Deltas(session_id)
         self._hints: deque[live.Hint] = deque()
         self._heard = asyncio.Event()
         self._clock = asyncio.get_running_loop().time
         self._resend_at = 0.0
         self._working = ""
-        self._stale, self._pulsed, self._quiet = True, False, True
+        self._stale, self._pulsed, self._quiet, self._over = True, False, True, False
 
     def hear(self, hint: live.Hint) -> None:
         if len(self._hints) >= BACKLOG:  # A reader this slow catches up from the database.
@@ -98,14 +97,15 @@ class _Watcher:
 
     def feel(self, last_seq: int | None) -> None:
         """It takes its place behind the hints, which usually hold all that it could report."""
-        self.hear({"type": "pulse", "seq": last_seq})
+        self._over |= last_seq is None
+        self.hear({"type": "pulse", "seq": last_seq or 0})
 
     async def next(self) -> list[Frame] | None:
-        while True:
+        while not self._over:
+            if self._pulsed:
+                self._pulsed = False
+                return []
             try:
-                if self._pulsed:
-                    self._pulsed = False
-                    return [] if await threads.read(self._allowed) else None
                 if self._stale:
                     return await self._catch_up()
             except (OperationalError, InterfaceError):
@@ -115,6 +115,7 @@ class _Watcher:
                 return batch
             if not (self._stale or self._pulsed):
                 await self._wait()
+        return None
 
     async def _wait(self) -> None:
         if self._deltas.behind and (now := self._clock()) >= self._resend_at:
@@ -141,7 +142,7 @@ class _Watcher:
                 case "events" if hint["frames"][0]["seq"] <= self._seq + 1:
                     batch += self._pass_on(hint["frames"])
                 case "pulse":
-                    self._pulsed, self._stale = True, hint["seq"] is None or hint["seq"] > self._seq
+                    self._pulsed, self._stale = True, hint["seq"] > self._seq
                     # The last words before a silence may have been lost, and no later delta would show the gap.
                     self._deltas.behind |= self._quiet
                     self._quiet = True
