@@ -76,15 +76,15 @@ async def sessions(bench: Bench, sizes: Sequence[int]) -> AsyncIterator[list[Fig
         copies.fill(target.database, originals, max(1, size // ORIGINALS), days=90)
         began = time.perf_counter()
         target.serve()
-        await staff.open("/", "Order")
+        await staff.open("/", "/sessions/")
         started = time.perf_counter() - began
         await many(WAITING, target.start_waiting)
         await target.until_waiting(WAITING)
         first_sums = await seconds_of(staff.open("/overview/period/?days=90", "charted"))
         rare, found = f"{copies.MARK}0", "<mark>"
         pages = {
-            "list": (staff, "/", "Order"),
-            "list, everyone's": (staff, "/?all=1", "bob"),
+            "list": (staff, "/", "bench"),
+            "list, everyone's": (staff, "/?all=1", "bench"),
             "list, filtered by a word in every session": (staff, "/?q=parcel", "Order"),
             "overview": (staff, "/overview/", "charted"),
             "overview, a member's": (member, "/overview/", "charted"),
