@@ -1,3 +1,5 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from django.core.exceptions import ValidationError as BadValue
@@ -17,10 +19,16 @@ class Pages(CursorPagination):
 
     def paginate_queryset(self, queryset: Any, request: Request, view: Any = None) -> list[Any] | None:
         self.ordering = queryset.query.order_by
-        try:
+        with _blaming_cursor():
             return super().paginate_queryset(queryset, request, view)
-        except (NotFound, BadValue, ValueError, OverflowError):
-            raise ValidationError({"cursor": "Take the cursor from the `next` of the page before."}) from None
+
+    def ahead(self, rows: Any, request: Request) -> tuple[Any, int]:
+        """Of rows that come newest first: those from the cursor on, and how many of them this page will read."""
+        with _blaming_cursor():
+            cursor = self.decode_cursor(request)
+            if cursor and cursor.position is not None:
+                rows = rows.filter(created_at__lt=cursor.position)
+        return rows, (cursor.offset if cursor else 0) + self.get_page_size(request) + 1
 
     def get_page_size(self, request: Request) -> int:
         try:
@@ -41,3 +49,11 @@ class Pages(CursorPagination):
     def get_paginated_response_schema(self, schema: dict[str, Any]) -> dict[str, Any]:
         properties = {"results": schema, "next": {"type": ["string", "null"], "format": "uri"}}
         return {"type": "object", "required": list(properties), "properties": properties}
+
+
+@contextmanager
+def _blaming_cursor() -> Iterator[None]:
+    try:
+        yield
+    except (NotFound, BadValue, ValueError, OverflowError):
+        raise ValidationError({"cursor": "Take the cursor from the `next` of the page before."}) from None

@@ -1,5 +1,6 @@
 """Fills a stopped site's SQLite database with copies of the sessions that it made itself, every row of them."""
 
+import os
 import sqlite3
 import string
 from contextlib import closing
@@ -43,6 +44,7 @@ def fill(path: Path, originals: Path, copies: int, days: float) -> None:
                 database.execute(f"INSERT INTO main.{table} SELECT {values} FROM copy CROSS JOIN original.{table}")
             _index(database)
         database.execute("PRAGMA main.journal_mode = WAL")
+    os.sync()  # Or the disk would still be busy with it while pages are timed.
 
 
 def _plan(database: sqlite3.Connection, copies: int, days: float) -> list[str]:

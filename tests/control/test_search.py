@@ -86,3 +86,14 @@ def test_a_user_finds_only_their_own_sessions(api, outsider, session):
     assert [row["id"] for row in api.rows("sessions/", q=f'"{word.upper()}" answer')] == [session["id"]]
     assert outsider.rows("sessions/", q=word) == []
     outsider.refused(403, "GET", f"sessions/?q={word}&all=true")
+
+
+def test_the_pages_of_a_search_hold_every_match_once(api):
+    word = unique("word")
+    made = [api.new_session(title=f"{word} {number}" if number % 3 else "Other")["id"] for number in range(11)]
+    page, found = api.get("sessions/", q=word, limit=2), []
+    while page["next"]:
+        found += page["results"]
+        page = api.http.get(page["next"]).json()
+    assert [row["id"] for row in found + page["results"]] == [made[number] for number in (10, 8, 7, 5, 4, 2, 1)]
+    assert list(api.refused(400, "GET", f"sessions/?q={word}&cursor=cD14")["fields"]) == ["cursor"]

@@ -8,6 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from agentsite.api.fields import AgentName, Body, Flag, ModelName, Object, Text
+from agentsite.api.paging import Pages
 from agentsite.api.shown import SessionOut
 from agentsite.api.views.base import EveryonesQuery, SessionResource
 from runs_app import access, shapes
@@ -64,7 +65,8 @@ class Sessions(SessionResource):
         if model := query.get("model"):
             rows = rows.filter(Q(setup__model=model) | Q(setup__model=None, setup__agent__model=model))
         if words := query.get("q", "").strip():
-            rows = search.sessions(rows, words)
+            rows, needed = Pages().ahead(rows, request)
+            rows = search.sessions(rows, words, needed)
         return self.page(rows.select_related(*shapes.SESSION_RELATIONS).order_by("-created_at", "-id"), SessionOut)
 
     @extend_schema(request=SessionBody, responses={201: SessionOut})
