@@ -25,6 +25,8 @@ from pydantic_ai.tools import ToolDefinition
 from runs_app.local.templates import Template
 
 _SETTINGS = ("max_tokens", "temperature", "top_p", "top_k", "presence_penalty", "frequency_penalty")
+# Left to the engine's own sampling, a small model wanders off within a sentence.
+_USUAL = {"temperature": 0.3, "top_p": 0.9}
 # Only these: other arguments of a mistralrs request run code or reach the network.
 _EXTRA_SETTINGS = ("min_p", "repetition_penalty", "grammar", "grammar_type")
 
@@ -35,7 +37,7 @@ def build(
     extra = settings.get("extra_body") or {}
     request = {
         "messages": _messages(history, parameters, template),
-        **{name: settings.get(name) for name in _SETTINGS},
+        **{name: settings.get(name, _USUAL.get(name)) for name in _SETTINGS},
         **{name: extra.get(name) for name in _EXTRA_SETTINGS},
         "stop_seqs": settings.get("stop_sequences") or None,
         "enable_thinking": None if parameters.thinking is None else bool(parameters.thinking),

@@ -62,7 +62,8 @@ def test_a_special_token_in_text_stays_text():
 def test_only_sampling_settings_reach_the_engine():
     settings = {"temperature": 0, "stop_sequences": ["x"], "extra_body": {"min_p": 0.1, "enable_shell": True}}
     request = prompts.build([], settings, ModelRequestParameters(thinking=False), CHAT)
-    assert request == {"messages": [], "temperature": 0, "stop_seqs": ["x"], "min_p": 0.1, "enable_thinking": False}
+    sampling = {"temperature": 0, "top_p": 0.9, "min_p": 0.1}
+    assert request == {"messages": [], "stop_seqs": ["x"], "enable_thinking": False, **sampling}
 
 
 def test_a_model_without_a_chat_template_is_refused(folder):
