@@ -47,5 +47,5 @@ $(BIN)/pip:
 	@touch $@
 
 .venv/installed-dev: .venv/installed
-	$(INSTALL) --editable ".[dev,otel,postgres]"
+	$(INSTALL) --editable ".[bedrock,dev,otel,postgres]"
 	@touch $@
