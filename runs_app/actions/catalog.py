@@ -33,6 +33,14 @@ def save_agent(agent: Agent) -> Agent:
     return agent
 
 
+def require_active(*entries: LanguageModel | Agent | None) -> None:
+    """Refuses a retired model or agent that is being chosen for new work."""
+    for entry in entries:
+        if entry and entry.retired:
+            field = "agent" if isinstance(entry, Agent) else "model"
+            raise ValidationError({field: f"The {field} {entry.name} is retired. Choose another."})
+
+
 def delete(entry: LanguageModel | Agent) -> None:
     """The turns that ran with it keep its name and its revision."""
     try:

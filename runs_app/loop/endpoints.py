@@ -34,6 +34,7 @@ class Prices:
     input: float
     output: float
     cached_input: float
+    cache_write: float | None = None  # None: it was not entered.
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,10 @@ class Endpoint:
     revision: int | None = None
     key_refused: bool = False
     failures: int = 0
+    protocol: str = ""  # "responses" or "chat" where the provider has both; empty for its usual one.
+    supports_tools: bool = True  # These two are false only where the server has said so.
+    supports_images: bool = True
+    healthy: bool = True  # It has answered, and no failure is recorded since.
 
     @cached_property
     def origin(self) -> str:

@@ -2,11 +2,12 @@
 
 import math
 from contextlib import suppress
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self, TypeVar
 
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
+from django.db.models import Q
 from django.utils import timezone
 
 from runs_app import encryption
@@ -21,6 +22,7 @@ from runs_app.tools import registry
 from sessions_app.changes import writing
 from sessions_app.models import Session
 
+PRICE_FIELDS = ("input_price", "output_price", "cached_input_price", "cache_write_price")
 _PRICE: dict[str, Any] = {
     "null": True,
     "blank": True,
@@ -41,12 +43,26 @@ class Revision(models.Model):
         return f"{self.name}, revision {self.pk}"
 
 
+Entry = TypeVar("Entry", bound="Revised")
+
+
+class CatalogQuerySet(models.QuerySet[Entry]):
+    def active(self, *, keep: int | None = None) -> Self:
+        """Those that are not retired, and the one whose id is `keep`, which a form has chosen already."""
+        return self.filter(Q(retired=False) | Q(pk=keep))
+
+
 class Revised(models.Model):
     defining_fields: ClassVar[tuple[str, ...]]
 
     name = models.CharField(max_length=100, unique=True, validators=[validators.validate_name])
     revision = models.ForeignKey(Revision, models.PROTECT, editable=False, related_name="+")
     created_at = models.DateTimeField(default=timezone.now, editable=False)
+    retired = models.BooleanField(
+        default=False, db_default=False, help_text="Not offered for new work. What already uses it goes on."
+    )
+
+    objects = CatalogQuerySet.as_manager()
 
     class Meta:
         abstract = True
@@ -58,27 +74,45 @@ class Revised(models.Model):
         values = {name: getattr(self, name) for name in ("name", *self.defining_fields)}
         definition = {name: value.name if isinstance(value, Revised) else value for name, value in values.items()}
         with writing():
-            if self.revision_id is None or self.revision.definition != definition:
+            if changed := self._changed(definition):
                 kind = str(self._meta.verbose_name)
-                self.revised()
+                self.revised(changed)
                 self.revision = Revision.objects.create(kind=kind, name=self.name, definition=definition)
             super().save(**options)
 
-    def revised(self) -> None:
-        """Called before a changed definition is saved."""
+    def revised(self, changed: set[str]) -> None:
+        """Called with the names of the changed fields, before they are saved."""
+
+    def _changed(self, definition: dict[str, Any]) -> set[str]:
+        """The fields that differ from the last revision. One that is newer than that revision had its default."""
+        if self.revision_id is None:
+            return set(definition)
+        defaults = {field.name: field.get_default() for field in self._meta.fields if field.name in definition}
+        last = defaults | self.revision.definition
+        return {name for name, value in definition.items() if value != last[name]}
 
 
 class LanguageModel(Revised):
-    defining_fields = (
-        *("provider", "model_id", "base_url", "context_window", "fallback", "settings"),
-        *("input_price", "output_price", "cached_input_price"),
-    )
+    class Protocol(models.TextChoices):
+        RESPONSES = "responses", "Responses"
+        CHAT = "chat", "Chat completions"
+
+    addressing_fields = ("provider", "protocol", "model_id", "base_url")
+    defining_fields = (*addressing_fields, "context_window", "fallback", "settings", *PRICE_FIELDS)
 
     provider = models.CharField(max_length=30, choices={name: p.label for name, p in presets.PRESETS.items()})
+    protocol = models.CharField(
+        max_length=20, choices=Protocol, blank=True, default="", db_default="", help_text="Empty: the provider's usual."
+    )
     model_id = models.CharField("model id", max_length=500)
     base_url = models.CharField("base URL", max_length=500, blank=True, validators=[validators.validate_address])
     encrypted_key = models.TextField(blank=True, editable=False)
     key_refused = models.BooleanField(default=False, editable=False)
+    answered = models.BooleanField(default=False, db_default=False, editable=False, help_text="It has ever answered.")
+    last_error = models.TextField(
+        blank=True, default="", db_default="", editable=False, help_text="Why it failed, if it has not answered since."
+    )
+    reported = models.JSONField(null=True, editable=False, help_text="Its window and abilities, as its server says.")
     failures = models.PositiveIntegerField(
         default=0, editable=False, help_text="Calls in a row that its fallback took."
     )
@@ -89,6 +123,7 @@ class LanguageModel(Revised):
     input_price = models.FloatField(**_PRICE)
     output_price = models.FloatField(**_PRICE)
     cached_input_price = models.FloatField(**_PRICE)
+    cache_write_price = models.FloatField(**_PRICE)
     fallback = models.ForeignKey("self", models.PROTECT, null=True, blank=True, related_name="backs_up")
     settings = models.JSONField(default=dict, blank=True, validators=[validators.validate_settings])
 
@@ -105,7 +140,7 @@ class LanguageModel(Revised):
                 local.check(self.model_id)
             except ValueError as error:
                 raise ValidationError({"model_id": str(error)}) from None
-        for name in ("input_price", "output_price", "cached_input_price"):
+        for name in PRICE_FIELDS:
             if isinstance(price := getattr(self, name), float) and math.isnan(price):
                 raise ValidationError({name: "Give a number."})
         if (self.input_price is None) != (self.output_price is None):
@@ -121,8 +156,23 @@ class LanguageModel(Revised):
                         {"input_price": f"The agent {agent.name} has a max_cost, which needs prices."}
                     )
 
-    def revised(self) -> None:
+    def revised(self, changed: set[str]) -> None:
         self.failures, self.probe_at = 0, None
+        if changed.intersection(self.addressing_fields):
+            self.answered, self.last_error, self.reported = False, "", None
+
+    @classmethod
+    def record_answer(cls, endpoint: Endpoint) -> None:
+        """Marks the model as working, and closes its circuit. It costs no query while all is well."""
+        if not endpoint.healthy:
+            working = {"answered": True, "last_error": "", "key_refused": False, "failures": 0, "probe_at": None}
+            cls.objects.filter(revision=endpoint.revision).update(**working)
+
+    @classmethod
+    def record_failure(cls, revision: int | None, detail: str, *, key_refused: bool) -> None:
+        """Notes why a call failed, unless the model has been changed since."""
+        failed = {"last_error": detail or "The call failed."} | ({"key_refused": True} if key_refused else {})
+        cls.objects.filter(revision=revision).update(**failed)
 
     def set_key(self, key: str) -> None:
         """Raises ValidationError for a key that no HTTP header could carry."""
@@ -131,6 +181,7 @@ class LanguageModel(Revised):
         except ValidationError as error:
             raise ValidationError({"api_key": error.messages}) from None
         self.encrypted_key, self.key_refused = encryption.encrypt(key), False
+        self.last_error = ""
 
     def chain(self) -> list["LanguageModel"]:
         """This model and its fallbacks, in order."""
@@ -166,6 +217,8 @@ class LanguageModel(Revised):
             revision=self.revision_id,
             key_refused=self.key_refused,
             failures=self.failures,
+            protocol=self.protocol,
+            healthy=self.answered and not (self.key_refused or self.failures or self.last_error),
         )
 
     @property
@@ -184,7 +237,7 @@ class LanguageModel(Revised):
         if self.input_price is None or self.output_price is None:
             return Prices(0, 0, 0) if self.provider == "local" else None
         cached = self.input_price if self.cached_input_price is None else self.cached_input_price
-        return Prices(self.input_price, self.output_price, cached)
+        return Prices(self.input_price, self.output_price, cached, self.cache_write_price)
 
     @property
     def is_priced(self) -> bool:
@@ -192,7 +245,7 @@ class LanguageModel(Revised):
 
 
 class Agent(Revised):
-    defining_fields = ("model", "instructions", "tools", "approvals", "budget", "settings", "network")
+    defining_fields = ("model", "instructions", "tools", "approvals", "budget", "settings", "network", "subagents")
 
     model = models.ForeignKey(LanguageModel, models.PROTECT, related_name="agents")
     instructions = models.TextField(blank=True)
@@ -203,6 +256,9 @@ class Agent(Revised):
         default=dict, blank=True, validators=[validators.validate_settings], help_text="Laid over its model's."
     )
     network = models.BooleanField(default=False, help_text="Let its shell reach the network.")
+    subagents = models.JSONField(
+        null=True, blank=True, help_text="A list of the agents that its task tool may name. Null: all of them."
+    )
 
     class Meta:
         ordering = ["name"]
@@ -221,6 +277,10 @@ class Agent(Revised):
                 raise ValidationError({field: f"No tool is named {', '.join(map(repr, unknown))}."})
         if isinstance(self.budget, dict) and self.budget.get("max_cost") and self.model_id:
             require_prices(self.model)
+
+    def may_start(self, name: str) -> bool:
+        """Whether its `task` tool may hand work to the agent of that name."""
+        return self.subagents is None or name in self.subagents
 
 
 class Setup(models.Model):

@@ -46,6 +46,9 @@ PRESETS = {
     "openrouter": Preset(
         "OpenRouter", "openai", "https://openrouter.ai/api/v1", "", ("OPENROUTER_API_KEY",), "openrouter/auto"
     ),
+    "azure": Preset("Azure OpenAI", "openai", "", "AZURE_OPENAI_ENDPOINT", ("AZURE_OPENAI_API_KEY",)),
+    "bedrock": Preset("Amazon Bedrock", "bedrock"),
+    "vertex": Preset("Google Vertex AI", "google"),
     "ollama": Preset("Ollama", "openai", "http://localhost:11434/v1", "OLLAMA_BASE_URL", ("OLLAMA_API_KEY",)),
     "openai-compatible": Preset("OpenAI-compatible", "openai"),
     "local": Preset("This machine", "local"),
