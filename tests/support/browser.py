@@ -79,3 +79,28 @@ def open_page(browser, console):
 @pytest.fixture
 def page(site, open_page):
     return open_page(site)
+
+
+def double_click(control, apart_ms=120):
+    """Clicks twice where the control is now, whatever is there by the second click."""
+    control.hover()
+    box, page = control.bounding_box(), control.page
+    spot = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    page.mouse.click(*spot)
+    page.wait_for_timeout(apart_ms)
+    page.mouse.click(*spot)
+
+
+def slow_network(page, latency_ms=700):
+    """Delays each of the page's requests from now on."""
+    devtools = page.context.new_cdp_session(page)
+    devtools.send("Network.enable")
+    speeds = {"downloadThroughput": -1, "uploadThroughput": -1}
+    devtools.send("Network.emulateNetworkConditions", {"offline": False, "latency": latency_ms, **speeds})
+
+
+def posts(page):
+    """A list that gathers the address of each POST that the page makes from now on."""
+    made = []
+    page.on("request", lambda request: request.method == "POST" and made.append(request.url))
+    return made
