@@ -1,17 +1,53 @@
-"""The one place that makes outside text and JSON safe for every database and provider."""
+"""The one place that makes outside bytes, text and JSON safe for every database and provider."""
 
+import codecs
 import json
 import math
 import re
 from itertools import islice
-from typing import Any, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 from sessions_app.errors import TooLarge
 
 MAX_DEPTH = 100
 MAX_VALUES = 1_000_000
 
+# In order of preference. Offered more code pages, the library takes short Western texts for Baltic or Japanese.
+ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252"]
+
+_MARKS = {
+    codecs.BOM_UTF8: "utf_8",
+    codecs.BOM_UTF32_LE: "utf_32_le",
+    codecs.BOM_UTF32_BE: "utf_32_be",
+    codecs.BOM_UTF16_LE: "utf_16_le",
+    codecs.BOM_UTF16_BE: "utf_16_be",
+}
 _VALUE = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[{]|[^\s"\[\]{},:]+')
+
+
+class Decoded(NamedTuple):
+    """A file's text, without its byte-order mark, and how it was written."""
+
+    text: str
+    encoding: str
+    mark: bytes = b""
+
+    def encode(self, text: str) -> bytes:
+        """Write another text in the same way. Raises UnicodeEncodeError if the encoding lacks a character of it."""
+        return self.mark + text.encode(self.encoding)
+
+
+def decode(data: bytes) -> Decoded | None:
+    """Read UTF-8, UTF-16 or UTF-32 with a byte-order mark, or Windows-1252. Returns None for binary data."""
+    from charset_normalizer import from_bytes  # noqa: PLC0415 - many processes never read a file
+
+    # No threshold: valid UTF-8 is UTF-8, however many symbols it holds.
+    matches = from_bytes(data, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    match = min(matches, key=lambda match: ENCODINGS.index(match.encoding), default=None)
+    if match is None or "\0" in str(match) or (match.encoding == "cp1252" and match.chaos > 1):
+        return None
+    mark = next(filter(data.startswith, _MARKS)) if match.bom else b""
+    return Decoded(str(match), _MARKS.get(mark, match.encoding), mark)
 
 
 def clean(text: str) -> str:
