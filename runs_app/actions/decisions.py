@@ -20,13 +20,33 @@ CHOICES: dict[str, tuple[str, ...]] = {
     Wait.ANSWER: (Kind.ANSWER, Kind.DENY),
     Wait.BUDGET: (Kind.APPROVE, Kind.DENY),
 }
+AWAITED: dict[str, str] = {
+    Wait.APPROVAL: "an approval",
+    Wait.UNKNOWN_OUTCOME: "a decision on its unknown outcome",
+    Wait.ANSWER: "an answer",
+    Wait.BUDGET: "more budget",
+}
+
+WITHHELD = "The call ran, but its result is withheld."
 
 
-def decide(call_id: str, user: User, decision: str, text: str = "") -> ToolCall:
-    """`approve` runs the call, `deny` refuses it with `text` as the reason, and `answer` makes `text` its result."""
+def decide(
+    call_id: str,
+    user: User,
+    decision: str,
+    text: str = "",
+    waiting_for: str | None = None,
+    wait_number: int | None = None,
+) -> ToolCall:
+    """Run a call (`approve`) or refuse it (`deny`), with `text` as a note, or make `text` its result (`answer`).
+
+    `waiting_for` and `wait_number` name the wait that the person saw. Raises Conflict if the call is in another.
+    """
     with _changing(call_id) as (change, call):
         if call.status != Status.WAITING or call.waiting_for not in CHOICES:
             raise Conflict("already_decided", f"The call waits for no decision: it is {call.status}.")
+        if (waiting_for and waiting_for != call.waiting_for) or wait_number not in (None, call.wait_number):
+            raise Conflict("wait_changed", f"The call has moved on, and now waits for {AWAITED[call.waiting_for]}.")
         if call.run.status == Run.Status.CANCELLING:
             raise Conflict("already_decided", "The call's run is being cancelled.")
         if call.expires_at and call.expires_at <= change.now:
@@ -35,7 +55,11 @@ def decide(call_id: str, user: User, decision: str, text: str = "") -> ToolCall:
             raise ValidationError({"decision": f"This call takes {' or '.join(choices)}."})
         if decision == Kind.ANSWER and not text.strip():
             raise ValidationError({"text": "An answer needs a text."})
-        _record(change, call, user, decision, text if decision == Kind.ANSWER else _refusal(call, text))
+        if decision == Kind.ANSWER:
+            _record(change, call, user, decision, text)
+        else:
+            note = storable(text.strip())
+            _record(change, call, user, decision, _refusal(call, note) if decision == Kind.DENY else note, note)
         return call
 
 
@@ -43,23 +67,42 @@ def expire(call_id: str) -> None:
     """Deny a call that has waited too long, unless it was decided meanwhile."""
     with _changing(call_id) as (change, call):
         if call.expires_at and call.expires_at <= change.now:
-            _record(change, call, None, Kind.DENY, "The call expired: nobody decided it in time.")
+            text = "The call expired: nobody decided it in time."
+            if _holds_result(call):
+                text = f"{WITHHELD} Nobody released it in time."
+            _record(change, call, None, Kind.DENY, text)
 
 
-def _record(change: Change, call: ToolCall, user: User | None, decision: str, text: str) -> None:
-    Decision.objects.create(call=call, waiting_for=call.waiting_for, decision=decision, by=user, at=change.now)
+def _record(change: Change, call: ToolCall, user: User | None, decision: str, text: str, note: str = "") -> None:
+    call.decisions.create(waiting_for=call.waiting_for, decision=decision, note=note, by=user, at=change.now)
     call.decided_by, call.decided_at = user, change.now
     if decision == Kind.APPROVE and call.waiting_for != Wait.BUDGET:
         calls.approve(change, call)
     else:
+        call.caveat = _caveat(call, decision)
         calls.settle(change, call, Status.DENIED if decision == Kind.DENY else Status.SUCCEEDED, storable(text))
     call.save_changes()
     line.wake(change, call.run, call)
 
 
+def _holds_result(call: ToolCall) -> bool:
+    return bool(call.withheld) and call.waiting_for == Wait.APPROVAL
+
+
+def _caveat(call: ToolCall, decision: str) -> str:
+    """What "denied" or "succeeded" would hide of a call that a person settles."""
+    if decision == Kind.ANSWER:
+        return "" if call.waiting_for == Wait.ANSWER else ToolCall.Caveat.ANSWERED
+    if _holds_result(call):
+        return ToolCall.Caveat.WITHHELD
+    return ToolCall.Caveat.INTERRUPTED if call.waiting_for == Wait.UNKNOWN_OUTCOME else ""
+
+
 def _refusal(call: ToolCall, reason: str) -> str:
     text = "The user denied this call."
-    if call.waiting_for == Wait.UNKNOWN_OUTCOME:
+    if _holds_result(call):
+        text = WITHHELD
+    elif call.waiting_for == Wait.UNKNOWN_OUTCOME:
         text = "The call was interrupted and may have taken effect. The user chose not to run it again."
     elif call.waiting_for == Wait.ANSWER:
         text = "The user declined to answer."

@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
+from django.db.models import QuerySet
 
 from runs_app import attachments
 from runs_app.actions.sessions import require_idle, require_open
@@ -79,21 +80,44 @@ def cancel(run_id: str) -> Run:
         return run
 
 
+def cancel_one(run_id: str) -> Run:
+    """Cancel a queued run and leave all others in line. A run that has started is cancelled as by `cancel`."""
+    with _changing(run_id) as (change, run):
+        if run.status == Run.Status.QUEUED:
+            _leave_queue(change, run)
+        else:
+            ending.cancel(change, run, Run.Reason.USER)
+        return run
+
+
+def unsent(session_id: str) -> QuerySet[Run]:
+    """The inputs that never started, in the order in which they came. Each stays until it is retried or dismissed."""
+    never_started = Run.objects.filter(session=session_id, started_at=None, ended_at__isnull=False, dismissed=False)
+    return never_started.select_related("prompt").order_by("created_at", "seq")
+
+
+def dismiss(run_id: str) -> Run:
+    """Take an input off the list of `unsent` ones. Harmless on one that is not on it."""
+    with _changing(run_id) as (change, run):
+        _dismiss(change, run)
+        return run
+
+
 def withdraw(run_id: str, steer_id: str = "") -> Run:
-    """Take back a queued run, or one of a run's steering inputs, and leave all else in line."""
+    """Take back a queued run, or one of a run's steering inputs, and leave all else in line. It can be repeated."""
     with _changing(run_id) as (change, run):
         kept = [steer for steer in run.steering if steer["id"] != steer_id]
         if kept != run.steering:
             run.steering = kept
             run.save_changes()
             change.emit("run.steered", {"id": run.id, "status": str(run.status), "withdrawn": steer_id}, run.id)
-        elif steer_id or run.status != Run.Status.QUEUED:
+        elif not steer_id and run.status == Run.Status.QUEUED:
+            run.dismissed = True
+            _leave_queue(change, run)
+        elif not steer_id and not run.started_at:
+            _dismiss(change, run)
+        elif not change.session.events.filter(type="run.steered", data__withdrawn=steer_id).exists():
             raise Conflict("already_started", "That message has already left the queue.")
-        else:
-            for steer in run.steering:
-                line.requeue(change, steer)
-            run.steering = []
-            ending.end(change, run, Run.Reason.USER)
         return run
 
 
@@ -114,11 +138,27 @@ def retry(run_id: str, model: LanguageModel | None = None) -> Run:
         asked = {
             name: getattr(run, name) for name in ("pending_input", "attachments", "prompt", "agent", "mode", "budget")
         }
+        _dismiss(change, run)
+        asked |= {"priority": run.priority, "inherited_approvals": run.inherited_approvals}
         return line_up(change, retry_of=stopped, replay_of_id=run.replay_of_id, model=model or run.model, **asked)
 
 
+def _leave_queue(change: Change, run: Run) -> None:
+    for steer in run.steering:
+        line.requeue(change, steer)
+    run.steering = []
+    ending.end(change, run, Run.Reason.USER)
+
+
+def _dismiss(change: Change, run: Run) -> None:
+    if run.has_ended and not run.started_at and not run.dismissed:
+        run.dismissed = True
+        run.save_changes()
+        line.emit_status(change, run, "run.dismissed")
+
+
 def _accept(change: Change, order: Order) -> Run:
-    if not (text := clean(order.input)).strip():
+    if not (text := clean(order.input)).strip() and not order.attachments:
         raise ValidationError({"input": "Write a message first."})
     require_open(change.session)
     parts = attachments.describe(change.session, order.attachments)

@@ -2,18 +2,19 @@
 
 from collections.abc import Collection, Sequence
 from datetime import timedelta
+from typing import Any
 
 from runs_app import shapes
 from runs_app.loop import stuck
-from runs_app.loop.moves import Call, Options, Place, Result, Verdict
+from runs_app.loop.moves import Call, Media, Options, Place, Result, Verdict
 from runs_app.models import Decision, Run, ToolCall
-from sessions_app import files, recording, state, statements
+from sessions_app import blobs, files, recording, state, statements
 from sessions_app import shapes as record_shapes
 from sessions_app.changes import Change
 from sessions_app.errors import TooLarge
 from sessions_app.models import Message, Snapshot, Turn
 
-Status, Wait = ToolCall.Status, ToolCall.Wait
+Status, Wait, Caveat = ToolCall.Status, ToolCall.Wait, ToolCall.Caveat
 
 # The places of a turn's messages in its snapshot. Results keep the order of their calls, whichever ends first.
 NOTICE_SLOT, ANSWER_SLOT, FIRST_RESULT_SLOT = 0, 1, 2
@@ -43,7 +44,7 @@ def open_all(
     for index, (part, verdict) in enumerate(zip(message.calls, verdicts, strict=True)):
         call = make(change, run, message, index, key=part["id"], effect=verdict.effect)
         call.serial, call.polls, call.invalid = verdict.serial, verdict.polls, verdict.action == "invalid"
-        call.network = verdict.network
+        call.network, call.caveat = verdict.network, verdict.caveat
         if verdict.action in SETTLED_AS:
             settle(change, call, SETTLED_AS[verdict.action], verdict.text)
         elif verdict.action == "answer":
@@ -109,7 +110,7 @@ def start(change: Change, calls: Sequence[ToolCall], snapshot: Snapshot) -> list
 
 
 def wait(change: Change, call: ToolCall, reason: str, seconds: float | None = None) -> None:
-    call.status, call.waiting_for = Status.WAITING, reason
+    call.status, call.waiting_for, call.wait_number = Status.WAITING, reason, call.wait_number + 1
     expires = seconds and reason in (Wait.APPROVAL, Wait.ANSWER, Wait.BUDGET)
     call.expires_at = change.now + timedelta(seconds=seconds or 0) if expires else None
     _emit(change, call, "tool.waiting")
@@ -117,7 +118,7 @@ def wait(change: Change, call: ToolCall, reason: str, seconds: float | None = No
 
 def approve(change: Change, call: ToolCall) -> None:
     if call.withheld:
-        settle(change, call, Status.SUCCEEDED, call.withheld)
+        settle(change, call, call.withheld_status or Status.SUCCEEDED, call.withheld, call.withheld_parts)
     else:
         call.status, call.expires_at = Status.PENDING, None
         _emit(change, call, "tool.approved")
@@ -129,17 +130,19 @@ def finish(change: Change, call: ToolCall, result: Result) -> None:
     if result.status == "unknown":
         wait(change, call, Wait.UNKNOWN_OUTCOME)
         return
+    status, text = "succeeded" if result.status == "held" else str(result.status), result.text
+    call.caveat, call.traceback = result.caveat, result.traceback
     try:
         _apply(change, call.turn.snapshot, result)
     except (ValueError, TooLarge) as error:
-        text = f"The call's changes to files and state were not kept. {error}\n\nIt returned: {result.text}"
-        settle(change, call, Status.FAILED, text)
-        return
-    if result.status == "held":
-        call.withheld = result.text or "(empty)"
+        text = f"The call's changes to files and state were not kept. {error}\n\nIt returned: {text}"
+        status, call.caveat = Status.FAILED, Caveat.EDITS_DROPPED
+    parts = _keep_media(call.turn.snapshot, result.media)
+    if result.held or result.status == "held":
+        call.withheld, call.withheld_status, call.withheld_parts = text or "(empty)", status, parts
         wait(change, call, Wait.APPROVAL)
     else:
-        settle(change, call, result.status, result.text)
+        settle(change, call, status, text, parts)
 
 
 def cancel(change: Change, call: ToolCall) -> None:
@@ -148,7 +151,7 @@ def cancel(change: Change, call: ToolCall) -> None:
     settle(change, call, Status.CANCELLED, INTERRUPTED if began else NOT_STARTED)
 
 
-def settle(change: Change, call: ToolCall, status: str, text: str) -> None:
+def settle(change: Change, call: ToolCall, status: str, text: str, parts: Sequence[Any] = ()) -> None:
     took = change.now - call.started_at if call.started_at and _is_under_way(call) else None
     call.status, call.ended_at, call.expires_at = status, change.now, None
     if call.turn:
@@ -159,12 +162,14 @@ def settle(change: Change, call: ToolCall, status: str, text: str) -> None:
             turn=call.turn,
             role=Message.Role.TOOL,
             text=text,
+            parts=list(parts),
             tool_call=call.id,
             outcome=status,
             duration_ms=None if took is None else max(0, round(took.total_seconds() * 1000)),
         )
         if not call.polls:
-            call.fingerprint = stuck.fingerprint(call.name, record_shapes.arguments(call.raw_arguments), text)
+            seen = text + "".join(part["digest"] for part in parts)
+            call.fingerprint = stuck.fingerprint(call.name, record_shapes.arguments(call.raw_arguments), seen)
     _emit(change, call, "tool.ended")
 
 
@@ -186,6 +191,18 @@ def _apply(change: Change, snapshot: Snapshot, result: Result) -> None:
         snapshot.state_id = state.store(document)
         snapshot.save_changes()
         change.emit("state.patched", {"patch": list(result.patch)}, snapshot.run_id)
+
+
+def _keep_media(snapshot: Snapshot, media: Sequence[Media]) -> list[dict[str, Any]]:
+    """Store a result's media for as long as the snapshot lasts, and return the parts of its message."""
+    if not media:
+        return []
+    digests = blobs.store(each.data for each in media)
+    files.keep(snapshot, digests)
+    return [
+        {"type": "file", "path": each.name, "digest": digest, "size": len(each.data), "media_type": each.media_type}
+        for each, digest in zip(media, digests, strict=True)
+    ]
 
 
 def _is_under_way(call: ToolCall) -> bool:

@@ -28,8 +28,8 @@ def end(change: Change, run: Run, reason: str, detail: str = "", draft: Draft | 
         _drop_followers(change, run)
     elif run.status == Status.COMPLETED:
         errands.follow(change, run)
-    if reason == Reason.AUTH_ERROR and run.turn:
-        LanguageModel.objects.filter(revision=run.turn.model_revision).update(key_refused=True)
+    if reason in (Reason.AUTH_ERROR, Reason.MODEL_ERROR, Reason.CONNECTION_LOST) and run.turn:
+        LanguageModel.record_failure(run.turn.model_revision, detail, key_refused=reason == Reason.AUTH_ERROR)
     line.move_up(change)
 
 

@@ -5,8 +5,9 @@ from contextlib import contextmanager
 from datetime import timedelta
 
 from runs_app import broker
+from runs_app.engine import ledger
 from runs_app.loop.draft import Spend
-from runs_app.models import Allowance, Errand, Run, Setup
+from runs_app.models import Errand, Run, Setup
 from runs_app.tools.builtin.memory import REMEMBER
 from sessions_app.changes import Change, changing
 from sessions_app.models import Session
@@ -56,9 +57,7 @@ def fenced(taken: Errand) -> Iterator[Change]:
 
 
 def charge(change: Change, spend: Spend) -> None:
-    change.session.charge(spend.input_tokens, spend.output_tokens, spend.cost)
-    if spend.cost and (allowance := Allowance.locked(change.session.owner_id)):
-        allowance.add_other_cost(spend.cost)
+    ledger.charge_errand(change, Errand.Kind.TITLE, [spend])
 
 
 def end(change: Change, errand: Errand, status: str, detail: str = "") -> None:

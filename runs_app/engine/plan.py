@@ -66,6 +66,7 @@ def ask(plan: Plan, run: Run, turn: Turn) -> Ask:
         instructions="\n\n".join(filter(None, _instructions(plan, run, turn))),
         tools=[] if run.summing_up else tools,
         approvals=plan.agent.approvals,
+        inherited_approvals=run.inherited_approvals,
         budget=plan.budget,
         place=Place(turn.snapshot.files_id, turn.snapshot.state_id),
         options=Options(network=plan.agent.network),

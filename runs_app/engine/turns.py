@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from runs_app.engine import calls, plan
+from runs_app.engine import calls, ledger, plan
 from runs_app.loop import stuck
 from runs_app.loop.draft import Draft
 from runs_app.loop.moves import Answer
@@ -37,8 +37,6 @@ def open_next(change: Change, run: Run, chosen: plan.Plan, notice: str = "") -> 
 
 def account(change: Change, run: Run, turn: Turn, draft: Draft) -> None:
     """Charge what the model calls spent, whether or not they came to an answer."""
-    for row in (turn, run, change.session):
-        row.charge(draft.spend.input_tokens, draft.spend.output_tokens, draft.spend.cost)
     turn.finish_reason, turn.first_token_ms = draft.finish_reason, draft.first_token_ms
     turn.model_ms, turn.retry_ms = draft.model_ms, turn.retry_ms + draft.retry_ms
     if draft.preamble:
@@ -47,13 +45,13 @@ def account(change: Change, run: Run, turn: Turn, draft: Draft) -> None:
             blobs.store([draft.preamble])
     if draft.endpoint:
         turn.model, turn.model_revision = draft.endpoint.name, draft.endpoint.revision
+    ledger.charge_turn(change, run, turn, [draft.spend])
 
 
 def add_answer(change: Change, turn: Turn, answer: Answer, draft: Draft) -> Message | None:
     """None if the model said nothing at all."""
     assert draft.endpoint
-    if draft.endpoint.key_refused or draft.endpoint.failures:
-        LanguageModel.objects.filter(name=draft.endpoint.name).update(key_refused=False, failures=0, probe_at=None)
+    LanguageModel.record_answer(draft.endpoint)
     if not (answer.text or answer.thinking or answer.calls):
         return None
     fields: dict[str, Any] = {"text": answer.text, "thinking": answer.thinking, "parts": answer.parts}

@@ -1,6 +1,7 @@
 """The loop. Its position lives in the journal, so any worker can go on with any run."""
 
 import asyncio
+import dataclasses
 import json
 from collections.abc import Collection, Sequence
 from typing import Protocol
@@ -56,13 +57,15 @@ async def drive(journal: Journal, asker: Asker, tools: Tools) -> None:
 async def _take_turn(move: Ask, journal: Journal, asker: Asker, tools: Tools) -> Move:
     """Ask the model, compacting first if its window is nearly full, and once more if it says that it overflows."""
     offered = await tools.offer(move)
-    preamble = json.dumps({"instructions": move.instructions, "tools": [vars(spec) for spec in offered]}).encode()
+    move = _with_tools_instructions(move, offered)
+    listed = [{"name": spec.name, "description": spec.description, "schema": spec.schema} for spec in offered]
+    preamble = json.dumps({"instructions": move.instructions, "tools": listed}).encode()
     cut, overflowed = compaction.cut_if_full(move, offered), False
     while True:
         if cut:
             if not isinstance(compacted := await _compact(move, cut, journal, asker), Ask):
                 return compacted
-            move = compacted
+            move = _with_tools_instructions(compacted, offered)
         journal.draft.preamble = preamble
         try:
             answer = await asker.ask(move, offered, journal.draft)
@@ -75,6 +78,13 @@ async def _take_turn(move: Ask, journal: Journal, asker: Asker, tools: Tools) ->
         call = Call(part["id"], part["id"], part["name"], part["arguments"], move.place, move.options)
         answer.verdicts.append(await tools.judge(call, move))
     return await journal.advance(answer)
+
+
+def _with_tools_instructions(move: Ask, offered: Sequence[ToolSpec]) -> Ask:
+    """Add what the tools' servers say of them, once for each server."""
+    if not (added := dict.fromkeys(spec.instructions for spec in offered if spec.instructions)):
+        return move
+    return dataclasses.replace(move, instructions="\n\n".join(filter(None, [move.instructions, *added])))
 
 
 async def _compact(move: Ask, cut: compaction.Cut | None, journal: Journal, asker: Asker) -> Move:

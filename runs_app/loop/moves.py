@@ -9,6 +9,7 @@ from runs_app.loop.endpoints import Endpoint
 from runs_app.loop.failures import RunFailure
 
 Effect = Literal["unsafe", "repeatable", "transactional"]
+Caveat = Literal["", "nonzero_exit", "edits_dropped", "replayed", "withheld", "interrupted", "answered"]
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,7 @@ class ToolSpec:
     name: str
     description: str
     schema: dict[str, Any]
+    instructions: str = ""  # What its server says of all its tools.
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,7 @@ class Ask:
     """Call the first of the `endpoints` that answers.
 
     `history` is what follows the summary, and the run's own inputs, which start at the position `input_from`.
+    `inherited_approvals` are the rules of the agents above a subagent, which bind it where they are stricter.
     """
 
     turn: str
@@ -88,6 +91,7 @@ class Ask:
     summary: Summary | None = None
     history: Sequence[Entry] = ()
     input_from: int = 0
+    inherited_approvals: Sequence[Mapping[str, str]] = ()
 
     def is_input(self, entry: Entry) -> bool:
         return entry.role == "user" and not entry.automatic and entry.position >= self.input_from
@@ -135,6 +139,7 @@ class Verdict:
     serial: bool = False
     polls: bool = False
     network: bool = False
+    caveat: Caveat = ""
 
 
 @dataclass
@@ -169,8 +174,20 @@ class FileEdit:
 
 
 @dataclass(frozen=True)
+class Media:
+    """An image or a document that a tool returns for the model to look at."""
+
+    name: str
+    media_type: str
+    data: bytes
+
+
+@dataclass(frozen=True)
 class Result:
-    """With "unknown" a person is asked what happened, and with "held" whether the model may see it."""
+    """What a call came to. With "unknown" a person is asked what happened, and if `held` whether the model may see it.
+
+    `traceback` is for staff, and never goes to the model.
+    """
 
     call: str
     status: Literal["succeeded", "failed", "denied", "unknown", "held"]
@@ -178,3 +195,7 @@ class Result:
     files: Mapping[str, FileEdit] = field(default_factory=dict)
     patch: Sequence[dict[str, Any]] = ()
     based_on: str | None = None  # The state that the patch was made for.
+    media: Sequence[Media] = ()
+    caveat: Caveat = ""
+    traceback: str = ""
+    held: bool = False

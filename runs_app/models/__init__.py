@@ -3,6 +3,7 @@ from runs_app.models.calls import Decision, ToolCall
 from runs_app.models.catalog import Agent, LanguageModel, Revision, Setup
 from runs_app.models.comparisons import Comparison
 from runs_app.models.errands import Errand
+from runs_app.models.ledger import ModelCall
 from runs_app.models.memories import Memory
 from runs_app.models.runs import IdempotencyKey, Run, Worker
 from runs_app.models.schedules import Schedule
@@ -19,6 +20,7 @@ __all__ = [
     "IdempotencyKey",
     "LanguageModel",
     "Memory",
+    "ModelCall",
     "Revision",
     "Run",
     "Schedule",

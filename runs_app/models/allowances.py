@@ -1,5 +1,3 @@
-from datetime import datetime
-
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.validators import MinValueValidator
@@ -8,8 +6,9 @@ from django.db.models import Sum
 from django.utils import timezone
 
 from runs_app.models.catalog import LanguageModel
+from runs_app.models.ledger import ModelCall
 from sessions_app.errors import TooMany
-from sessions_app.models import Session, Turn
+from sessions_app.models import Session
 from sessions_app.statements import Prepared
 
 _LOCKED = Prepared(lambda user_id: Allowance.objects.select_for_update().filter(user=user_id), int)
@@ -21,8 +20,6 @@ class Allowance(models.Model):
     user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, related_name="allowance")
     daily_cost = models.FloatField(null=True, blank=True, validators=[MinValueValidator(0)], help_text="USD.")
     concurrent_runs = models.PositiveIntegerField(null=True, blank=True, help_text="Subagents' runs do not count.")
-    other_cost = models.FloatField(default=0, editable=False, help_text="Spent on `other_day`, outside stored turns.")
-    other_day = models.DateField(null=True, editable=False)
 
     def __str__(self) -> str:
         return f"Allowance of {self.user}"
@@ -32,7 +29,9 @@ class Allowance(models.Model):
         return _LOCKED.first(user_id)
 
     def spent_today(self) -> float:
-        return _cost_today(snapshot__session__owner=self.user_id) + self._other_cost_today()
+        midnight = timezone.now().replace(hour=0, minute=0, second=0, microsecond=0)
+        today = ModelCall.objects.filter(owner=self.user_id, at__gte=midnight)
+        return float(today.aggregate(sum=Sum("cost", default=0))["sum"])
 
     def is_spent(self, model: LanguageModel) -> bool:
         """A model without prices cannot be held under a cap."""
@@ -54,23 +53,4 @@ class Allowance(models.Model):
                 )
 
     def remember_spend_of(self, session: Session) -> None:
-        """Deleting a session must not give back what it spent. Lock this row first."""
-        self.add_other_cost(_cost_today(snapshot__session=session))
-
-    def add_other_cost(self, cost: float) -> None:
-        self.other_cost, self.other_day = self._other_cost_today() + cost, _midnight().date()
-        self.save(update_fields=["other_cost", "other_day"])
-
-    def _other_cost_today(self) -> float:
-        return self.other_cost if self.other_day == _midnight().date() else 0
-
-
-def _cost_today(**whose: object) -> float:
-    return float(
-        Turn.objects.filter(started_at__gte=_midnight(), **whose).exclude(run_id="").aggregate(sum=Sum("cost"))["sum"]
-        or 0
-    )
-
-
-def _midnight() -> datetime:
-    return timezone.now().replace(hour=0, minute=0, second=0, microsecond=0)
+        """Nothing is left to do: the ledger outlives the session."""

@@ -37,6 +37,16 @@ class ToolCall(Row):
         REPEATABLE = "repeatable"
         TRANSACTIONAL = "transactional"
 
+    class Caveat(models.TextChoices):
+        """What the status alone would hide. The labels are the plain words that the pages show."""
+
+        NONZERO_EXIT = "nonzero_exit", "Exited with an error"
+        EDITS_DROPPED = "edits_dropped", "Its edits were dropped"
+        REPLAYED = "replayed", "Replayed, not run"
+        WITHHELD = "withheld", "Ran, result withheld"
+        INTERRUPTED = "interrupted", "Interrupted, may have run"
+        ANSWERED = "answered", "Result given by a person"
+
     session = models.ForeignKey(Session, models.CASCADE, related_name="calls")
     run = models.ForeignKey(Run, models.CASCADE, related_name="calls", db_index=False)
     turn = models.ForeignKey(Turn, models.DO_NOTHING, null=True, **POINTER)
@@ -47,12 +57,17 @@ class ToolCall(Row):
     result = models.ForeignKey(Message, models.DO_NOTHING, null=True, **POINTER)
     status = models.CharField(max_length=10, choices=Status, default=Status.PENDING)
     waiting_for = models.CharField(max_length=20, choices=Wait, blank=True, help_text="What it last waited for.")
+    wait_number = models.PositiveIntegerField(default=0, help_text="How many times it has begun to wait.")
+    caveat = models.CharField(max_length=20, choices=Caveat, blank=True)
+    traceback = models.TextField(blank=True, help_text="Of the tool's exception. For staff; no model sees it.")
     cancelled_while = models.CharField(max_length=10, choices=Status, blank=True)
     effect = models.CharField(max_length=20, choices=Effect, default=Effect.REPEATABLE)
     serial = models.BooleanField(default=False)
     polls = models.BooleanField(default=False)
     network = models.BooleanField(default=False, help_text="As the agent allowed when the call was judged.")
     withheld = models.TextField(blank=True, help_text="A result that waits for approval before the model sees it.")
+    withheld_status = models.CharField(max_length=10, choices=Status, blank=True, help_text="That result's status.")
+    withheld_parts = models.JSONField(default=list, help_text="That result's media, as a message's parts.")
     invalid = models.BooleanField(default=False)
     fingerprint = models.CharField(max_length=16, blank=True)
     decided_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
@@ -99,6 +114,7 @@ class Decision(models.Model):
     call = models.ForeignKey(ToolCall, models.CASCADE, related_name="decisions")
     waiting_for = models.CharField(max_length=20, choices=ToolCall.Wait)
     decision = models.CharField(max_length=10, choices=Kind)
+    note = models.TextField(blank=True, help_text="What was typed with an approval or a denial.")
     by = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+", help_text="Empty for an expiry."
     )

@@ -66,6 +66,8 @@ class Run(Metered):
     end_reason = models.CharField(max_length=20, choices=Reason, blank=True)
     detail = models.TextField(blank=True)
     traceback = models.TextField(blank=True)
+    goal_reached = models.BooleanField(null=True, help_text="As the agent said; empty unless it ended by `done`.")
+    dismissed = models.BooleanField(default=False, help_text="It never started, and was dismissed or sent again.")
     created_at = models.DateTimeField(default=timezone.now)
     started_at = models.DateTimeField(null=True)
     ended_at = models.DateTimeField(null=True)
@@ -79,12 +81,14 @@ class Run(Metered):
     agent = models.ForeignKey(Agent, models.SET_NULL, null=True, related_name="runs", db_index=False)
     model = models.ForeignKey(LanguageModel, models.SET_NULL, null=True, related_name="runs", db_index=False)
     budget = models.JSONField(default=dict)
+    priority = models.SmallIntegerField(default=0, help_text="Higher goes first. Subagents and retries inherit it.")
     retry_of = models.ForeignKey("self", models.DO_NOTHING, null=True, **POINTER)
     replay_of = models.ForeignKey("self", models.DO_NOTHING, null=True, **POINTER)
 
     # A subagent's run.
     parent_call = models.OneToOneField("ToolCall", models.SET_NULL, null=True, related_name="child_run")
     depth = models.PositiveSmallIntegerField(default=0)
+    inherited_approvals = models.JSONField(default=list, help_text="The `approvals` of the agents above it.")
     unreported = models.BooleanField(default=False, help_text="It has ended, and its parent has yet to hear of it.")
 
     # Where the loop stands.
@@ -100,6 +104,8 @@ class Run(Metered):
 
     # Who may write. These change only under the session's lock.
     ready = models.BooleanField(default=False, help_text="It needs a worker and has none.")
+    wake_at = models.DateTimeField(null=True, help_text="It holds no worker until then.")
+    retrying_since = models.DateTimeField(null=True, help_text="When the turn's model first failed to answer.")
     worker = models.ForeignKey(Worker, models.DO_NOTHING, null=True, **POINTER)
     claim = models.PositiveIntegerField(default=0)
     deaths = models.PositiveSmallIntegerField(default=0, help_text="Workers lost since its last progress.")
@@ -121,11 +127,17 @@ class Run(Metered):
             models.Index(fields=["created_at"], condition=Q(ready=True), name="run_ready"),
             models.Index(fields=["created_at"], condition=Q(unreported=True), name="run_unreported"),
             models.Index(fields=["worker"], condition=Q(worker__isnull=False), name="run_held"),
+            models.Index(fields=["wake_at"], condition=Q(wake_at__isnull=False), name="run_waking"),
         ]
 
     @property
     def has_ended(self) -> bool:
         return self.status not in UNENDED
+
+    @property
+    def outcome(self) -> str:
+        """How it ended, in plain words."""
+        return "The agent gave up" if self.goal_reached is False else self.get_end_reason_display()
 
     @property
     def input(self) -> str:

@@ -1,0 +1,65 @@
+"""Writing model calls into the ledger, and into the running totals that budgets and the API read."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from runs_app.loop.draft import Spend
+from runs_app.models import ModelCall, Run, ToolCall
+from sessions_app import statements
+from sessions_app.changes import Change
+from sessions_app.models import Turn
+
+_PARENTS = statements.Prepared(
+    lambda call_id: ToolCall.objects.filter(id=call_id).values_list(
+        "session", "run", "run__parent_call__session", "run__parent_call__run"
+    ),
+    str,
+)
+
+
+def charge_turn(change: Change, run: Run, turn: Turn, charges: Sequence[Spend]) -> None:
+    """Record the model calls that were made for a turn. The caller saves the turn and the run."""
+    for spend in charges:
+        for row in (turn, run):
+            row.charge(spend.input_tokens, spend.output_tokens, spend.cost)
+    _record(change, charges, turn.model, turn.agent, "turn", run_id=run.id, turn_id=turn.id, **_ancestors(run))
+
+
+def charge_errand(change: Change, purpose: str, charges: Sequence[Spend]) -> None:
+    """Record the model calls that were made for a title or for memories."""
+    setup = change.session.setup
+    _record(change, charges, setup.model_in_effect.name, setup.agent.name, purpose)
+
+
+def _record(change: Change, charges: Sequence[Spend], model: str, agent: str, purpose: str, **ids: Any) -> None:
+    session, rows = change.session, []
+    for spend in charges:
+        if spend.input_tokens or spend.output_tokens or spend.cost:
+            session.charge(spend.input_tokens, spend.output_tokens, spend.cost)
+            rows.append(
+                ModelCall(
+                    owner_id=session.owner_id,
+                    session_id=session.id,
+                    model=model,
+                    agent=agent,
+                    purpose=purpose,
+                    input_tokens=spend.input_tokens,
+                    output_tokens=spend.output_tokens,
+                    cost=spend.cost,
+                    at=change.now,
+                    **ids,
+                )
+            )
+    statements.insert(rows)
+
+
+def _ancestors(run: Run) -> dict[str, str]:
+    if not (found := run.parent_call_id and _PARENTS.first(run.parent_call_id)):
+        return {}
+    session_id, run_id, root_session_id, root_run_id = found
+    return {
+        "parent_session_id": session_id,
+        "parent_run_id": run_id,
+        "root_session_id": root_session_id or session_id,
+        "root_run_id": root_run_id or run_id,
+    }
