@@ -44,6 +44,15 @@ async def connect(model_id: str) -> "LocalModel":
             return model
 
 
+async def delay(model_id: str) -> str:
+    """What `connect` would have to wait for, in words. Empty if the model is loaded."""
+    if (model := _models.get(model_id)) and model.engine.ready:
+        return ""
+    if await asyncio.to_thread(lambda: downloads.progress(model_id).state == "ready"):
+        return f"{model_id} is loading on this machine."
+    return f"{model_id} is being downloaded, and will then be loaded."
+
+
 class LocalModel(Model):
     def __init__(self, model_id: str, folder: Path, template: Template) -> None:
         super().__init__(profile=ModelProfile(supports_thinking=template.thinks))

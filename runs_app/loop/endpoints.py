@@ -1,9 +1,9 @@
 """A model as the loop sees it."""
 
 import hashlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self, TypedDict
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -37,6 +37,13 @@ class Prices:
     cache_write: float | None = None  # None: it was not entered.
 
 
+class Report(TypedDict):
+    """What a server says of one of its models. None where it does not say."""
+
+    context_window: int | None
+    capabilities: list[str] | None
+
+
 @dataclass(frozen=True)
 class Endpoint:
     name: str
@@ -53,12 +60,29 @@ class Endpoint:
     protocol: str = ""  # "responses" or "chat" where the provider has both; empty for its usual one.
     supports_tools: bool = True  # These two are false only where the server has said so.
     supports_images: bool = True
+    supports_thinking: bool | None = None  # None: the server has not said.
+    entered_window: int | None = None
     healthy: bool = True  # It has answered, and no failure is recorded since.
 
     @cached_property
     def origin(self) -> str:
         """Names the one model to which this model's signed reasoning may be sent back."""
         return hashlib.blake2b(f"{self.provider} {self.base_url} {self.model_id}".encode(), digest_size=4).hexdigest()
+
+    def with_report(self, report: Report | None) -> Self:
+        """A copy that follows the server's report. A window that was entered holds if it is the smaller."""
+        if report is None:
+            return self
+        window = min(filter(None, (report["context_window"], self.entered_window)), default=self.context_window)
+        if (able := report["capabilities"]) is None:
+            return replace(self, context_window=window)
+        return replace(
+            self,
+            context_window=window,
+            supports_tools="tools" in able,
+            supports_images="vision" in able,
+            supports_thinking="thinking" in able,
+        )
 
     def redact(self, text: str) -> str:
         """Providers quote keys in their errors. A placeholder such as "none" is too short to be one."""

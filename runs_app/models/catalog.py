@@ -218,8 +218,9 @@ class LanguageModel(Revised):
             key_refused=self.key_refused,
             failures=self.failures,
             protocol=self.protocol,
+            entered_window=self.context_window,
             healthy=self.answered and not (self.key_refused or self.failures or self.last_error),
-        )
+        ).with_report(self.reported)
 
     @property
     def address(self) -> str:
@@ -227,8 +228,8 @@ class LanguageModel(Revised):
 
     @property
     def window(self) -> int | None:
-        if self.context_window:
-            return self.context_window
+        if windows := list(filter(None, (self.context_window, self.reported and self.reported["context_window"]))):
+            return int(min(windows))
         known = pricing.published(self.model_id, self.address)
         return known.model.context_window if known else None
 

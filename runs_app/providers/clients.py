@@ -2,14 +2,16 @@
 
 import asyncio
 import importlib
+from collections.abc import Awaitable, Callable
 from typing import Protocol, cast
 
 from pydantic_ai.models import Model
 
 from runs_app.local import model as local
 from runs_app.loop.endpoints import Endpoint
-from runs_app.providers import breaker
+from runs_app.providers import breaker, ollama
 from runs_app.providers.presets import PRESETS
+from runs_app.providers.reports import Reports
 from sessions_app import threads
 
 
@@ -27,13 +29,23 @@ def sdk(provider: str) -> Sdk:
 
 class Clients:
     def __init__(self) -> None:
-        self._models: dict[tuple[str, ...], Model] = {}
+        self._models: dict[tuple[object, ...], Model] = {}
         self._building = asyncio.Lock()
+        self._reports = Reports()
+
+    async def prepare(self, endpoint: Endpoint, waiting: Callable[[str], Awaitable[None]]) -> Endpoint:
+        """The endpoint with the window and abilities that its server reports. `waiting` is told of a slow start."""
+        if endpoint.provider == "local":
+            if delay := await local.delay(endpoint.model_id):
+                await waiting(delay)
+        elif ollama.serves(endpoint):
+            return await self._reports.apply(endpoint, waiting)
+        return endpoint
 
     async def connect(self, endpoint: Endpoint) -> Model:
         if endpoint.provider == "local":
             return await local.connect(endpoint.model_id)
-        key = (endpoint.origin, endpoint.api_key, *endpoint.settings)
+        key = (endpoint.origin, endpoint.protocol, endpoint.supports_thinking, endpoint.api_key, *endpoint.settings)
         if key not in self._models:
             async with self._building:
                 if key not in self._models:

@@ -1,0 +1,36 @@
+"""Keeps what servers report about their models up to date, in this process and in the database."""
+
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+
+from django.db import InterfaceError, OperationalError
+
+from runs_app.loop.endpoints import Endpoint, Report
+from runs_app.models import LanguageModel
+from runs_app.providers import ollama
+from sessions_app import threads
+
+FRESH_SECONDS = 60
+
+
+class Reports:
+    def __init__(self) -> None:
+        self._known: dict[tuple[str, int | None], tuple[float, Report | None]] = {}
+
+    async def apply(self, endpoint: Endpoint, waiting: Callable[[str], Awaitable[None]]) -> Endpoint:
+        """The endpoint with its server's present report, or as it is if there is none."""
+        key = (endpoint.origin, endpoint.revision)
+        expires, report = self._known.get(key, (0, None))
+        if time.monotonic() >= expires:
+            report = await ollama.inspect(endpoint, waiting)
+            if report:  # A server that was down is asked again at once, or its first answer would go without one.
+                self._known[key] = (time.monotonic() + FRESH_SECONDS, report)
+                await threads.write(_store, endpoint.revision, report)
+        return endpoint.with_report(report)
+
+
+def _store(revision: int | None, report: Report) -> None:
+    """An outage of the database must not fail a run."""
+    with suppress(OperationalError, InterfaceError):
+        LanguageModel.objects.filter(revision=revision).update(reported=report)
