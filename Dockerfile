@@ -6,11 +6,11 @@ RUN apt-get update \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --user-group --create-home --home-dir /data agentsite
 
-# Add `local` to run models inside the container.
+# Add `local` to run models inside the container, or `bedrock` for Amazon Bedrock. uv brings uvx, for MCP servers.
 ARG EXTRAS=postgres,otel
 RUN --mount=type=bind,target=/source --mount=type=cache,target=/root/.cache \
     python -m venv /opt/agentsite \
-    && /opt/agentsite/bin/pip install --constraint /source/constraints.txt "/source[$EXTRAS]"
+    && /opt/agentsite/bin/pip install --constraint /source/constraints.txt "/source[$EXTRAS]" uv
 
 ENV PATH=/opt/agentsite/bin:$PATH AGENTSITE_HOME=/data
 USER 10001:10001

@@ -4,7 +4,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 PYTEST := $(BIN)/python -m pytest --numprocesses=auto --dist=worksteal --maxprocesses=8
 
-.PHONY: run test bench chaos lint constraints
+.PHONY: run test test-real bench chaos lint constraints
 
 run: .venv/installed
 	@exec $(BIN)/agentsite serve --port $(PORT)
@@ -12,6 +12,10 @@ run: .venv/installed
 test: .venv/installed-dev
 	$(PYTEST) --database=sqlite
 	$(PYTEST) --database=postgres --second-pass
+
+# A real model calls a tool through Ollama, llama.cpp and the local provider. docs/local-models.md says what it needs.
+test-real: .venv/installed-dev
+	$(BIN)/python -m pytest tests/real -m real_model
 
 # For a part of it: .venv/bin/python -m benchmarks --help
 bench: .venv/installed-dev

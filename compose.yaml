@@ -9,6 +9,7 @@ x-agentsite: &agentsite
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
   volumes: ["home:/data"]
+  extra_hosts: ["host.docker.internal:host-gateway"]  # For an Ollama on the host; Docker on Linux lacks the name.
   depends_on:
     postgres: {condition: service_healthy}
     redis: {condition: service_healthy}

@@ -1,28 +1,15 @@
-"""The first admin, and links that sign a person in once."""
+"""The first admin, the rule for user names, and the site's address as its users know it."""
 
-from django.contrib import auth, messages
-from django.contrib.auth.base_user import AbstractBaseUser
+from django.conf import settings
 from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import User
-from django.contrib.auth.tokens import PasswordResetTokenGenerator
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
-from django.urls import reverse
-from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_GET
+from django.core.exceptions import ValidationError
+from django.http import HttpRequest
 
 from sessions_app.changes import writing
 
 FIRST_ADMIN = "admin"
-
-
-class LinkTokens(PasswordResetTokenGenerator):
-    """A token is bound to the time of the last sign-in, so that using it uses it up."""
-
-    key_salt = "agentsite.sign-in-link"
-
-    def _make_hash_value(self, user: AbstractBaseUser, timestamp: int) -> str:
-        return f"{user.pk} {user.password} {user.last_login} {timestamp}"
+LAST_URL_FILE = "url"
 
 
 def admin_without_password() -> User | None:
@@ -35,19 +22,16 @@ def admin_without_password() -> User | None:
     return admin if admin and not admin.has_usable_password() else None
 
 
-def link_path(user: User) -> str:
-    return reverse("sign-in-link", args=[user.pk, LinkTokens().make_token(user)])
+def check_username(name: str, pk: int | None = None) -> None:
+    """Raise ValidationError for a new name that differs from another user's only in case."""
+    names = dict(User.objects.values_list("pk", "username"))  # SQLite's own comparison knows only ASCII's cases.
+    if names.pop(pk or 0, None) == name:
+        return
+    if taken := next((other for other in names.values() if other.casefold() == name.casefold()), None):
+        raise ValidationError({"username": f"There is already a user named {taken}."})
 
 
-@require_GET
-@never_cache
-def follow_link(request: HttpRequest, user_id: int, token: str) -> HttpResponse:
-    with writing():
-        user = User.objects.select_for_update().filter(pk=user_id, is_active=True).first()
-        if user and LinkTokens().check_token(user, token):
-            auth.login(request, user)
-        elif not request.user.is_authenticated:
-            messages.error(
-                request, "That link was used already or has expired. `agentsite link USERNAME` makes a new one."
-            )
-    return redirect("/")
+def absolute_url(request: HttpRequest, path: str) -> str:
+    if settings.AGENTSITE_URL:
+        return f"{settings.AGENTSITE_URL.scheme}://{settings.AGENTSITE_URL.netloc}{path}"
+    return request.build_absolute_uri(path)

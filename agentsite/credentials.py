@@ -13,6 +13,7 @@ from knox.crypto import hash_token
 from knox.models import AuthToken
 from rest_framework.exceptions import AuthenticationFailed
 
+from agentsite import tokens
 from sessions_app.models import Session
 from sessions_app.statements import Prepared
 
@@ -38,7 +39,9 @@ class BearerAuthentication(TokenAuthentication):  # type: ignore[misc]
         row = _TOKEN.first(hash_token(token.decode())) if token.isalnum() else None
         if row is None or (row.expiry and row.expiry <= timezone.now()):
             raise AuthenticationFailed("Invalid token.")
-        return cast(tuple[User, Any], self.validate_user(row))
+        found = cast(tuple[User, Any], self.validate_user(row))
+        tokens.note_use(row.digest)
+        return found
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from filelock import FileLock
 from runs_app.actions import restores
 
 ADVISORY_LOCK = 0x6167656E74
-OWN_APPS = ("runs_app", "sessions_app")
+OWN_APPS = ("agentsite", "runs_app", "sessions_app")
 
 # This table arrives in the same transaction as a backup's data. If the restore dies right after, the next
 # process to start finds it, and no worker takes up the backup's runs.

@@ -3,11 +3,11 @@ from django.urls import include, path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 from rest_framework.negotiation import DefaultContentNegotiation
 
-from agentsite import accounts
+from agentsite import sign_in_links
 from agentsite.api import errors
 
 urlpatterns = [
-    path("accounts/link/<int:user_id>/<str:token>/", accounts.follow_link, name="sign-in-link"),
+    path("accounts/link/<int:user_id>/<str:token>/", sign_in_links.follow, name="sign-in-link"),
     path("admin/", admin.site.urls),
     path("api/v1/", include("agentsite.api.urls")),
     path("api/schema/", SpectacularAPIView.as_view(content_negotiation_class=DefaultContentNegotiation), name="schema"),

@@ -1,3 +1,5 @@
+from datetime import datetime
+
 import knox.admin  # noqa: F401 - registers the page that is replaced below
 from django.contrib import admin
 from django.http import HttpRequest
@@ -13,11 +15,17 @@ admin.site.unregister(AuthToken)
 class TokenAdmin(RecordAdmin[AuthToken]):
     """Deleting a token revokes it."""
 
-    list_display = fields = ("token_key", "user", "created", "expiry")
-    list_select_related = ["user"]
+    list_display = fields = ("token_key", "name", "user", "created", "last_used", "expiry")
+    list_select_related = ["user", "details"]
     list_filter = ["created"]
-    search_fields = ["token_key", "user__username"]
+    search_fields = ["token_key", "details__name", "user__username"]
     ordering = ["-created"]
 
     def has_delete_permission(self, request: HttpRequest, obj: object = None) -> bool:
         return request.user.is_staff
+
+    def name(self, token: AuthToken) -> str:
+        return token.details.name if hasattr(token, "details") else ""
+
+    def last_used(self, token: AuthToken) -> datetime | None:
+        return token.details.last_used_at if hasattr(token, "details") else None

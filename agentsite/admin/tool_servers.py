@@ -10,9 +10,10 @@ from django.http import HttpRequest
 from django.utils.decorators import method_decorator
 from django.views.decorators.debug import sensitive_post_parameters
 
-from agentsite.admin.base import DeletedByAction
+from agentsite.admin.base import DeletedByAction, RecordAdmin
 from runs_app.actions import tool_servers
 from runs_app.models import ToolServer
+from runs_app.models.tool_servers import OAuthRecord
 from sessions_app.errors import Conflict
 
 
@@ -39,9 +40,17 @@ class SecretsField(forms.CharField):
         return {name.strip(): secret.strip() or None for name, _, secret in lines}
 
 
+class ClientSecretField(forms.CharField):
+    def __init__(self) -> None:
+        widget = forms.PasswordInput({"autocomplete": "new-password"})
+        super().__init__(label="Client secret", required=False, empty_value=None, widget=widget)
+        self.help_text = "Stored encrypted and never shown. Empty keeps the stored one."
+
+
 class ToolServerForm(forms.ModelForm[ToolServer]):
     env = SecretsField("Environment", "=")
     headers = SecretsField("Headers", ": ")
+    oauth_secret = ClientSecretField()
 
     def clean(self) -> None:
         super().clean()
@@ -53,7 +62,7 @@ class ToolServerForm(forms.ModelForm[ToolServer]):
 
 
 @admin.register(ToolServer)
-@method_decorator(sensitive_post_parameters("env", "headers"), name="changeform_view")
+@method_decorator(sensitive_post_parameters("env", "headers", "oauth_secret"), name="changeform_view")
 class ToolServerAdmin(DeletedByAction[ToolServer]):
     form = ToolServerForm
     actions = ["test"]
@@ -64,7 +73,8 @@ class ToolServerAdmin(DeletedByAction[ToolServer]):
     fieldsets = [
         (None, {"fields": ["name", "transport"]}),
         ("stdio", {"fields": ["command", "args", "directory", "stored_variables", "env"]}),
-        ("Streamable HTTP", {"fields": ["url", "stored_headers", "headers"]}),
+        ("Streamable HTTP or SSE", {"fields": ["url", "stored_headers", "headers"]}),
+        ("OAuth", {"fields": ["oauth", "oauth_scopes", "oauth_client_id", "oauth_issuer", "oauth_secret"]}),
         ("Calls", {"fields": ["effect", "approval", "overrides", "timeout"]}),
     ]
 
@@ -83,7 +93,7 @@ class ToolServerAdmin(DeletedByAction[ToolServer]):
         return {name: found for name, found in offered.items() if name != "delete_selected"}
 
     def save_model(self, request: HttpRequest, obj: ToolServer, form: Any, change: bool) -> None:
-        tool_servers.save(obj, form.cleaned_data["env"], form.cleaned_data["headers"])
+        tool_servers.save(obj, *(form.cleaned_data[name] for name in ("env", "headers", "oauth_secret")))
 
     def remove(self, row: ToolServer) -> None:
         tool_servers.delete(row)
@@ -93,3 +103,17 @@ class ToolServerAdmin(DeletedByAction[ToolServer]):
 
     def stored_headers(self, server: ToolServer) -> str:
         return ", ".join(server.secret_names("headers")) or "None"
+
+
+@admin.register(OAuthRecord)
+class OAuthRecordAdmin(RecordAdmin[OAuthRecord]):
+    """Shows that a record exists, and never its value."""
+
+    list_display = fields = ("server", "key", "expires_at")
+    list_select_related = ["server"]
+    list_filter = ["expires_at"]
+    search_fields = ["server__name"]
+    ordering = ["-id"]
+
+    def has_delete_permission(self, request: HttpRequest, obj: object = None) -> bool:
+        return request.user.is_staff

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError
 
+from runs_app import encryption
 from runs_app.mcp import names, pool
 from runs_app.mcp.failures import Failure
 from runs_app.models import Agent, ToolServer
@@ -34,12 +35,17 @@ class ServedTool:
 
 
 def save(
-    server: ToolServer, env: Mapping[str, Any] | None = None, headers: Mapping[str, Any] | None = None
+    server: ToolServer,
+    env: Mapping[str, Any] | None = None,
+    headers: Mapping[str, Any] | None = None,
+    oauth_secret: str | None = None,
 ) -> ToolServer:
     """Create or change a server. Of its secrets, those left out are kept, and those given as None are removed."""
     server.full_clean()
     server.set_secrets("env", env or {})
     server.set_secrets("headers", headers or {})
+    if oauth_secret is not None or not server.oauth_client_id:
+        server.encrypted_oauth_secret = encryption.encrypt(oauth_secret or "") if server.oauth_client_id else ""
     try:
         with writing():
             check_name(server.pk, server.name)

@@ -10,13 +10,14 @@ import httpx2
 import mcp_types as types
 import pydantic
 from mcp.client import Client
+from mcp.client.oauth import AuthorizationRequiredError, OAuthError
 from mcp.shared.exceptions import ConnectionClosedError, MCPError
 
 from runs_app.mcp import describing, listing, transports
 from runs_app.mcp.endpoint import Endpoint
 from runs_app.mcp.failures import Broken, Declined, Failure, Lost, Unreachable
-from runs_app.mcp.wire import Wire
-from runs_app.tools.registry import ToolError
+from runs_app.mcp.wire import Wire, http_failure
+from runs_app.tools import File, ToolError
 from sessions_app.text import clean, clip
 
 CONNECT_SECONDS = 20
@@ -24,6 +25,7 @@ LIST_SECONDS = 10
 FRESH_SECONDS = 30
 CLOSE_SECONDS = 4
 MAX_PAGES = 100
+LONGEST_INSTRUCTIONS = 8000
 
 _IDENTITY = types.Implementation(name="agentsite", version=version("agentsite"))
 
@@ -34,6 +36,7 @@ class Connection:
     def __init__(self, endpoint: Endpoint) -> None:
         self.endpoint = endpoint
         self.tools: list[listing.Listed] = []
+        self.instructions = ""
         self.usable = True
         self.timed_out = False
         self._fresh_until = 0.0
@@ -67,7 +70,7 @@ class Connection:
         except Exception as error:
             raise self._explain(error) from None
 
-    async def call(self, name: str, arguments: dict[str, Any], show: Callable[[str], None]) -> str:
+    async def call(self, name: str, arguments: dict[str, Any], show: Callable[[str], None]) -> str | list[str | File]:
         """Raises a Failure, or ToolError for a result marked as an error. Cancelling it tells the server."""
 
         async def progress(progress: float, total: float | None, message: str | None) -> None:
@@ -87,9 +90,10 @@ class Connection:
             self._calls -= 1
             if not self.usable:
                 self.retire()
+        text, files = describing.result(reply)
         if reply.is_error:
-            raise ToolError(self.endpoint.redact(describing.result(reply)) or "The tool failed and gave no reason.")
-        return describing.result(reply)
+            raise ToolError(self.endpoint.redact(text) or "The tool failed and gave no reason.")
+        return [*filter(None, [text]), *files] if files else text
 
     def retire(self) -> None:
         """Take no more calls, and close once those in flight have ended."""
@@ -114,11 +118,13 @@ class Connection:
             message_handler=self._hear,
             validate_tool_results=False,
             cache=None,
+            mode="legacy" if endpoint.sse else "auto",
         )
         try:
             async with asyncio.timeout(CONNECT_SECONDS) as limit, client:
                 await self._list(client)
                 limit.reschedule(None)
+                self.instructions = clean(clip(client.instructions or "", LONGEST_INSTRUCTIONS)).strip()
                 self._client = client
                 self._settled.set()
                 await self._finished.wait()
@@ -159,6 +165,16 @@ def _classify(error: BaseException) -> Failure:
             return error
         case MCPError(error=types.ErrorData(data=Failure() as failure)):
             return failure
+        case AuthorizationRequiredError() | MCPError(__cause__=AuthorizationRequiredError()):
+            return Unreachable("needs staff to sign in to it, under Settings")
+        case OAuthError() | MCPError(__cause__=OAuthError()):
+            return Unreachable(
+                f"could not be signed in to: {error if isinstance(error, OAuthError) else error.__cause__}"
+            )
+        case httpx2.ConnectError() | httpx2.ConnectTimeout():
+            return Unreachable(f"cannot be reached: {str(error) or 'timed out'}")
+        case httpx2.HTTPStatusError():
+            return http_failure(error.response.status_code)
         # The same cause under another message is a failure to resume a reply, after the request had arrived.
         case ConnectionClosedError(__cause__=httpx2.ConnectError() | httpx2.ConnectTimeout() as cause) if (
             error.message.startswith("HTTP request failed")

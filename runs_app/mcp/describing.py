@@ -1,20 +1,25 @@
-"""What a server sent, as text: a result for the model, or the shape of a reply that makes no sense."""
+"""What a server sent: a result for the model, or the shape of a reply that makes no sense."""
 
+import base64
+import binascii
 import json
 from itertools import islice
 from typing import Any
 
 import mcp_types as types
 
+from runs_app.tools import File
+
 _KINDS = {str: "string", bool: "boolean", int: "number", float: "number", type(None): "null"}
 
 
-def result(reply: types.CallToolResult) -> str:
-    """Structured content is meant to repeat the text, so it is given only where there is none."""
+def result(reply: types.CallToolResult) -> tuple[str, list[File]]:
+    """Return a result's text and its files. Structured content joins the text, unless it only repeats it."""
     pieces = [_block(block) for block in reply.content]
-    if reply.structured_content is not None and not any(block.type == "text" for block in reply.content):
-        pieces.append(json.dumps(reply.structured_content, ensure_ascii=False))
-    return "\n".join(pieces)
+    texts = [piece for piece in pieces if isinstance(piece, str)]
+    if (data := reply.structured_content) is not None and not _repeats(data, texts):
+        texts.append(json.dumps(data, ensure_ascii=False))
+    return "\n".join(texts), [piece for piece in pieces if isinstance(piece, File)]
 
 
 def shape(value: Any, depth: int = 3) -> str:
@@ -27,19 +32,39 @@ def shape(value: Any, depth: int = 3) -> str:
     return _KINDS.get(type(value), "…")
 
 
-def _block(block: types.ContentBlock) -> str:
+def _repeats(data: Any, texts: list[str]) -> bool:
+    """The Python SDK wraps a value that is no object as `result`, and sends a list as one text for each item."""
+    value = data["result"] if isinstance(data, dict) and data.keys() == {"result"} else data
+    if any(_says(text, data) or _says(text, value) for text in texts):
+        return True
+    return isinstance(value, list) and 0 < len(value) == len(texts) and all(map(_says, texts, value))
+
+
+def _says(text: str, value: Any) -> bool:
+    try:
+        return bool(text == value or json.loads(text) == value)
+    except (ValueError, RecursionError):
+        return False
+
+
+def _block(block: types.ContentBlock) -> str | File:
     match block:
         case types.TextContent():
             return block.text
-        case types.ImageContent() | types.AudioContent():
-            return f"[{block.type}: {block.mime_type}, {_size(block.data)}, not shown]"
+        case types.ImageContent():
+            return _file(block.data, "")
+        case types.AudioContent():
+            return f"[audio: {block.mime_type}, {len(block.data.rstrip('=')) * 3 // 4:,} bytes, not shown]"
         case types.ResourceLink():
             return f"[link to {block.name}: {block.uri}] {block.description or ''}".rstrip()
     resource = block.resource
     if isinstance(resource, types.TextResourceContents):
         return f"[resource {resource.uri}]\n{resource.text}"
-    return f"[resource {resource.uri}: {resource.mime_type or 'binary'}, {_size(resource.blob)}, not shown]"
+    return _file(resource.blob, str(resource.uri).rpartition("/")[2])
 
 
-def _size(base64: str) -> str:
-    return f"{len(base64.rstrip('=')) * 3 // 4:,} bytes"
+def _file(encoded: str, name: str) -> str | File:
+    try:
+        return File(base64.b64decode(encoded), name)
+    except (binascii.Error, ValueError):
+        return "[a file that is not valid base64]"

@@ -8,6 +8,17 @@ SHORTEST_SECRET = 4  # Hiding a value such as "1" would garble every message.
 
 
 @dataclass(frozen=True)
+class OAuth:
+    """How to sign in to a server. Without a `client_id`, the site registers itself."""
+
+    server_id: int
+    issuer: str = ""
+    client_id: str = ""
+    secret: str = field(default="", repr=False)
+    scopes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Endpoint:
     """A program if it has a `command`, whose environment the `secrets` join; else a `url`, and they are headers."""
 
@@ -15,9 +26,12 @@ class Endpoint:
     directory: str = ""
     url: str = ""
     secrets: Mapping[str, str] = field(default_factory=dict, repr=False)
+    sse: bool = False
+    oauth: OAuth | None = None
 
     def redact(self, text: str) -> str:
         """Hide each value, and also its last word, which is the token in "Bearer TOKEN"."""
-        forms = {form for value in self.secrets.values() for form in (value, *value.split()[-1:])}
+        values = [*self.secrets.values(), self.oauth.secret if self.oauth else ""]
+        forms = {form for value in values for form in (value, *value.split()[-1:])}
         hidden = sorted((form for form in forms if len(form) >= SHORTEST_SECRET), key=len, reverse=True)
         return re.sub("|".join(map(re.escape, hidden)), "[secret]", text) if hidden else text

@@ -6,11 +6,10 @@ from typing import Any
 
 from jsonschema import Draft202012Validator, SchemaError
 from jsonschema.protocols import Validator
-from jsonschema.validators import validator_for
 from referencing import Registry
 from referencing.exceptions import Unresolvable
 
-from runs_app.mcp import schemas
+from runs_app.mcp import dialects, schemas
 from sessions_app.text import clean, clean_json, clip
 
 
@@ -44,12 +43,11 @@ class Listed:
 def read(name: str, description: str | None, schema: dict[str, Any]) -> Listed:
     description = clean(description or "")
     try:
-        schema = {"properties": {}} | schemas.self_contained(clean_json(schema))
-        dialect = validator_for(schema, default=Draft202012Validator)
-        dialect.check_schema(schema)
+        schema = {"properties": {}} | dialects.upgraded(schemas.self_contained(clean_json(schema)))
+        Draft202012Validator.check_schema(schema)
         offered, renamed = schemas.for_models(schema)
     except (SchemaError, ValueError, TypeError, AttributeError) as error:
         place = f" at {error.json_path}" if isinstance(error, SchemaError) else ""
         return Listed(name, description, {}, fault=clean(f"its schema is not valid{place}"))
-    validator = dialect(schema, registry=Registry())  # This registry fetches nothing.
+    validator = Draft202012Validator(schema, registry=Registry())  # This registry fetches nothing.
     return Listed(name, description, offered, validator, renamed=renamed)

@@ -13,6 +13,7 @@ import threading
 import time
 
 GRACE_SECONDS = 1
+POLL_SECONDS = 0.1
 
 
 def main(command: list[str]) -> None:
@@ -29,9 +30,11 @@ def main(command: list[str]) -> None:
 
 
 def _end_with_input() -> None:
+    """Asks for POLLIN too, without which macOS reports no hang-up. Unread input then wakes it, hence the pause."""
     hangup = select.poll()
-    hangup.register(sys.stdin, select.POLLHUP)
-    hangup.poll()
+    hangup.register(sys.stdin, select.POLLIN | select.POLLHUP)
+    while not any(events & ~select.POLLIN for _, events in hangup.poll()):
+        time.sleep(POLL_SECONDS)
     for ending in (signal.SIGTERM, signal.SIGKILL):
         time.sleep(GRACE_SECONDS)
         os.killpg(os.getpid(), ending)

@@ -48,21 +48,22 @@ async def pick(server: ToolServer, wanted: list[str]) -> tuple[dict[str, Tool], 
         elif listed[name].fault:
             warnings.append(f"The tool {name} is unavailable: {listed[name].fault}.")
         else:
-            tools[name] = _tool(server, name, listed[name])
+            tools[name] = _tool(server, name, listed[name], connection.instructions)
     return tools, warnings
 
 
-def _tool(server: ToolServer, name: str, listed: "Listed") -> Tool:
+def _tool(server: ToolServer, name: str, listed: "Listed", instructions: str) -> Tool:
     def bind(arguments: dict[str, Any], context: ToolContext) -> dict[str, Any]:
         arguments = listed.restore(arguments)
         listed.check(arguments)
         return {"arguments": arguments, "context": context}
 
-    spec, function = ToolSpec(name, listed.description, listed.schema), partial(_call, server, listed.name)
+    about = instructions and f"The tool server {server.name} says of its tools, {server.name}__*:\n\n{instructions}"
+    spec, function = ToolSpec(name, listed.description, listed.schema, about), partial(_call, server, listed.name)
     return Tool(spec, function, bind, *server.terms(listed.name), timeout=server.timeout)
 
 
-async def _call(server: ToolServer, name: str, arguments: dict[str, Any], context: ToolContext) -> str:
+async def _call(server: ToolServer, name: str, arguments: dict[str, Any], context: ToolContext) -> object:
     """Try once more on a new connection if the call never arrived, or if staff have said that it may be repeated."""
     subject, repeatable, sent = f"The tool server {server.name}", server.terms(name)[0] == "repeatable", False
     for _ in range(2):

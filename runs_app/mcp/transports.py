@@ -1,4 +1,4 @@
-"""The SDK's two transports, set up for one endpoint."""
+"""The SDK's transports, set up for one endpoint."""
 
 import asyncio
 import os
@@ -9,9 +9,11 @@ from pathlib import Path
 from typing import Any
 
 import httpx2
+from mcp.client.sse import sse_client
 from mcp.client.stdio import StdioServerParameters, stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
+from runs_app.mcp import oauth
 from runs_app.mcp.endpoint import Endpoint
 from runs_app.mcp.wire import Wire
 
@@ -49,11 +51,17 @@ async def http(endpoint: Endpoint, wire: Wire) -> AsyncIterator[Any]:
     client = await asyncio.to_thread(  # It reads the machine's certificates.
         httpx2.AsyncClient,
         headers=dict(endpoint.secrets),
+        auth=oauth.auth(endpoint) if endpoint.oauth else None,
         timeout=httpx2.Timeout(30, connect=5, read=None),
         # A socket that the server closes as a call is written makes an unknown outcome, so ours expire first.
         limits=httpx2.Limits(max_connections=None, keepalive_expiry=1),
         event_hooks={"response": [wire.note_response]},
     )
-    options: dict[str, Any] = {"max_sse_event_size": MAX_EVENT_BYTES, "keep_open_on_network_error": True}
+    options: dict[str, Any] = {"max_sse_event_size": MAX_EVENT_BYTES}
+    if endpoint.sse:
+        async with sse_client(endpoint.url, httpx_client_factory=lambda *_, **__: client, **options) as streams:
+            yield streams
+        return
+    options["keep_open_on_network_error"] = True
     async with client, streamable_http_client(endpoint.url, http_client=client, **options) as streams:
         yield streams

@@ -121,6 +121,12 @@ class Wire:
             self._to_client.send_nowait(SessionMessage(types.JSONRPCError(jsonrpc="2.0", id=int(key), error=error)))
 
 
+def http_failure(status: int) -> Failure:
+    """Return what an error status without a JSON-RPC body stands for."""
+    advice = ": it needs a key in its headers, or OAuth" if status == 401 else ""
+    return (Lost if status >= 500 else Declined)(f"answered with HTTP {status}{advice}")
+
+
 def _failure(error: types.ErrorData, response: httpx2.Response | None) -> Failure | None:
     """What an error reply stands for, if the transport made it up."""
     if response is None:
@@ -130,7 +136,7 @@ def _failure(error: types.ErrorData, response: httpx2.Response | None) -> Failur
     if forgotten and "mcp-session-id" in response.request.headers:
         return Unreachable("has forgotten the session")
     if status >= 400 and error.message in ("Server returned an error response", "Not Found"):
-        return (Lost if status >= 500 else Declined)(f"answered with HTTP {status}")
+        return http_failure(status)
     if error.code == types.PARSE_ERROR and error.message.startswith("Failed to parse"):
         try:
             return _broken(shape(json.loads(response.content)))

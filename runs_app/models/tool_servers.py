@@ -12,7 +12,7 @@ from django.utils import timezone
 from runs_app import encryption
 from runs_app.loop.moves import Effect
 from runs_app.mcp import names
-from runs_app.mcp.endpoint import Endpoint
+from runs_app.mcp.endpoint import Endpoint, OAuth
 from runs_app.mcp.failures import Unreachable
 from runs_app.models import validators
 from runs_app.tools.registry import APPROVAL_RULES, Rule
@@ -32,6 +32,7 @@ class ToolServer(models.Model):
     class Transport(models.TextChoices):
         STDIO = "stdio", "stdio: a program that each worker starts"
         HTTP = "http", "streamable HTTP"
+        SSE = "sse", "SSE: the older transport over HTTP"
 
     name = models.CharField(
         max_length=30,
@@ -50,6 +51,21 @@ class ToolServer(models.Model):
     url = models.CharField("URL", max_length=500, blank=True, validators=[validators.validate_address])
     encrypted_env = models.JSONField(default=dict, blank=True, editable=False)
     encrypted_headers = models.JSONField(default=dict, blank=True, editable=False)
+    oauth = models.BooleanField("OAuth", default=False, help_text="Staff sign in to it once, for the whole site.")
+    oauth_scopes = models.CharField(
+        "scopes", max_length=1000, blank=True, help_text="Parted by spaces. Empty: those that the server suggests."
+    )
+    oauth_client_id = models.CharField(
+        "client id", max_length=500, blank=True, help_text="Only where clients cannot register themselves."
+    )
+    oauth_issuer = models.CharField(
+        "issuer",
+        max_length=500,
+        blank=True,
+        validators=[validators.validate_address],
+        help_text="Where that client is registered. Its secret goes nowhere else.",
+    )
+    encrypted_oauth_secret = models.TextField(blank=True, editable=False)
     effect = models.CharField(max_length=20, choices={name: name for name in EFFECTS}, default="unsafe")
     approval = models.CharField(max_length=20, choices={name: name for name in APPROVAL_RULES}, default="always")
     overrides = models.JSONField(
@@ -77,10 +93,12 @@ class ToolServer(models.Model):
             raise ValidationError({"overrides": f"Map each tool's name to an object with {choices}."})
         if self.transport in self.Transport.values:
             stdio = self.transport == self.Transport.STDIO
-            needed, foreign = ("command", ["url"]) if stdio else ("url", ["command", "args", "directory"])
+            needed, foreign = ("command", ["url", "oauth"]) if stdio else ("url", ["command", "args", "directory"])
             faults = {name: f"The transport {self.transport} takes none." for name in foreign if getattr(self, name)}
             if not getattr(self, needed):
                 faults[needed] = f"The transport {self.transport} needs one."
+            if self.oauth_client_id and not self.oauth_issuer:
+                faults["oauth_issuer"] = "A client id needs the issuer at which it is registered."
             if faults:
                 raise ValidationError(faults)
 
@@ -111,9 +129,12 @@ class ToolServer(models.Model):
         stored = getattr(self, f"encrypted_{self._secrets_kind}")
         try:
             secrets = {name: encryption.decrypt(token) for name, token in stored.items()}
+            oauth_secret = encryption.decrypt(self.encrypted_oauth_secret)
         except ValueError as error:
             raise Unreachable(f"has a secret that must be entered again: {error}") from None
-        return Endpoint((self.command, *self.args) if self.command else (), self.directory, self.url, secrets)
+        oauth = OAuth(self.pk, self.oauth_issuer, self.oauth_client_id, oauth_secret, tuple(self.oauth_scopes.split()))
+        command, sse = (self.command, *self.args) if self.command else (), self.transport == self.Transport.SSE
+        return Endpoint(command, self.directory, self.url, secrets, sse, oauth if self.oauth else None)
 
     def terms(self, tool: str) -> tuple[Effect, Rule]:
         """For a tool under the server's own name for it. An override may also use the name that agents do."""
@@ -123,6 +144,22 @@ class ToolServer(models.Model):
     @property
     def _secrets_kind(self) -> Secrets:
         return "env" if self.transport == self.Transport.STDIO else "headers"
+
+
+class OAuthRecord(models.Model):
+    """One value that the SDK's OAuth client keeps for a server: tokens, a registration, or a sign-in under way."""
+
+    server = models.ForeignKey(ToolServer, models.CASCADE, related_name="+", db_index=False)
+    key = models.CharField(max_length=128)
+    encrypted_value = models.TextField()
+    expires_at = models.DateTimeField(null=True)
+
+    class Meta:
+        verbose_name = "OAuth record"
+        constraints = [models.UniqueConstraint(fields=["server", "key"], name="oauth_key_once")]
+
+    def __str__(self) -> str:
+        return self.key
 
 
 def unserved(tool_names: Collection[str]) -> list[str]:

@@ -48,7 +48,8 @@ API = {
 }
 
 OPEN = {
-    **each("/", "api/schema/ api/docs/ accounts/link/1/spent/", GET=ANYONE),
+    **each("/", "api/schema/ api/docs/", GET=ANYONE),
+    "/accounts/link/1/spent/": {"GET": ANYONE, "POST": ANYONE},
     "/favicon.ico": dict.fromkeys(METHODS, ANYONE),
     "/accounts/login/": {"GET": ANYONE, "POST": ANYONE, "PUT": ANYONE},
     "/accounts/logout/": {"POST": ANYONE},
@@ -61,6 +62,7 @@ PAGES = {
     **each("/", "inbox/count/ search/?q=zzprivate settings/", GET=USERS),
     **each("/", "start/ import/ overview/bulk/", POST=USERS),
     **each("/models/", "try/ connect/ {model.pk}/key/ download/ download/progress/ download/cancel/", POST=STAFF),
+    "/settings/tool-servers/{tool_server.pk}/oauth/issuer/": {"GET": STAFF},
     "/sessions/{session.id}/": {"GET": READ},
     **each("/sessions/{session.id}/", "earlier/{snapshot.id}/ later/{snapshot.id}/{turn.snapshot_id}/", GET=READ),
     **each("/sessions/{session.id}/", "tree/ compare/ workspace/ workspace/zip/ workspace/diff/", GET=READ),

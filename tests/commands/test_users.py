@@ -46,8 +46,10 @@ def test_a_bad_username_is_refused(name):
 def test_a_link_signs_its_user_in_once():
     User.objects.create(username="carol")
     link, first, second = last_line("link", "carol", "--url", "http://testserver"), Client(), Client()
-    first.get(link)
-    second.get(link)
+    assert "Sign in as carol" in second.get(link).text  # As a chat does for its preview.
+    assert second.head(link).status_code == 200
+    first.post(link)
+    second.post(link)
     assert [client.get("/api/v1/sessions/").status_code for client in (first, second)] == [200, 401]
     with pytest.raises(CommandError, match="no active user"):
         last_line("link", "nobody")

@@ -123,11 +123,13 @@ def test_a_new_user_gets_caps_and_one_link_and_staff_cannot_take_over_an_account
     assert (may_review(grace), grace.is_staff, grace.allowance.daily_cost) == (True, False, 5)
     assert errors(submit(client, "/settings/users/new/", username="grace")).keys() == {"username"}
     path = f"/settings/users/{grace.pk}/"
-    assert "/accounts/link/" in client.post(f"{path}invite/").text
-    for signed_in in (True, False):
+    link = client.post(f"{path}invite/").context["secret"].value
+    for url, signed_in in ((made.context["secret"].value, False), (link, True), (link, False)):
         visitor = Client(headers={"host": "localhost"})
-        visitor.get(made.context["secret"].value)
+        visitor.post(url)
         assert (visitor.get("/inbox/").status_code == 200) == signed_in
+    assert client.post(f"{path}invite/").status_code == 200
+    Memory.objects.create(owner=grace, text="Has begun to work.")
     assert client.post(f"{path}invite/").status_code == 403
     submit(client, path, reviewer=False, daily_cost=None)
     grace = User.objects.get(username="grace")

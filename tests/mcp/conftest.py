@@ -3,12 +3,12 @@ import pytest
 from tests.mcp.servers import OFFICIAL, ROGUE, HttpServer, Registered, stdio
 
 
-@pytest.fixture(scope="module", params=["stdio", "http"])
+@pytest.fixture(scope="module", params=["stdio", "http", "sse"])
 def official(request, api, tmp_path_factory):
     if request.param == "stdio":
         yield Registered(api, **stdio(OFFICIAL))
     else:
-        with HttpServer(OFFICIAL, tmp_path_factory.mktemp("mcp")) as server:
+        with HttpServer(OFFICIAL, tmp_path_factory.mktemp("mcp"), sse=request.param == "sse") as server:
             yield Registered(api, **server.fields, headers={"X-Key": "open sesame"})
 
 

@@ -1,5 +1,6 @@
-"""A server built with the official SDK: on stdio, or with a port as its argument, on HTTP."""
+"""A server built with the official SDK: on stdio, or with a port as its argument, on HTTP or SSE."""
 
+import io
 import os
 import sys
 from pathlib import Path
@@ -7,9 +8,10 @@ from pathlib import Path
 import anyio
 from mcp.server.mcpserver import Context, Image, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp_types import ToolAnnotations
+from mcp_types import CallToolResult, TextContent, ToolAnnotations
+from PIL import Image as Pillow
 
-server = MCPServer("official", log_level="ERROR")
+server = MCPServer("official", instructions="Add small numbers first.", log_level="ERROR")
 
 
 @server.tool(annotations=ToolAnnotations(read_only_hint=True, idempotent_hint=True))
@@ -25,7 +27,18 @@ def refuse() -> str:
 
 @server.tool()
 def picture() -> Image:
-    return Image(data=bytes(100), format="png")
+    Pillow.new("RGB", (8, 8), "red").save(png := io.BytesIO(), "PNG")
+    return Image(data=png.getvalue(), format="png")
+
+
+@server.tool()
+def rows() -> CallToolResult:
+    return CallToolResult(content=[TextContent(text="Found 1 row.")], structured_content={"rows": ["alpha"]})
+
+
+@server.tool()
+def words() -> list[str]:
+    return ["one", "two"]
 
 
 @server.tool()
@@ -53,4 +66,8 @@ def _record(path, line):
 
 
 if __name__ == "__main__":
-    server.run("streamable-http", port=int(sys.argv[1])) if sys.argv[1:] else server.run()
+    match sys.argv[1:]:
+        case []:
+            server.run()
+        case [port, *transport]:
+            server.run(*transport or ["streamable-http"], port=int(port))

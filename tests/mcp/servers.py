@@ -19,10 +19,11 @@ def stdio(*args):
 
 
 class HttpServer:
-    def __init__(self, path, folder):
+    def __init__(self, path, folder, sse=False):
         self.path, self.folder, self.port = path, folder, free_port()
         self.root = f"http://127.0.0.1:{self.port}"
-        self.fields = {"transport": "http", "url": f"{self.root}/mcp"}
+        self.fields = {"transport": "sse" if sse else "http", "url": f"{self.root}/{'sse' if sse else 'mcp'}"}
+        self.flags = ["sse"] if sse else []
 
     def __enter__(self):
         return self.start()
@@ -31,7 +32,7 @@ class HttpServer:
         self.process.kill()
 
     def start(self):
-        self.process = Process([sys.executable, self.path, self.port], self.folder / "mcp.log")
+        self.process = Process([sys.executable, self.path, self.port, *self.flags], self.folder / "mcp.log")
         with httpx2.Client(trust_env=False) as http:
             self.process.wait_ready(lambda: http.get(self.root))
         return self

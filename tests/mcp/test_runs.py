@@ -6,14 +6,23 @@ from tests.support.scripts import call, script
 from tests.support.waiting import wait_until
 
 
-def test_results_errors_and_pictures_arrive_as_text(official):
+def test_results_and_errors_arrive_as_text(official):
     assert official.result("add", a=1, b=2) == "3"
-    assert official.result("picture") == "[image: image/png, 100 bytes, not shown]"
+    assert official.result("rows") == 'Found 1 row.\n{"rows": ["alpha"]}'
+    assert official.result("words") == "one\ntwo"
     run, refused = official.use("refuse")
     assert (run["status"], refused["status"]) == ("completed", "failed")
     assert "Not today." in refused["result"]
-    if official.api.get(official.path)["transport"] == "http":
+    if official.api.get(official.path)["transport"] != "stdio":
         assert official.result("header", name="x-key") == "open sesame"
+
+
+def test_the_model_gets_the_servers_instructions_and_sees_its_pictures(api, official, model_server):
+    text = script(call(f"{official.name}__picture"), "Red.")
+    api.ask(api.new_session(agent=official.agent), text, model="claude")
+    sent = str(model_server.requests(text)[-1])
+    assert sent.count("Add small numbers first.") == 1
+    assert "'media_type': 'image/png'" in sent
 
 
 def test_arguments_are_checked_against_the_schema(official):

@@ -45,3 +45,33 @@ def test_a_call_is_checked_and_sent_as_the_server_defined_it(api, rogue):
     assert (others, "oneOf" in schema, "$" in top) == (["id", "url"], False, False)
     assert json.loads(rogue.result("either", **{top: 5, "id": 1})) == {"$top": 5, "id": 1}
     assert rogue.use("either", id=1, url="both")[1]["result"].startswith("Invalid arguments")
+
+
+def test_a_draft_07_tuple_is_offered_and_checked_as_draft_2020_12():
+    pair = {"type": "array", "items": [NUMBER, {"$ref": "#/properties/items/items/0"}], "additionalItems": False}
+    schema = {"$schema": "http://json-schema.org/draft-07/schema#", "type": "object", "properties": {"items": pair}}
+    listed = listing.read("t", "", schema)
+    members = [NUMBER, {"$ref": "#/properties/items/prefixItems/0"}]
+    offered = {"type": "array", "prefixItems": members, "items": {}, "maxItems": 2}
+    assert listed.schema == {"type": "object", "properties": {"items": offered}}
+    listed.check({"items": [1, 2]})
+    for wrong in ([1, "two"], [1, 2, 3]):
+        with pytest.raises(ValueError, match=r"^items"):
+            listed.check({"items": wrong})
+
+
+def test_draft_04_bounds_and_dependencies_keep_their_meaning():
+    size = NUMBER | {"minimum": 0, "exclusiveMinimum": True, "maximum": 9, "exclusiveMaximum": False}
+    listed = listing.read("t", "", {"type": "object", "properties": {"size": size}, "dependencies": {"size": ["unit"]}})
+    assert listed.schema["properties"]["size"] == NUMBER | {"exclusiveMinimum": 0, "maximum": 9}
+    with pytest.raises(ValueError, match="'unit' is a dependency"):
+        listed.check({"size": 1})
+
+
+@pytest.mark.parametrize("pattern", [r"^\p{L}+$", r"^(?<first>Z)", r"\u{eb}"])
+def test_a_javascript_pattern_is_told_in_words_and_left_to_the_server(pattern):
+    names = {"type": "object", "patternProperties": {pattern: TEXT}, "additionalProperties": False}
+    schema = {"type": "object", "properties": {"name": TEXT | {"pattern": pattern}, "names": names}}
+    listed = listing.read("t", "", schema)
+    assert listed.schema["properties"]["name"] == TEXT | {"description": f"Must match /{pattern}/."}
+    listed.check({"name": "Zoë", "names": {"Zoë": "x"}})

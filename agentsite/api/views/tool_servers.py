@@ -9,7 +9,7 @@ from rest_framework.permissions import IsAdminUser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from agentsite.api.fields import Body, Many, Options, Text, Whole
+from agentsite.api.fields import Body, Flag, Many, Options, Text, Whole
 from agentsite.api.schema import shown
 from agentsite.api.views.base import Resource
 from runs_app.actions import tool_servers
@@ -32,6 +32,11 @@ class ToolServerBody(Body):
     env = Options(required=False, help_text=_SECRETS)
     url = Text(required=False, allow_blank=True, allow_null=True, max_length=500)
     headers = Options(required=False, help_text=_SECRETS)
+    oauth = Flag(required=False, help_text="Staff then sign in to it under Settings.")
+    oauth_scopes = Text(required=False, allow_blank=True, allow_null=True, max_length=1000)
+    oauth_client_id = Text(required=False, allow_blank=True, allow_null=True, max_length=500)
+    oauth_issuer = Text(required=False, allow_blank=True, allow_null=True, max_length=500)
+    oauth_client_secret = Text(required=False, allow_blank=True, max_length=2000, help_text="Never read back.")
     effect = serializers.ChoiceField(EFFECTS, required=False)
     approval = serializers.ChoiceField(APPROVAL_RULES, required=False)
     overrides = Options(required=False, help_text="A tool's name to its own effect, approval or both.")
@@ -47,6 +52,10 @@ class ToolServerShape(TypedDict):
     env_names: list[str]
     url: str | None
     header_names: list[str]
+    oauth: bool
+    oauth_scopes: str | None
+    oauth_client_id: str | None
+    oauth_issuer: str | None
     effect: str
     approval: str
     overrides: dict[str, dict[str, str]]
@@ -77,6 +86,10 @@ def _server(row: ToolServer) -> ToolServerShape:
         "env_names": row.secret_names("env"),
         "url": row.url or None,
         "header_names": row.secret_names("headers"),
+        "oauth": row.oauth,
+        "oauth_scopes": row.oauth_scopes or None,
+        "oauth_client_id": row.oauth_client_id or None,
+        "oauth_issuer": row.oauth_issuer or None,
         "effect": row.effect,
         "approval": row.approval,
         "overrides": row.overrides,
@@ -157,7 +170,7 @@ class Tools(Resource[Any]):
 
 
 def _change(server: ToolServer, fields: dict[str, Any]) -> ToolServerShape:
-    env, headers = fields.pop("env", None), fields.pop("headers", None)
+    secrets = [fields.pop(name, None) for name in ("env", "headers", "oauth_client_secret")]
     for name, value in fields.items():
         setattr(server, name, "" if value is None else value)
-    return _server(tool_servers.save(server, env, headers))
+    return _server(tool_servers.save(server, *secrets))

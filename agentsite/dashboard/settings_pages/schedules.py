@@ -1,5 +1,7 @@
 """A user's schedules."""
 
+from typing import Any, cast
+
 from django import forms
 from django.http import HttpResponse
 
@@ -7,7 +9,7 @@ from agentsite.dashboard.settings_pages import fields
 from agentsite.dashboard.settings_pages.base import Group, RowForm, Section, deleting
 from agentsite.dashboard.views.doors import Request, go_to
 from runs_app.actions import schedules
-from runs_app.models import LanguageModel, Schedule
+from runs_app.models import Agent, LanguageModel, Schedule
 from runs_app.models.schedules import time_zones
 
 
@@ -25,6 +27,9 @@ class ScheduleForm(RowForm):
 
     def prepare(self) -> None:
         self.fields["input"].widget.attrs["rows"] = 4
+        for name, table in (("model", LanguageModel), ("agent", Agent)):
+            picker = cast(Any, self.fields[name])
+            picker.queryset = table.objects.active(keep=getattr(self.row, f"{name}_id"))
 
     def save(self) -> None:
         schedules.save(self.filled())

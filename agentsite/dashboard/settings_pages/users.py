@@ -11,7 +11,7 @@ from django.db import IntegrityError
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from knox.models import AuthToken
 
-from agentsite import accounts
+from agentsite import accounts, sign_in_links
 from agentsite.dashboard.settings_pages.base import Group, RowForm, Secret, Section
 from agentsite.dashboard.views.doors import Request
 from runs_app.actions import allowances
@@ -60,6 +60,7 @@ class UserForm(RowForm):
         user.full_clean()
         try:
             with writing():
+                accounts.check_username(user.username, user.pk)
                 user.save(update_fields=None if is_new else [*self.columns, "is_superuser"])
                 if not self.fields["reviewer"].disabled:
                     (user.user_permissions.add if given["reviewer"] else user.user_permissions.remove)(REVIEW.get())
@@ -82,7 +83,10 @@ def about(request: Request, user: User) -> dict[str, Any]:
 
 def invite(request: Request, user: User) -> Secret:
     if not _may_invite(request.user, user):
-        raise PermissionDenied("This account is in use. `agentsite link USERNAME` on the server makes a link for it.")
+        command = sign_in_links.command(request, user.username)
+        raise PermissionDenied(f"This account is in use. To make a link for it, run on the server: {command}")
+    user.set_unusable_password()  # A new one, which ends the earlier links and whoever came in by them.
+    user.save(update_fields=["password"])
     return _link(request, user)
 
 
@@ -90,15 +94,13 @@ def _may_invite(me: User, user: User) -> bool:
     """A link to an account that is in use would let staff act in another's name."""
     owned = (model.objects.filter(owner=user) for model in (Session, Schedule, Memory, Webhook))
     traces = (AuthToken.objects.filter(user=user), Decision.objects.filter(by=user), *owned)
-    unused = not (user.last_login or user.has_usable_password() or any(trace.exists() for trace in traces))
+    unused = not (user.has_usable_password() or any(trace.exists() for trace in traces))
     return unused and user.is_active and (me.is_superuser or not (user.is_staff or user.is_superuser))
 
 
 def _link(request: Request, user: User) -> Secret:
-    path = accounts.link_path(user)
-    url = settings.AGENTSITE_URL.geturl().rstrip("/") + path if settings.AGENTSITE_URL else None
     advice = f"Send it to {user.username}. It works once, within {settings.PASSWORD_RESET_TIMEOUT // 86400} days."
-    return Secret("Sign-in link", url or request.build_absolute_uri(path), advice)
+    return Secret("Sign-in link", accounts.absolute_url(request, sign_in_links.path(user)), advice)
 
 
 SECTION = Section(

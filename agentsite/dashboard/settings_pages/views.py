@@ -18,6 +18,7 @@ from agentsite.dashboard.settings_pages import (
     language_models,
     memories,
     schedules,
+    submissions,
     tokens,
     tool_servers,
     users,
@@ -59,7 +60,11 @@ def edit(request: Request, slug: str, pk: str = "") -> HttpResponse:
     form = section.form(request, row, request.POST if request.method == "POST" else None)
     if form.is_valid():
         try:
-            secret = form.save()
+            with (submissions.changing if pk else submissions.creating)(form):
+                secret = form.save()
+        except submissions.Repeated:
+            messages.info(request, f"The {section.noun} was already created. Sending the form again made no other.")
+            return redirect("settings_list", slug)
         except ValidationError as error:
             form.refuse(error)
         else:
@@ -67,7 +72,8 @@ def edit(request: Request, slug: str, pk: str = "") -> HttpResponse:
                 return _list(request, section, secret)
             messages.success(request, f"The {section.noun} is saved.")
             return redirect("settings_list", slug)
-    return _render(request, section, "settings/form.html", context | {"form": form})
+    context |= {"form": form, "hidden": submissions.hidden_fields(form)}
+    return _render(request, section, "settings/form.html", context)
 
 
 @action

@@ -5,7 +5,7 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.management import BaseCommand, CommandError
 
-from agentsite import accounts, schema_updates
+from agentsite import accounts, schema_updates, sign_in_links
 
 
 class Command(BaseCommand):
@@ -14,11 +14,17 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("username")
-        default = settings.AGENTSITE_URL.geturl() if settings.AGENTSITE_URL else "http://127.0.0.1:8000"
-        parser.add_argument("--url", default=default, help="Where the site is served.")
+        parser.add_argument("--url", help="Where the site is served; by default AGENTSITE_URL, or where it last was.")
 
-    def handle(self, *args: Any, username: str, url: str, **options: Any) -> None:
+    def handle(self, *args: Any, username: str, url: str | None, **options: Any) -> None:
         schema_updates.migrate()
         if (user := User.objects.filter(username=username, is_active=True).first()) is None:
             raise CommandError(f"There is no active user named {username!r}.")
-        self.stdout.write(url.rstrip("/") + accounts.link_path(user))
+        self.stdout.write((url or _site_url()).rstrip("/") + sign_in_links.path(user))
+
+
+def _site_url() -> str:
+    if settings.AGENTSITE_URL:
+        return str(settings.AGENTSITE_URL.geturl())
+    last = settings.AGENTSITE_HOME / accounts.LAST_URL_FILE
+    return str(last.read_text()) if last.exists() else "http://127.0.0.1:8000"

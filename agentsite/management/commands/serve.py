@@ -1,12 +1,13 @@
 import logging
 from argparse import ArgumentParser
+from contextlib import suppress
 from typing import Any
 
 from django.conf import settings
 from django.core.management import BaseCommand
 from django.db import connection
 
-from agentsite import accounts, checks, schema_updates
+from agentsite import accounts, checks, schema_updates, sign_in_links
 from agentsite.management.arguments import add_concurrency, whole_number
 from agentsite.serving.web import WebServer
 from runs_app.actions import catalog
@@ -37,6 +38,8 @@ class Command(BaseCommand):
         elif not settings.AGENTSITE_URL:
             settings.ALLOWED_HOSTS.append("*")
         url = f"http://{'127.0.0.1' if host in EVERYWHERE else name}:{port}"
+        with suppress(OSError):  # A site on PostgreSQL need not have a home to write to.
+            (settings.AGENTSITE_HOME / accounts.LAST_URL_FILE).write_text(url)
         greeting = _greeting(settings.AGENTSITE_URL.geturl() if settings.AGENTSITE_URL else url)
         connection.close()
         WebServer(host, port, 0 if no_worker else concurrency, greeting).serve()
@@ -47,7 +50,6 @@ def _greeting(url: str) -> str:
         f"Added the model {model.name}, with the key from the environment." for model in catalog.adopt_environment()
     ]
     if admin := accounts.admin_without_password():
-        lines.append(
-            f"Sign in as {admin.username} with this link, which works once:\n\n    {url}{accounts.link_path(admin)}\n"
-        )
+        link = url + sign_in_links.path(admin, direct=True)
+        lines.append(f"Sign in as {admin.username} with this link, which works once:\n\n    {link}\n")
     return "\n".join([*lines, f"Agentsite is running at {url} with its data in {settings.AGENTSITE_HOME}"])

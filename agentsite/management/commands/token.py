@@ -5,9 +5,8 @@ from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.core.management import BaseCommand, CommandError
-from knox.models import AuthToken
 
-from agentsite import schema_updates
+from agentsite import accounts, schema_updates, tokens
 from sessions_app.changes import writing
 
 
@@ -19,13 +18,18 @@ class Command(BaseCommand):
         parser.add_argument("username")
         parser.add_argument("--staff", action="store_true", help="Let the user administer the site.")
         parser.add_argument("--password", help="Set the password for the dashboard.")
+        parser.add_argument("--name", default="", help="What will use the token, for the list of tokens.")
 
-    def handle(self, *args: Any, username: str, staff: bool, password: str | None, **options: Any) -> None:
+    def handle(self, *args: Any, username: str, staff: bool, password: str | None, name: str, **options: Any) -> None:
+        schema_updates.migrate()
         try:
             User(username=username).clean_fields(exclude=["password"])
+            if not User.objects.filter(username=username).exists():
+                accounts.check_username(username)
         except ValidationError as error:
             raise CommandError(f"username: {' '.join(error.messages)}") from None
-        schema_updates.migrate()
+        if len(name) > 100:
+            raise CommandError("--name may have 100 characters.")
         hashed = make_password(password or None)
         with writing():
             user, _ = User.objects.get_or_create(username=username, defaults={"password": hashed})
@@ -36,5 +40,5 @@ class Command(BaseCommand):
             if password:
                 user.password = hashed
             user.save()
-            _, token = AuthToken.objects.create(user)
+            token = tokens.create(user, name)
         self.stdout.write(token)
