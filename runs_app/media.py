@@ -8,13 +8,13 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 from runs_app import documents
-from runs_app.documents import DOCX, PDF, PPTX, XLSX, Unreadable
+from runs_app.documents import DOCX, PPTX, XLSX
+from runs_app.documents import PDF as PDF
+from runs_app.documents import Unreadable as Unreadable
 from sessions_app.text import decode
 
 if TYPE_CHECKING:
     from PIL.Image import Image
-
-__all__ = ["BINARY", "IMAGES", "PDF", "TEXT", "Picture", "Unreadable", "as_text", "fit_image", "media_type"]
 
 TEXT = "text/plain"
 BINARY = "application/octet-stream"
@@ -63,14 +63,19 @@ def as_text(data: bytes, name: str) -> str:
         raise Unreadable(f"{name} is an image, not text.")
     if decoded := decode(data):
         return decoded.text
+    raise Unreadable(why_unreadable(data, name))
+
+
+def why_unreadable(data: bytes, name: str) -> str:
+    """Say why a model cannot take a file whose type is BINARY, and what to do about it."""
     if data.startswith(b"\xd0\xcf\x11\xe0"):
-        raise Unreadable(
+        return (
             f"{name} is an Office file that is encrypted or in a format from before 2007. "
             "Save it without a password as .docx, .xlsx or .pptx."
         )
-    raise Unreadable(
-        f"{name} is neither text (UTF-8, UTF-16 or Windows-1252) nor an image or a PDF, Word, Excel or PowerPoint file."
-    )
+    if data[4:11] in (b"ftyphei", b"ftypmif"):
+        return f"{name} is a HEIC photo. Save it as JPEG or PNG."
+    return f"{name} is neither text in UTF-8, UTF-16 or Windows-1252, nor an image, a PDF or an Office file."
 
 
 def fit_image(

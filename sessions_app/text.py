@@ -22,6 +22,9 @@ _MARKS = {
     codecs.BOM_UTF16_LE: "utf_16_le",
     codecs.BOM_UTF16_BE: "utf_16_be",
 }
+# Control sequences such as colours, strings such as window titles and links, and the two-character escapes.
+ESCAPES = re.compile(r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|[\]P^_][^\x07\x1b\n]*+(?:\x07|\x1b\\)?|[ -/]*+[0-~])")
+
 _VALUE = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[{]|[^\s"\[\]{},:]+')
 
 
@@ -57,6 +60,15 @@ def clean(text: str) -> str:
     return text.replace("\0", "\ufffd")
 
 
+def plain(output: str) -> str:
+    """A program's output without its colour codes, and with only the last state of each line that it redrew."""
+    output = ESCAPES.sub("", output.replace("\x1b[1G", "\r").replace("\x1b[G", "\r"))
+    if "\r" in output:
+        states = (reversed(line.split("\r")) for line in output.split("\n"))
+        output = "\n".join(next(filter(str.strip, line), "") for line in states)
+    return re.sub(r"[^\n\x08]?\x08", "", output) if "\b" in output else output
+
+
 def clean_json(value: Any, depth: int = 0) -> Any:
     """Clean every string in a JSON value. Raises ValueError for anything that JSON cannot hold."""
     if isinstance(value, dict | list | tuple) and depth >= MAX_DEPTH:
@@ -83,9 +95,12 @@ def parse_json(text: str) -> Any:
 
 
 def parse_arguments(raw: str) -> dict[str, Any]:
-    """Read a tool call's argument text. Raises ValueError unless it is blank or a JSON object."""
+    """Read a tool call's argument text. Raises ValueError unless it is blank or a JSON object, perhaps in quotes."""
     try:
-        arguments = clean_json(json.loads(raw.strip() or "{}", parse_constant=_refuse_constant))
+        arguments = json.loads(raw.strip() or "{}", parse_constant=_refuse_constant)
+        if isinstance(arguments, str) and arguments.lstrip().startswith("{"):
+            arguments = json.loads(arguments, parse_constant=_refuse_constant)
+        arguments = clean_json(arguments)
     except RecursionError:
         raise ValueError(f"nested deeper than {MAX_DEPTH} levels") from None
     if not isinstance(arguments, dict):

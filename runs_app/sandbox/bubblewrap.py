@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import tempfile
 import time
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
@@ -18,6 +19,12 @@ CONFIGURATION = (
     *("ssl/certs", "ssl/cert.pem", "ssl/openssl.cnf", "ca-certificates", "pki/ca-trust", "pki/tls/certs"),
 )
 THREADS_PER_PROCESS = 8
+APPARMOR_SWITCH = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
+APPARMOR_ADVICE = (
+    "AppArmor restricts user namespaces here, as Ubuntu does since 23.10. To allow them for bubblewrap, run: "
+    "echo 'abi <abi/4.0>, profile bwrap {program} flags=(unconfined) {{ userns, }}' | sudo tee /etc/apparmor.d/bwrap "
+    "&& sudo apparmor_parser -r /etc/apparmor.d/bwrap"
+)
 
 
 def arguments(command: str, folder: Path, *, network: bool) -> list[str]:
@@ -49,7 +56,7 @@ def fault() -> str:
 
 @lru_cache(maxsize=1)
 def _probe(minute: float) -> str:
-    if not shutil.which("bwrap"):
+    if not (program := shutil.which("bwrap")):
         return "bubblewrap (bwrap) is not installed on the worker's machine."
     try:
         with tempfile.TemporaryDirectory() as folder:
@@ -60,7 +67,14 @@ def _probe(minute: float) -> str:
     except OSError as error:
         return f"bubblewrap cannot be started: {error}"
     reason = done.stderr.decode(errors="replace").strip() or f"exit code {done.returncode}"
-    return f"bubblewrap cannot make a sandbox: {reason}" if done.returncode else ""
+    return f"bubblewrap cannot make a sandbox: {reason}{_advice(program)}" if done.returncode else ""
+
+
+def _advice(program: str) -> str:
+    with suppress(OSError):
+        if APPARMOR_SWITCH.read_text().strip() == "1":
+            return ". " + APPARMOR_ADVICE.format(program=Path(program).resolve())
+    return ""
 
 
 def _read_only_mounts() -> list[str]:

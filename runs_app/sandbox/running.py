@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 import selectors
 import signal
 import subprocess
@@ -16,8 +17,10 @@ import psutil
 from django.conf import settings
 
 from runs_app.sandbox import bubblewrap, limits
+from sessions_app.text import ESCAPES
 
 TICK = 0.05
+UNFINISHED_ESCAPE = re.compile(r"\x1b(\[[0-?]{0,40})?\Z")
 
 # The lifeline reads a pipe that only the worker holds, and kills the process group when that closes. It covers the
 # moment before bubblewrap has asked to die with its parent, and commands that run without a sandbox.
@@ -44,7 +47,7 @@ class Ending:
 
 
 class Output:
-    """All that the command printed. It is shown a tick's worth at a time, and never half a character."""
+    """All that the command printed. It is shown a tick's worth at a time, in whole characters and without colours."""
 
     def __init__(self, pipe: int, show: Callable[[str], None]) -> None:
         self.size = 0
@@ -52,6 +55,7 @@ class Output:
         self._pieces: list[str] = []
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
         self._open = True
+        self._unshown = ""
 
     def gather(self) -> None:
         data, until = bytearray(), time.monotonic() + TICK
@@ -66,7 +70,9 @@ class Output:
         self.size += len(data)
         if text := self._decoder.decode(data):
             self._pieces.append(text)
-            self._show(text)
+            text = self._unshown + text
+            self._unshown = match[0] if (match := UNFINISHED_ESCAPE.search(text)) else ""
+            self._show(ESCAPES.sub("", text.removesuffix(self._unshown)))
         if not self._open:
             time.sleep(TICK / 10)  # A closed pipe is always ready, and the command may run on.
 

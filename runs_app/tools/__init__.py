@@ -2,5 +2,6 @@
 
 from runs_app.tools.context import ToolContext
 from runs_app.tools.registry import OutcomeUnknown, ToolError, tool
+from runs_app.tools.results import File
 
-__all__ = ["OutcomeUnknown", "ToolContext", "ToolError", "tool"]
+__all__ = ["File", "OutcomeUnknown", "ToolContext", "ToolError", "tool"]

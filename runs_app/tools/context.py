@@ -3,20 +3,25 @@
 import copy
 import json
 from collections.abc import Callable, Iterable, Iterator, MutableMapping
-from functools import cached_property
 from typing import Any
 
 import jsonpatch
 from django.contrib.auth.models import User
+from django.utils.functional import cached_property  # Before 3.12, functools has one lock for all instances.
 from pydantic_core import to_jsonable_python
 
-from runs_app.loop.moves import Call, FileEdit
+from runs_app.loop.moves import Call, Caveat, FileEdit
 from sessions_app import blobs, files, state, threads
 from sessions_app.text import clean_json
 
+MOUNT = "/workspace"
+
 
 class Files(MutableMapping[str, bytes]):
-    """The workspace, from path to bytes. A file's content is read only when it is asked for."""
+    """The workspace, from path to bytes. A file's content is read only when it is asked for.
+
+    A path may start with /workspace/, as the shell shows it.
+    """
 
     def __init__(self, file_set_id: str | None) -> None:
         self.edits: dict[str, FileEdit] = {}
@@ -30,7 +35,7 @@ class Files(MutableMapping[str, bytes]):
     def __getitem__(self, path: str) -> bytes:
         if path not in self:
             raise KeyError(path)
-        path = files.normalize(path)
+        path = normalize(path)
         if path in self.edits:
             return self.edits[path].data or b""
         return threads.read_now(blobs.read, self.stored[path].digest)
@@ -41,13 +46,13 @@ class Files(MutableMapping[str, bytes]):
     def __delitem__(self, path: str) -> None:
         if path not in self:
             raise KeyError(path)
-        path = files.normalize(path)
+        path = normalize(path)
         self.edits[path] = FileEdit(None, based_on=self._original(path))
 
     def __contains__(self, path: object) -> bool:
         if not isinstance(path, str):
             return False
-        path = files.normalize(path)
+        path = normalize(path)
         return self.edits[path].data is not None if path in self.edits else path in self.stored
 
     def __iter__(self) -> Iterator[str]:
@@ -67,7 +72,7 @@ class Files(MutableMapping[str, bytes]):
         """Like assignment, and can set or clear the executable bit."""
         if not isinstance(data, bytes | bytearray | memoryview):
             raise TypeError(f"A file holds bytes, not {type(data).__name__}.")
-        path = files.normalize(path)
+        path = normalize(path)
         if executable is None and path in self.edits:
             executable = self.edits[path].executable
         self.edits[path] = FileEdit(bytes(data), executable, self._original(path))
@@ -83,7 +88,17 @@ class ToolContext:
     `call_id` stays the same when a call is run again, so it serves as an idempotency key.
     """
 
-    def __init__(self, call: Call, session_id: str, run_id: str, user: User, show: Callable[[str], None]) -> None:
+    def __init__(
+        self,
+        call: Call,
+        session_id: str,
+        run_id: str,
+        user: User,
+        show: Callable[[str], None],
+        context_window: int | None = None,
+    ) -> None:
+        self.context_window = context_window
+        self.caveat: Caveat = ""
         self.call_id = call.key
         self.options = call.options
         self.session_id = session_id
@@ -94,12 +109,14 @@ class ToolContext:
         self._show = show
 
     def show(self, text: str) -> None:
-        """Stream output to those who watch, from any thread. It is not stored and the model does not see it."""
+        """Stream output to those who watch, from any thread. The model does not see it."""
         self._show(text)
 
     @cached_property
     def state(self) -> dict[str, Any]:
-        return copy.deepcopy(self._state_before)
+        # Two of a tool's threads may be the first to ask.
+        document: dict[str, Any] = self.__dict__.setdefault("state", copy.deepcopy(self._state_before))
+        return document
 
     def state_patch(self) -> list[dict[str, Any]]:
         """What the tool did to the state. Raises ValueError if it put in something that is not JSON."""
@@ -114,3 +131,8 @@ class ToolContext:
     @cached_property
     def _state_before(self) -> dict[str, Any]:
         return threads.read_now(state.read, self.state_id) if self.state_id else {}
+
+
+def normalize(path: str) -> str:
+    """The workspace's spelling of a path that a model gave. Raises ValueError for one that names no file in it."""
+    return files.normalize(path.removeprefix(f"{MOUNT}/"))

@@ -4,10 +4,12 @@ import inspect
 import json
 import re
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Annotated, Any, Literal, TypeVar, get_args, get_type_hints, overload
 
+import docstring_parser
 import pydantic
 from django.core.exceptions import ImproperlyConfigured
 from pydantic.json_schema import GenerateJsonSchema
@@ -96,6 +98,7 @@ def tool(
         schema = parameters.model_json_schema(schema_generator=_WithoutTitles)
         schema.pop("title", None)
         spec = ToolSpec(title, inspect.getdoc(function) or "", schema)
+        _describe_parameters(schema, spec.description)
         bind = partial(_bind, parameters, context_parameter)
         TOOLS[title] = Tool(spec, function, bind, effect, approval, timeout, polls, serial, terms)
         return function
@@ -112,6 +115,14 @@ def _bind(
         raise ValueError("; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())) from None
     bound = {str(field.alias): getattr(values, name) for name, field in parameters.model_fields.items()}
     return bound | {context_parameter: context} if context_parameter else bound
+
+
+def _describe_parameters(schema: dict[str, Any], docstring: str) -> None:
+    """Give each parameter the description that a docstring in Google's, NumPy's or Sphinx's style has for it."""
+    with suppress(docstring_parser.ParseError, IndexError):  # It raises the second for some stray colons.
+        for parameter in docstring_parser.parse(docstring).params:
+            if parameter.description and parameter.arg_name in schema["properties"]:
+                schema["properties"][parameter.arg_name].setdefault("description", parameter.description)
 
 
 def _fault(name: str, function: Callable[..., Any], effect: str, approval: Approval, timeout: float) -> str | None:

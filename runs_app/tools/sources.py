@@ -33,8 +33,13 @@ async def find(names: Sequence[str]) -> Found:
 
 
 def approval(tool: Tool, rules: Mapping[str, str]) -> Approval | str:
-    """An agent's rule for the tool, or else its rule for the tool's whole server, or else the tool's own."""
+    """The agent's rule for the tool, or else the tool's own."""
+    return named_rule(tool, rules) or tool.approval
+
+
+def named_rule(tool: Tool, rules: Mapping[str, str]) -> str | None:
+    """An agent's rule for the tool, or else its rule for the tool's whole server, if it has either."""
     name = tool.spec.name
     if name not in rules and name not in TOOLS and (server := server_of(name)):
         name = everything(server)
-    return rules.get(name, tool.approval)
+    return rules.get(name)

@@ -4,7 +4,7 @@ import re
 
 HTML = {"text/html", "application/xhtml+xml"}
 UNKNOWN = "application/octet-stream"
-BINARY = re.compile(r"(image|audio|video|font)/[^+]*|application/(pdf|zip|gzip|wasm)")
+BINARY = re.compile(r"(audio|video|font)/[^+]*|application/(gzip|wasm)")
 
 
 class NotText(Exception):

@@ -9,6 +9,7 @@ from bs4 import BeautifulSoup, UnicodeDammit, UnusualUsageWarning
 from markdownify import MarkdownConverter
 
 from runs_app.web.media import HTML, UNKNOWN, NotText
+from sessions_app.text import decode
 
 UNSEEN = "title, script, style, template, noscript, svg, iframe, [hidden]"
 
@@ -19,8 +20,11 @@ def readable(body: bytes, media_type: str, charset: str | None, url: str) -> str
     """HTML becomes Markdown, and other text stays as it is. Raises NotText for anything else."""
     if not body:
         return ""
-    declared = [charset] if charset else []
-    text = UnicodeDammit(body, declared, is_html=media_type in HTML, user_encodings=["utf-8"]).unicode_markup
+    if charset or media_type in HTML or media_type.endswith("xml"):  # These can say what their encoding is.
+        declared = [charset] if charset else []
+        text = UnicodeDammit(body, declared, is_html=media_type in HTML, user_encodings=["utf-8"]).unicode_markup
+    else:
+        text = decoded.text if (decoded := decode(body)) else None
     if text is None or re.search(r"[\x00-\x06]", text[:8000]):
         raise NotText
     if media_type in HTML or (media_type == UNKNOWN and re.match(r"\s*<(!doctype )?html", text, re.IGNORECASE)):

@@ -1,12 +1,18 @@
 """What a model is told besides its agent's instructions. A worker reads each message once."""
 
+import asyncio
 import dataclasses
-from typing import Any
+import math
+from functools import partial
 
+from django.db import InterfaceError, OperationalError
+
+from runs_app import guard
 from runs_app.actions import memories
 from runs_app.engine.claims import Claim
 from runs_app.loop.moves import Ask, Entry, Summary
 from runs_app.models import Run
+from runs_app.worker import message_files
 from sessions_app import blobs, tree
 from sessions_app.models import Snapshot
 from sessions_app.models.history import SLOTS
@@ -26,6 +32,7 @@ class Briefing:
         self._next_depth: int | None = None
         self._input_from = 0
         self._summary: Summary | None = None
+        self._loaded: dict[int, Entry] = {}
 
     def complete(self, move: Ask, run: Run) -> Ask:
         assert run.turn
@@ -45,6 +52,14 @@ class Briefing:
         instructions = "\n\n".join(filter(None, [move.instructions, self._recall()]))
         return dataclasses.replace(move, history=history, instructions=instructions)
 
+    async def load(self, move: Ask) -> Ask:
+        """Add the data of the messages' files. It is done outside the transaction, since it can take seconds."""
+        if not (wanting := list(filter(message_files.are_missing, move.history))):
+            return move
+        window = move.endpoints[0].context_window
+        self._loaded = {one.position: self._loaded.get(one.position) or await _load(one, window) for one in wanting}
+        return dataclasses.replace(move, history=[self._loaded.get(one.position, one) for one in move.history])
+
     def _recall(self) -> str:
         """Without this session's own facts, which it knows, and which would change the prompt's prefix."""
         if self._recalled is None:
@@ -56,15 +71,22 @@ class Briefing:
         return [Entry(*row) for row in _ENTRIES.all(draft.id, min_depth)]
 
 
+async def _load(entry: Entry, window: int | None) -> Entry:
+    """On a thread of its own, so that a slow document holds up no other run."""
+    while True:
+        match await guard.attempt(partial(message_files.load, entry, window), math.inf):
+            case OperationalError() | InterfaceError():
+                await asyncio.sleep(1)
+            case BaseException() as error:
+                raise error
+            case (Entry() as loaded,):
+                return loaded
+
+
 def _with_files(entry: Entry) -> Entry:
-    if entry.role != "user" or not entry.parts or "data" in entry.parts[0]:
+    if not message_files.are_missing(entry):
         return entry
-    # A file that was attached from another branch goes when that branch's session is deleted.
-    found, gone = (
-        blobs.read_many(part["digest"] for part in entry.parts),
-        {"media_type": "text/plain", "data": b"(gone)"},
-    )
-    parts: list[Any] = [
-        {**part, **({"data": found[part["digest"]]} if part["digest"] in found else gone)} for part in entry.parts
-    ]
+    found = blobs.read_many(part["digest"] for part in entry.parts)
+    gone = {"media_type": "text/plain", "data": b"(gone)"}
+    parts = [{**part, **({"data": found[part["digest"]]} if part["digest"] in found else gone)} for part in entry.parts]
     return dataclasses.replace(entry, parts=parts)

@@ -2,20 +2,32 @@
 
 import asyncio
 import dataclasses
+import json
+import logging
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
+
+from django.db import Error as DatabaseError
 
 from runs_app import guard, hooks
 from runs_app.hooks import deciding
 from runs_app.hooks.registry import HOOKS
 from runs_app.loop.moves import Ask, Call, Result, ToolSpec, Verdict
+from runs_app.models import Run
 from runs_app.tools import ToolContext, results, sources
 from runs_app.tools.builtin.control import ASK_USER
 from runs_app.tools.registry import Approval, Terms, Tool
+from runs_app.tools.unquoting import unquote
 from runs_app.worker import executing
 from runs_app.worker.journal import Journal
+from sessions_app import threads
 from sessions_app.text import clean, clip, parse_arguments
+
+logger = logging.getLogger(__name__)
+
+BY_STRICTNESS = ("run", "once", "ask")
 
 
 class Toolbox:
@@ -25,11 +37,13 @@ class Toolbox:
         self._offered: dict[str, tuple[Tool, Terms]] = {}
         self._unavailable: dict[str, str] = {}
         self._warned: set[str] = set()
+        self._window: int | None = None  # Zero for a model whose window nobody knows.
 
     async def offer(self, move: Ask) -> Sequence[ToolSpec]:
         """The run goes on without a tool that cannot be had, and says so once."""
         found = await sources.find(move.tools)
         self._offered, self._unavailable = {}, {}
+        self._window = move.endpoints[0].context_window or 0
         for name, tool in found.tools.items():
             terms = await asyncio.to_thread(tool.terms, move.options) if tool.terms else Terms(tool.effect)
             if terms.unavailable:
@@ -50,11 +64,11 @@ class Toolbox:
             )
         tool, terms = self._offered[call.name]
         try:
-            arguments = parse_arguments(call.arguments)
-            tool.bind(arguments, self._context(call))
+            call = _unquoted(call, tool)
+            tool.bind(parse_arguments(call.arguments), self._context(call))
         except Exception as error:
             text = f"Invalid arguments for {call.name}: {error}\nYou wrote: {clip(call.arguments, 1000)}"
-            return Verdict("invalid", results.storable(text))
+            return Verdict("invalid", results.storable(text, self._window))
         verdict = Verdict("run", "", terms.effect, tool.serial, tool.polls, call.options.network)
         ruling = await deciding.rule("before_tool", self._event(call))
         if isinstance(ruling, hooks.Block):
@@ -66,18 +80,23 @@ class Toolbox:
         elif terms.always_ask or isinstance(ruling, hooks.Ask):
             action = "ask"
         elif ruling is None:
-            action = await self._by_rule(sources.approval(tool, move.approvals), tool, call)
+            inherited = filter(None, (sources.named_rule(tool, rules) for rules in move.inherited_approvals))
+            binding = [sources.approval(tool, move.approvals), *inherited]
+            action = max([await self._by_rule(rule, tool, call) for rule in binding], key=BY_STRICTNESS.index)
         return dataclasses.replace(verdict, action=action)
 
     async def run(self, call: Call) -> Result | None:
         found = await sources.find([call.name])
         if (tool := found.tools.get(call.name)) is None:
             return Result(call.id, "failed", results.storable(" ".join(["The call did not run.", *found.warnings])))
+        if self._window is None:  # The run was taken up in the middle of a turn.
+            with suppress(DatabaseError):
+                self._window = await threads.read(_window_of, self._claim.run_id)
+        call = _unquoted(call, tool)
         self._journal.outputs.open(call.id)
-        try:
-            return await executing.execute(tool, call, self._context(call), self._claim, partial(self._review, call))
-        finally:
-            self._journal.outputs.close(call.id)
+        result = await executing.execute(tool, call, self._context(call), self._claim, partial(self._review, call))
+        self._journal.outputs.close(call.id)  # An interrupted call's output stays, to be stored with it.
+        return result
 
     async def _by_rule(self, rule: Approval | str, tool: Tool, call: Call) -> str:
         if not callable(rule):
@@ -87,23 +106,37 @@ class Toolbox:
         return "ask" if isinstance(needed, BaseException) or needed[0] else "run"
 
     async def _review(self, call: Call, result: Result) -> Result:
+        if result.traceback:
+            logger.error("The tool %s raised an exception in the call %s:\n%s", call.name, call.id, result.traceback)
+        if result.status == "failed" and results.room(result.text, self._window) < results.room(result.text, None):
+            result = dataclasses.replace(result, text=results.storable(result.text, self._window))
         if not HOOKS["after_tool"]:
             return result
         event = dataclasses.replace(self._event(call), result=result.text, failed=result.status == "failed")
         match await deciding.rule("after_tool", event):
             case hooks.Block(reason):
                 text = results.storable(f"The call ran, and its result was withheld: {reason}")
-                return dataclasses.replace(result, status="denied", text=text)
+                return dataclasses.replace(result, status="denied", text=text, media=(), caveat="withheld")
             case hooks.Ask():
-                return dataclasses.replace(result, status="held")
+                return dataclasses.replace(result, held=True)
         return result
 
     def _context(self, call: Call) -> ToolContext:
-        claim = self._claim
-        return ToolContext(
-            call, claim.session_id, claim.run_id, claim.user, partial(self._journal.outputs.add, call.id)
-        )
+        claim, show = self._claim, partial(self._journal.outputs.add, call.id)
+        return ToolContext(call, claim.session_id, claim.run_id, claim.user, show, self._window)
 
     def _event(self, call: Call) -> hooks.ToolEvent:
         claim, arguments = self._claim, parse_arguments(call.arguments)
         return hooks.ToolEvent(claim.session_id, claim.run_id, call.key, claim.user, call.name, arguments)
+
+
+def _unquoted(call: Call, tool: Tool) -> Call:
+    """The call as the model meant it. Hooks and approval rules must judge the very arguments that the tool gets."""
+    arguments = parse_arguments(call.arguments)
+    mended = unquote(arguments, tool.spec.schema)
+    return call if mended == arguments else dataclasses.replace(call, arguments=json.dumps(mended, ensure_ascii=False))
+
+
+def _window_of(run_id: str) -> int:
+    run = Run.objects.select_related("model").filter(id=run_id).first()
+    return (run and run.model and run.model.window) or 0

@@ -20,7 +20,11 @@ class Workspace:
     def context(self, network=False):
         files_id = Snapshot.objects.get(id=self.snapshot).files_id
         return SimpleNamespace(
-            session_id=self.id, files=Files(files_id), options=Options(network), show=self.shown.append
+            context_window=None,
+            session_id=self.id,
+            files=Files(files_id),
+            options=Options(network),
+            show=self.shown.append,
         )
 
     def run(self, command, *, keep=True, network=False):

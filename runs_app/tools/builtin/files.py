@@ -1,119 +1,130 @@
-"""Tools for the workspace. They change nothing outside the snapshot, so running one again is harmless."""
+"""Reading and writing files. These tools change nothing outside the snapshot, so they may run again."""
 
-import fnmatch
-import math
-import posixpath
+import codecs
+import io
+import re
 from typing import Annotated
 
-import regex
-from django.conf import settings
 from pydantic import Field
 
-from runs_app.tools import ToolContext, ToolError, tool
+from runs_app import media
+from runs_app.tools import File, ToolContext, ToolError, results, tool
+from runs_app.tools.builtin.viewing import view
+from runs_app.tools.context import normalize
+from sessions_app.text import Decoded, decode
 
-Line = Annotated[int, Field(ge=1)]
-Glob = Annotated[str, Field(description="A folder, or a pattern such as src/*.py; * also matches /.")]
+Path = Annotated[str, Field(description="The file's path in the workspace, such as notes/todo.md.")]
+Encoding = Annotated[str, Field(description="Only if the text comes out garbled: its code page, such as cp1251.")]
 
-MAX_MATCHES = 200
-SEARCH_SECONDS = 2
-MAX_REPEATS = 200_000
+_LINE_END = re.compile(r"(?>\r\n|\r|\n)")
 
 
 @tool(effect="repeatable", serial=True)
-def write_file(ctx: ToolContext, path: str, content: str) -> str:
-    """Create or replace a text file in the workspace."""
-    ctx.files[path] = data = content.encode()
+def write_file(
+    ctx: ToolContext, path: Path, content: Annotated[str, Field(description="The whole text of the file.")]
+) -> str:
+    """Create or replace a text file in the workspace, as UTF-8."""
+    ctx.files[_checked(path)] = data = content.encode()
     return f"Wrote {len(data):,} bytes to {path}."
 
 
 @tool(effect="repeatable", serial=True)
-def read_file(ctx: ToolContext, path: str, start_line: Line = 1, end_line: Line | None = None) -> str:
-    """Read a text file in the workspace, or a range of its lines, counted from 1."""
-    data = _read(ctx, path)
-    if b"\0" in data:
-        raise ToolError(f"{path} is not UTF-8 text: it has {len(data):,} bytes, some of them NUL.")
-    lines = data.splitlines(keepends=True)
+def read_file(
+    ctx: ToolContext,
+    path: Path,
+    start_line: Annotated[int, Field(ge=1, description="The first line to read, counted from 1.")] = 1,
+    end_line: Annotated[int | None, Field(ge=1, description="The last line to read.")] = None,
+    encoding: Encoding = "",
+) -> str | File:
+    """Read a file in the workspace: text, an image, or a PDF, Word, Excel or PowerPoint file."""
+    data, ranged = _read(ctx, path), start_line > 1 or end_line is not None
+    if encoding and media.media_type(data) in (media.TEXT, media.BINARY):
+        whole: str | File = _decode(data, path, encoding).text
+    else:
+        whole = view(data, normalize(path), ctx.context_window, as_text=ranged)
+    if isinstance(whole, File):
+        return whole
+    lines = _lines(whole)
     if start_line > max(len(lines), 1) or (end_line or start_line) < start_line:
         raise ToolError(f"That range is empty: {path} has {len(lines):,} lines.")
-    text = b"".join(lines[start_line - 1 : end_line]).decode(errors="replace")
-    if len(text) <= (room := settings.AGENTSITE_MAX_RESULT_CHARACTERS):
+    text = "".join(lines[start_line - 1 : end_line])
+    if len(text) <= (room := results.room(text, ctx.context_window)):
         return text
-    shown = text[: max(room - 200, 1)]
-    if "\n" not in shown:
-        return f"{shown}\n[truncated: line {start_line} is too long to show whole]"
-    shown = shown[: shown.rindex("\n") + 1]
-    following = start_line + len(shown.encode().splitlines())
-    return f"{shown}[truncated: the file has {len(lines):,} lines; read on with start_line={following}]"
+    room = min(room, results.room(text[: room - 200], ctx.context_window))  # The start may be in another script.
+    shown = _lines(text[: max(room - 200, 1)])
+    if len(shown) == 1:
+        return f"{shown[0]}\n[truncated: line {start_line} is too long to show whole]"
+    note = f"[truncated: the file has {len(lines):,} lines; read on with start_line={start_line + len(shown) - 1}]"
+    return "".join([*shown[:-1], note])
 
 
 @tool(effect="repeatable", serial=True)
-def edit_file(ctx: ToolContext, path: str, old: str, new: str, replace_all: bool = False) -> str:
-    """Replace a piece of a file. `old` must occur exactly once, unless `replace_all` is set."""
-    data, before, after = _read(ctx, path), old.encode(), new.encode()
+def edit_file(
+    ctx: ToolContext,
+    path: Path,
+    old: Annotated[str, Field(description="The exact text to replace, white space included.")],
+    new: Annotated[str, Field(description="The text to put in its place.")],
+    replace_all: Annotated[bool, Field(description="Replace every occurrence of `old`.")] = False,
+    encoding: Encoding = "",
+) -> str:
+    """Replace a piece of a text file. `old` must occur exactly once, unless `replace_all` is set."""
+    before = _decode(_read(ctx, path), path, encoding)
     if not old:
         raise ToolError("`old` is empty. Use write_file to replace the whole file.")
-    if b"\r" not in before + after and 0 < data.count(b"\r\n") == data.count(b"\n"):  # Models write \n for either.
-        before, after = before.replace(b"\n", b"\r\n"), after.replace(b"\n", b"\r\n")
-    if (count := data.count(before)) == 0:
+    after, count = _replace(before.text, old, new)
+    if count == 0:
         raise ToolError(f"`old` does not occur in {path}. It must match exactly, white space included.")
     if count > 1 and not replace_all:
         raise ToolError(f"`old` occurs {count} times in {path}. Include more of its surroundings, or set replace_all.")
-    ctx.files[path] = data.replace(before, after)
+    try:
+        ctx.files[path] = before.encode(after)
+    except UnicodeEncodeError as error:
+        raise ToolError(
+            f"{path} is saved as {before.encoding}, which has no {error.object[error.start]!r}. "
+            "Do without that character, or write the whole file anew as UTF-8 with write_file."
+        ) from None
     return f"Replaced {count} place{'s' if count > 1 else ''} in {path}."
 
 
-@tool(effect="repeatable", serial=True)
-def list_files(ctx: ToolContext, glob: Glob = "*") -> str:
-    """List the workspace's files with their sizes in bytes."""
-    return "\n".join(f"{path}\t{ctx.files.stored[path].size}" for path in _matching(ctx, glob)) or "No files."
-
-
-@tool(effect="repeatable", serial=True)
-def search_files(ctx: ToolContext, pattern: str, glob: Glob = "*") -> str:
-    """Find the lines that match a regular expression, as path:line:text."""
-    # Compiling unrolls counted repeats, with no limit on time or memory.
-    if math.prod(int(count) or 1 for count in regex.findall(r"\{\s*(\d{1,20})", pattern)) > MAX_REPEATS:
-        raise ToolError("The pattern's counted repeats are too large. Use + or * for some of them.")
+def _checked(path: str) -> str:
     try:
-        wanted = regex.compile(pattern, regex.MULTILINE)
-    except (regex.error, RecursionError) as error:
-        raise ToolError(f"That is not a regular expression: {error}") from None
-    matches = []
-    for path, data in ctx.files.read_many(_matching(ctx, glob)):
-        if b"\0" in data:
-            continue
-        try:
-            matches += _search(wanted, path, data)
-        except TimeoutError:
-            raise ToolError(f"The pattern takes too long on {path}. Simplify it.") from None
-        if len(matches) > MAX_MATCHES:
-            return "\n".join([*matches[:MAX_MATCHES], f"[truncated after {MAX_MATCHES} matches]"])
-    return "\n".join(matches) or "No matches."
+        return normalize(path)
+    except ValueError as error:
+        raise ToolError(str(error)) from None
 
 
 def _read(ctx: ToolContext, path: str) -> bytes:
-    if path not in ctx.files:
+    if _checked(path) not in ctx.files:
         raise ToolError(f"There is no file {path!r} in the workspace.")
     return ctx.files[path]
 
 
-def _matching(ctx: ToolContext, glob: str) -> list[str]:
-    """A folder stands for all that is in it, and a name also matches itself, as app/[id].js needs."""
-    name = posixpath.normpath(glob)
-    pattern = "*" if name == "." else name.replace("**/", "*")
-    return [path for path in ctx.files if f"{path}/".startswith(f"{name}/") or fnmatch.fnmatchcase(path, pattern)]
+def _decode(data: bytes, path: str, encoding: str) -> Decoded:
+    if encoding:
+        try:
+            mark = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
+            return Decoded(data.removeprefix(mark).decode(encoding), encoding.removesuffix("-sig"), mark)
+        except (LookupError, ValueError) as error:
+            raise ToolError(f"{path} cannot be read as {encoding}: {error}") from None
+    if media.media_type(data) != media.TEXT or (decoded := decode(data)) is None:
+        raise ToolError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252, so it cannot be edited as such.")
+    return decoded
 
 
-def _search(wanted: "regex.Pattern[str]", path: str, data: bytes) -> list[str]:
-    """Unlike `re`, `regex` can give up, and lets other threads run meanwhile."""
-    text = data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
-    lines: dict[int, str] = {}
-    number, counted = 1, 0
-    for match in wanted.finditer(text, timeout=SEARCH_SECONDS, concurrent=True):
-        number, counted = number + text.count("\n", counted, match.start()), match.start()
-        if number not in lines and counted < len(text):
-            start = text.rfind("\n", 0, counted) + 1
-            lines[number] = text[start : start + 300].partition("\n")[0]
-        if len(lines) > MAX_MATCHES:
-            break
-    return [f"{path}:{number}:{line}" for number, line in lines.items()]
+def _lines(text: str) -> list[str]:
+    """Unlike `splitlines`, this breaks only where an editor does."""
+    return io.StringIO(text, newline="").readlines()
+
+
+def _replace(text: str, old: str, new: str) -> tuple[str, int]:
+    """Replace every `old`, and count them. Models write \\n for any line end, so the file's own are kept."""
+    if old.replace("\r", "") == new.replace("\r", ""):  # The line ends are what is to change.
+        return text.replace(old, new), text.count(old)
+    lines, first = _LINE_END.split(new), _LINE_END.search(text)
+    if first is None:
+        return text.replace(old, new), text.count(old)
+
+    def replacement(match: re.Match[str]) -> str:
+        return (_LINE_END.search(text, match.start(), match.start() + 10_000) or first)[0].join(lines)
+
+    return re.subn(_LINE_END.pattern.join(map(re.escape, _LINE_END.split(old))), replacement, text)

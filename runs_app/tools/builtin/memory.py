@@ -8,8 +8,10 @@ from runs_app.tools import ToolContext, tool
 
 REMEMBER = "remember"
 
+Fact = Annotated[str, Field(pattern=r"\S", max_length=LONGEST, description="One sentence that is clear by itself.")]
+
 
 @tool(effect="transactional")
-def remember(ctx: ToolContext, fact: Annotated[str, Field(pattern=r"\S", max_length=LONGEST)]) -> str:
+def remember(ctx: ToolContext, fact: Fact) -> str:
     """Keep one lasting fact about the user or their work, in a sentence, for their later sessions."""
     return "Remembered." if memories.learn(ctx.user.pk, ctx.session_id, [fact]) else "That was remembered already."

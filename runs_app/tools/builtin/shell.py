@@ -5,20 +5,24 @@ import math
 import threading
 from contextlib import suppress
 from functools import partial
+from typing import Annotated
 
 from django.conf import settings
 from django.db import Error as DatabaseError
+from pydantic import Field
 
 from runs_app import guard
 from runs_app.loop.moves import Options
 from runs_app.sandbox import bubblewrap, capturing, disk, limits, pool, running
-from runs_app.tools import ToolContext, ToolError, tool
+from runs_app.tools import ToolContext, ToolError, results, tool
 from runs_app.tools.registry import Terms
 from sessions_app.errors import TooLarge
-from sessions_app.text import clip
+from sessions_app.text import clip, plain
 
 LONGEST_COMMAND = 120_000  # Linux takes no argument over 128 KiB.
 COPYING_SECONDS = 300
+
+Command = Annotated[str, Field(description="The command, or several lines of them. It starts in /workspace.")]
 
 
 def _terms(options: Options) -> Terms:
@@ -28,7 +32,7 @@ def _terms(options: Options) -> Terms:
 
 
 @tool(approval="once", serial=True, terms=_terms, timeout=settings.AGENTSITE_SHELL_SECONDS + COPYING_SECONDS)
-async def shell(ctx: ToolContext, command: str) -> str:
+async def shell(ctx: ToolContext, command: Command) -> str:
     """Run a bash command in the workspace, and get its output and exit code.
 
     Changes to the workspace's files are kept. Nothing else lasts until the next call: no variables, current folder,
@@ -57,16 +61,19 @@ def _carry_out(ctx: ToolContext, command: str, cancel: threading.Event) -> str:
             pool.sweep()
         checkout.sync(ctx.files, cancel)
         ending = running.run(command, checkout.folder, network=ctx.options.network, show=ctx.show, cancel=cancel)
+        if ending.code or ending.stopped:
+            ctx.caveat = "nonzero_exit"
         try:
-            return _report(ending, capturing.capture(checkout, ctx.files))
+            return _report(ctx, ending, capturing.capture(checkout, ctx.files))
         except (TooLarge, OSError) as error:
             disk.remove(checkout.folder)
-            raise ToolError(_report(ending, [f"None of the command's changes to files were kept. {error}"])) from None
+            note = f"None of the command's changes to files were kept. {error}"
+            raise ToolError(_report(ctx, ending, [note])) from None
 
 
-def _report(ending: running.Ending, on_files: list[str]) -> str:
+def _report(ctx: ToolContext, ending: running.Ending, on_files: list[str]) -> str:
     how = f"The command was killed: {ending.stopped}." if ending.stopped else f"Exit code {ending.code}"
     notes = "\n".join(f"[{note}]" for note in (how, *limits.explain(ending.output), *on_files))
-    room = max(settings.AGENTSITE_MAX_RESULT_CHARACTERS - len(notes) - 100, 100)
-    output = clip(ending.output.removesuffix("\n"), room)
+    output = plain(ending.output).removesuffix("\n")
+    output = clip(output, max(results.room(output, ctx.context_window) - len(notes) - 100, 100))
     return f"{output}\n{notes}" if output else notes

@@ -1,21 +1,27 @@
 """Reading the web."""
 
 import asyncio
+from typing import Annotated
 
 import aiohttp
 from django.conf import settings
+from pydantic import Field
 
-from runs_app.tools import ToolError, tool
+from runs_app.media import BINARY, TEXT, media_type
+from runs_app.tools import File, ToolContext, ToolError, tool
+from runs_app.tools.builtin.viewing import view
 from runs_app.web import guard, media
 
 MAX_REDIRECTS = 5
-CONVERTING_SECONDS = 60
+CONVERTING_SECONDS = 90
 HEADERS = {"User-Agent": "Agentsite", "Accept": "text/markdown, text/html;q=0.9, */*;q=0.8"}
 
 
 @tool(effect="repeatable", timeout=settings.AGENTSITE_FETCH_SECONDS + CONVERTING_SECONDS)
-async def fetch_url(url: str) -> str:
-    """Fetch a public http or https URL. A web page comes back as Markdown, and other text or JSON as it is."""
+async def fetch_url(
+    ctx: ToolContext, url: Annotated[str, Field(description="The whole address, such as https://example.com/page.")]
+) -> str | File:
+    """Fetch a public http or https URL: a web page as Markdown, other text or JSON, an image or a document."""
     seconds = settings.AGENTSITE_FETCH_SECONDS
     try:
         async with asyncio.timeout(seconds), guard.session(headers=HEADERS, timeout=aiohttp.ClientTimeout()) as client:
@@ -23,10 +29,12 @@ async def fetch_url(url: str) -> str:
             async with response:
                 media.check_type(response.content_type)
                 body = await _download(response)
-        text = await asyncio.to_thread(_read, response, body)
+        text = await asyncio.to_thread(_read, response, body, ctx.context_window)
     except media.NotText:
         if response.ok:
-            raise ToolError(f"That URL holds binary data ({response.content_type}), not text.") from None
+            raise ToolError(
+                f"That URL holds binary data ({response.content_type}), not text, an image or a document."
+            ) from None
         text = ""
     except guard.Refused as error:
         raise ToolError(str(error)) from None
@@ -39,7 +47,7 @@ async def fetch_url(url: str) -> str:
     except aiohttp.ClientError as error:
         raise ToolError(f"That URL could not be fetched: {error}") from None
     if not response.ok:
-        raise ToolError(f"The server answered {response.status} {response.reason}.\n\n{text[:2000]}".strip())
+        raise ToolError(f"The server answered {response.status} {response.reason}.\n\n{str(text)[:2000]}".strip())
     return text or "The response holds no text."
 
 
@@ -53,7 +61,9 @@ async def _download(response: aiohttp.ClientResponse) -> bytes:
     return bytes(body)
 
 
-def _read(response: aiohttp.ClientResponse, body: bytes) -> str:
+def _read(response: aiohttp.ClientResponse, body: bytes, window: int | None) -> str | File:
     from runs_app.web.reading import readable  # noqa: PLC0415 - its parsers would take 6 MB of every process
 
+    if response.ok and media_type(body) not in (TEXT, BINARY):
+        return view(body, response.url.name or str(response.url.host), window)
     return readable(body, response.content_type, response.charset, str(response.url))
