@@ -22,6 +22,7 @@ BINARY = "application/octet-stream"
 PORTABLE = {"image/png", "image/jpeg", "image/webp"}
 IMAGES = PORTABLE | {"image/gif", "image/bmp", "image/tiff", "image/avif"}
 MAX_PIECES = 8
+MAX_IMAGE_BYTES = 1_500_000
 
 _SIGNATURES = {
     "image/png": rb"\x89PNG",
@@ -75,11 +76,11 @@ def why_unreadable(data: bytes, name: str) -> str:
         )
     if data[4:11] in (b"ftyphei", b"ftypmif"):
         return f"{name} is a HEIC photo. Save it as JPEG or PNG."
-    return f"{name} is neither text in UTF-8, UTF-16 or Windows-1252, nor an image, a PDF or an Office file."
+    return f"{name} is neither UTF-8 text, UTF-16 or Windows-1252 text, an image, a PDF nor an Office file."
 
 
 def fit_image(
-    data: bytes, *, max_side: int = 2000, max_pixels: int = 3_000_000, max_bytes: int = 1_500_000
+    data: bytes, *, max_side: int = 2000, max_pixels: int = 3_000_000, max_bytes: int = MAX_IMAGE_BYTES
 ) -> list[Picture]:
     """Make copies of an image that are upright and within the limits. Raises Unreadable.
 

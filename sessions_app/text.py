@@ -37,7 +37,7 @@ class Decoded(NamedTuple):
 
     def encode(self, text: str) -> bytes:
         """Write another text in the same way. Raises UnicodeEncodeError if the encoding lacks a character of it."""
-        return self.mark + text.encode(self.encoding)
+        return self.mark + text.encode(self.encoding, "surrogateescape")
 
 
 def decode(data: bytes) -> Decoded | None:

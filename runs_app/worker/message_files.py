@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
+from django.conf import settings
+
 from runs_app import media
 from runs_app.loop.moves import Entry
 from runs_app.tools import results
@@ -28,11 +30,11 @@ def load(entry: Entry, window: int | None) -> Entry:
 def _load(part: Part, is_result: bool, window: int | None) -> list[Part]:
     try:
         if part["media_type"] in media.IMAGES:
-            pieces = _fitted(part["digest"])
+            pieces = _fitted(part["digest"], part["media_type"])
             numbers = [f" ({n} of {len(pieces)})" if len(pieces) > 1 else "" for n in range(1, len(pieces) + 1)]
             return [_with(part, *piece, number) for piece, number in zip(pieces, numbers, strict=True)]
         data = threads.read_now(blobs.read, part["digest"])
-        if part["media_type"] == media.PDF:
+        if part["media_type"] == media.PDF and not (is_result and _overflows(data, window)):
             return [_with(part, media.PDF, data)]
         text = media.as_text(data, part["path"])
     except media.Unreadable as error:
@@ -42,10 +44,23 @@ def _load(part: Part, is_result: bool, window: int | None) -> list[Part]:
     return [_with(part, media.TEXT, (results.storable(text, window) if is_result else text).encode())]
 
 
+def _overflows(pdf: bytes, window: int | None) -> bool:
+    """Whether a small window has no room for a tool's whole PDF, so that a part of its text must do."""
+    if not window or window >= settings.AGENTSITE_MAX_RESULT_CHARACTERS:
+        return False
+    return len(text := media.as_text(pdf, "The file")) > results.room(text, window)
+
+
 @lru_cache(maxsize=32)
-def _fitted(digest: str) -> list[media.Picture]:
+def _fitted(digest: str, media_type: str) -> list[media.Picture]:
     """Kept, as each run of a session sends its images again."""
-    return media.fit_image(threads.read_now(blobs.read, digest))
+    data = threads.read_now(blobs.read, digest)
+    try:
+        return media.fit_image(data)
+    except media.Unreadable:
+        if media_type not in media.PORTABLE or len(data) > media.MAX_IMAGE_BYTES:
+            raise
+        return [media.Picture(media_type, data)]  # The provider's decoder may be more lenient than ours.
 
 
 def _with(part: Part, media_type: str, data: bytes, number: str = "") -> Part:

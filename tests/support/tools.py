@@ -12,7 +12,7 @@ from typing import Any
 
 from django.contrib.auth.models import Group
 
-from runs_app.tools import ToolContext, tool
+from runs_app.tools import File, ToolContext, tool
 from tests.support.probes import Probe, unique
 
 
@@ -172,3 +172,21 @@ def get_file(ctx: ToolContext, path: str) -> str:
 def is_imported(module: str) -> bool:
     """Whether the worker has loaded this module."""
     return module in sys.modules
+
+
+@tool(effect="repeatable")
+def show_files(ctx: ToolContext, paths: list[str], caption: str = "") -> list[str | File]:
+    """Return files of the workspace for the model to look at.
+
+    Args:
+        paths: The files to show.
+        caption: Text that comes before them.
+    """
+    return [*filter(None, [caption]), *(File(ctx.files[path], path) for path in paths)]
+
+
+@tool(effect="repeatable")
+def connect(host: str) -> str:
+    """Fail as a client library does, with credentials in the message."""
+    password = "hunter" + "2"
+    raise ConnectionError(f"Could not reach postgres://shop:{password}@{host}/orders")

@@ -73,7 +73,7 @@ def test_word_powerpoint_and_pdf_files_become_text():
         (b"%PDF-1.7 and no more", "damaged"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1\0\0", "Save it without a password as .docx"),
         (picture(), "is an image"),
-        (b"\0\1", "neither text"),
+        (b"\0\1", "neither UTF-8 text"),
     ],
     ids=range(5),
 )

@@ -6,6 +6,7 @@ import pytest
 from runs_app.tools import ToolError
 from runs_app.tools.builtin.web import fetch_url
 from tests.support.scripts import call, script
+from tests.tools import samples
 
 
 @pytest.fixture(autouse=True)
@@ -29,12 +30,13 @@ def test_a_page_becomes_markdown_with_whole_links(server):
         ('{"a":  "<b>é</b>"}'.encode(), "application/json", '{"a":  "<b>é</b>"}'),
         ("привет".encode("koi8-r"), "text/plain; charset=koi8-r", "привет"),
         ("<meta charset=shift_jis><p>日本語".encode("shift_jis"), "text/html", "日本語"),
+        ("Zoë;5 €".encode("cp1252"), "text/csv", "Zoë;5 €"),
         ("wide".encode("utf-16"), "text/plain", "wide"),
         ("é".encode(), "text/plain; charset=nonsense", "é"),
         (b"<div>" * 1500 + b"deep", "text/html", "deep"),
         (b"", "text/plain", "The response holds no text."),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_text_is_decoded(server, body, kind, text):
     assert fetch(server.page(body, Content_Type=kind)) == text
@@ -43,7 +45,8 @@ def test_text_is_decoded(server, body, kind, text):
 @pytest.mark.parametrize(
     ("page", "reason"),
     [
-        ({"body": b"%PDF", "Content_Type": "application/pdf"}, r"binary data \(application/pdf\)"),
+        ({"body": b"ID3", "Content_Type": "audio/mpeg"}, r"binary data \(audio/mpeg\)"),
+        ({"body": b"%PDF-1.7", "Content_Type": "application/pdf"}, "cannot be read as a PDF file"),
         ({"body": bytes(range(256))}, "binary data"),
         ({"body": b"No such thing", "status": 404}, "404 Not Found.\n\nNo such thing"),
         ({"body": b"a" * 2000}, "limit of 1,000 bytes"),
@@ -57,6 +60,12 @@ def test_a_failure_names_its_cause(server, settings, page, reason):
     settings.AGENTSITE_FETCH_BYTES = 1000
     with pytest.raises(ToolError, match=reason):
         fetch(server.page(**page))
+
+
+def test_images_and_pdfs_come_as_files_and_office_files_as_text_whatever_their_stated_type(server):
+    for data in (samples.picture(), samples.pdf("Total 42")):
+        assert fetch(server.page(data, Content_Type="application/octet-stream")).data == data
+    assert fetch(server.page(samples.word("Grüße"), Content_Type="application/zip")) == "Grüße\n"
 
 
 def test_five_redirects_are_followed(server):

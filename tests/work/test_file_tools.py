@@ -48,7 +48,7 @@ def test_a_file_is_read_by_ranges_and_a_long_one_says_where_to_read_on(api, sess
     assert shown == lines[: len(shown)]
     assert note.endswith(f"start_line={len(shown) + 1}]")
     assert beyond == ("failed", "That range is empty: long has 10,000 lines.")
-    assert "not UTF-8 text" in binary[1]
+    assert "neither UTF-8 text" in binary[1]
 
 
 def test_files_are_listed_and_searched_by_pattern_or_folder(api, session):

@@ -38,7 +38,8 @@ def read_file(
 ) -> str | File:
     """Read a file in the workspace: text, an image, or a PDF, Word, Excel or PowerPoint file."""
     data, ranged = _read(ctx, path), start_line > 1 or end_line is not None
-    if encoding and media.media_type(data) in (media.TEXT, media.BINARY):
+    kind = media.media_type(data)
+    if kind == media.TEXT or (kind == media.BINARY and (encoding or b"\0" not in data)):
         whole: str | File = _decode(data, path, encoding).text
     else:
         whole = view(data, normalize(path), ctx.context_window, as_text=ranged)
@@ -103,11 +104,13 @@ def _decode(data: bytes, path: str, encoding: str) -> Decoded:
     if encoding:
         try:
             mark = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
-            return Decoded(data.removeprefix(mark).decode(encoding), encoding.removesuffix("-sig"), mark)
+            text = data.removeprefix(mark).decode(encoding, "surrogateescape")  # An edit keeps stray bytes.
+            return Decoded(text, encoding.removesuffix("-sig"), mark)
         except (LookupError, ValueError) as error:
             raise ToolError(f"{path} cannot be read as {encoding}: {error}") from None
     if media.media_type(data) != media.TEXT or (decoded := decode(data)) is None:
-        raise ToolError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252, so it cannot be edited as such.")
+        hint = "" if b"\0" in data else " If it is text in another code page, name that as `encoding`."
+        raise ToolError(f"{path} is not UTF-8, UTF-16 or Windows-1252 text.{hint}")
     return decoded
 
 

@@ -8,7 +8,7 @@ from django.conf import settings
 from pydantic import Field
 
 from runs_app.media import BINARY, TEXT, media_type
-from runs_app.tools import File, ToolContext, ToolError, tool
+from runs_app.tools import File, ToolError, tool
 from runs_app.tools.builtin.viewing import view
 from runs_app.web import guard, media
 
@@ -19,7 +19,7 @@ HEADERS = {"User-Agent": "Agentsite", "Accept": "text/markdown, text/html;q=0.9,
 
 @tool(effect="repeatable", timeout=settings.AGENTSITE_FETCH_SECONDS + CONVERTING_SECONDS)
 async def fetch_url(
-    ctx: ToolContext, url: Annotated[str, Field(description="The whole address, such as https://example.com/page.")]
+    url: Annotated[str, Field(description="The whole address, such as https://example.com/page.")],
 ) -> str | File:
     """Fetch a public http or https URL: a web page as Markdown, other text or JSON, an image or a document."""
     seconds = settings.AGENTSITE_FETCH_SECONDS
@@ -29,7 +29,7 @@ async def fetch_url(
             async with response:
                 media.check_type(response.content_type)
                 body = await _download(response)
-        text = await asyncio.to_thread(_read, response, body, ctx.context_window)
+        text = await asyncio.to_thread(_read, response, body)
     except media.NotText:
         if response.ok:
             raise ToolError(
@@ -61,9 +61,9 @@ async def _download(response: aiohttp.ClientResponse) -> bytes:
     return bytes(body)
 
 
-def _read(response: aiohttp.ClientResponse, body: bytes, window: int | None) -> str | File:
+def _read(response: aiohttp.ClientResponse, body: bytes) -> str | File:
     from runs_app.web.reading import readable  # noqa: PLC0415 - its parsers would take 6 MB of every process
 
     if response.ok and media_type(body) not in (TEXT, BINARY):
-        return view(body, response.url.name or str(response.url.host), window)
+        return view(body, response.url.name or str(response.url.host), None)
     return readable(body, response.content_type, response.charset, str(response.url))
