@@ -15,7 +15,7 @@ def test_a_double_click_makes_one_token_whose_name_and_last_use_are_shown(site, 
     token, row = page.locator("#secret").input_value(), page.get_by_role("row").filter(has_text=name)
     expect(row.get_by_role("cell").nth(2)).to_have_text("Never")
     assert site.http.get("/api/v1/sessions/", headers={"Authorization": f"Bearer {token}"}).status_code == 200
-    wait_until(lambda: page.reload() and row.get_by_role("cell").nth(2).locator("time").count())
+    wait_until(lambda: page.reload() and row.get_by_role("cell").nth(2).locator("local-time").count())
 
 
 def test_link_knows_the_port_and_a_preview_does_not_use_it_up(site, open_page):
