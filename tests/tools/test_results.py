@@ -29,10 +29,10 @@ def test_credentials_in_addresses_are_hidden(text, safe):
 def test_an_exception_is_logged_with_its_traceback_and_its_password_goes_nowhere(site, api, session, model_server):
     run = api.ask(session, text := script(call("connect", host="db")))
     assert outcomes(api, run) == [("failed", "ConnectionError: Could not reach postgres://shop:***@db/orders")]
-    wait_until(lambda: f"connect raised an exception in the call {api.tool_calls(run)[0]['id']}" in site.log(), "a log")
-    assert 'tools.py", line' in site.log()
+    wait_until(lambda: f"connect raised an exception in the call {api.tool_calls(run)[0]['id']}" in site.log, "a log")
+    assert 'tools.py", line' in site.log
     sent = json.dumps([seen["body"] for seen in model_server.requests(text)])
-    assert "hunter2" not in sent + site.log()
+    assert "hunter2" not in sent + site.log
     assert "Traceback" not in sent
 
 
@@ -52,18 +52,15 @@ def test_output_is_what_a_terminal_would_end_up_showing(output, shown):
 
 
 def test_a_result_fills_at_most_a_quarter_of_a_small_window(site, api, agent):
-    session = api.new_session(agent=agent, model=site.new_model(context_window=16_000))
-    upload(api, session, "long", b"line\n" * 10_000)
-    latin, japanese, read = (
-        text
-        for _, text in turn(
-            api,
-            session,
-            use("echo", text="a", times=40_000),
-            use("echo", text="語", times=40_000),
-            use("read_file", path="long"),
-        )
-    )
+    model = site.new_model(context_window=16_000)
+
+    def result(name, **arguments):
+        session = api.new_session(agent=agent, model=model)
+        upload(api, session, "long", b"line\n" * 10_000)
+        return turn(api, session, use(name, **arguments))[0][1]
+
+    latin, japanese = (result("echo", text=letter, times=40_000) for letter in "a語")
+    read = result("read_file", path="long")
     assert (latin.count("a" * 1000), japanese.count("語")) == (16, 5333)
     assert read.endswith(f"read on with start_line={read.count('line' + chr(10)) + 1}]")
     assert 15_000 < len(read) <= 16_000

@@ -73,7 +73,7 @@ def test_an_edit_that_the_file_cannot_hold_changes_nothing(api, session):
 
 
 def test_another_code_page_is_asked_for_and_not_guessed(api, session):
-    upload(api, session, "a", "Имя;Город\r\nИван Петров;Москва\r\n".encode("cp1251"))
+    upload(api, session, "a", "Имя;Город\r\n1;Иван Петров;Москва".encode("cp1251"))
     unnamed, named, _, unknown = turn(
         api,
         session,
