@@ -67,7 +67,8 @@ class Endpoint:
     @cached_property
     def origin(self) -> str:
         """Names the one model to which this model's signed reasoning may be sent back."""
-        return hashlib.blake2b(f"{self.provider} {self.base_url} {self.model_id}".encode(), digest_size=4).hexdigest()
+        name = f"{self.provider}{self.protocol} {self.base_url} {self.model_id}"
+        return hashlib.blake2b(name.encode(), digest_size=4).hexdigest()
 
     def with_report(self, report: Report | None) -> Self:
         """A copy that follows the server's report. A window that was entered holds if it is the smaller."""

@@ -133,13 +133,8 @@ class LanguageModel(Revised):
 
     def clean(self) -> None:
         self.settings = self.settings or {}
-        if self.provider == "openai-compatible" and not self.base_url:
-            raise ValidationError({"base_url": "This provider needs the address of its API."})
-        if self.provider == "local":
-            try:
-                local.check(self.model_id)
-            except ValueError as error:
-                raise ValidationError({"model_id": str(error)}) from None
+        if self.provider in presets.PRESETS:
+            self._check_provider(presets.PRESETS[self.provider])
         for name in PRICE_FIELDS:
             if isinstance(price := getattr(self, name), float) and math.isnan(price):
                 raise ValidationError({name: "Give a number."})
@@ -155,6 +150,19 @@ class LanguageModel(Revised):
                     raise ValidationError(
                         {"input_price": f"The agent {agent.name} has a max_cost, which needs prices."}
                     )
+
+    def _check_provider(self, preset: presets.Preset) -> None:
+        if self.provider == "local":
+            try:
+                local.check(self.model_id)
+            except ValueError as error:
+                raise ValidationError({"model_id": str(error)}) from None
+        elif not self.address:
+            raise ValidationError({"base_url": "This provider needs the address of its API."})
+        if self.protocol and not preset.has_protocols:
+            raise ValidationError({"protocol": f"{preset.label} has only one protocol. Leave this empty."})
+        if not self.pk and preset.missing_extra:
+            raise ValidationError({"provider": preset.missing_extra})
 
     def revised(self, changed: set[str]) -> None:
         self.failures, self.probe_at = 0, None
@@ -177,7 +185,7 @@ class LanguageModel(Revised):
     def set_key(self, key: str) -> None:
         """Raises ValidationError for a key that no HTTP header could carry."""
         try:
-            validators.validate_key(key := key.strip())
+            validators.validate_provider_key(self.provider, key := key.strip())
         except ValidationError as error:
             raise ValidationError({"api_key": error.messages}) from None
         self.encrypted_key, self.key_refused = encryption.encrypt(key), False

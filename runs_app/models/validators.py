@@ -1,3 +1,4 @@
+import json
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -13,6 +14,19 @@ validate_name = RegexValidator(
     r"\A\w[\w .:@+()-]*\Z", "Start with a letter or a digit, and go on with those, spaces and . : @ + ( ) - _"
 )
 validate_key = RegexValidator(r"\A[!-~]*\Z", "A key holds only ASCII letters, digits and signs, and no spaces.")
+
+
+def validate_provider_key(provider: str, key: str) -> None:
+    """A key that an HTTP header can carry, or for Vertex AI the JSON of a service account."""
+    if provider != "vertex" or not key.startswith("{"):
+        return validate_key(key)
+    try:
+        account = json.loads(key)
+    except (ValueError, RecursionError):
+        raise ValidationError("That is not JSON. Paste the whole of the service account's file.") from None
+    if missing := [name for name in ("client_email", "private_key", "token_uri") if not account.get(name)]:
+        raise ValidationError(f"That is not a service account's file: it lacks {', '.join(missing)}.")
+    return None
 
 
 def validate_address(url: str) -> None:

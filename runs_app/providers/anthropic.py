@@ -1,3 +1,5 @@
+from typing import Any
+
 import anthropic
 import httpx2
 from pydantic_ai.models import Model
@@ -5,6 +7,7 @@ from pydantic_ai.models.anthropic import AnthropicModel
 from pydantic_ai.providers.anthropic import AnthropicProvider
 
 from runs_app.loop.endpoints import Endpoint
+from runs_app.providers import addresses
 from runs_app.providers.presets import PRESETS
 
 # The last version of the API that takes sampling settings. Under later ones they would be dropped.
@@ -23,16 +26,32 @@ async def list_models(endpoint: Endpoint) -> list[str]:
         raise ValueError(str(error)) from None
 
 
+def vertex_client(url: str, project: str, region: str, credentials: Any) -> anthropic.AsyncAnthropicVertex:
+    client = anthropic.AsyncAnthropicVertex(
+        base_url=url, project_id=project, region=region, credentials=credentials, **_transport()
+    )
+    client._custom_headers = {}  # As below.
+    return client
+
+
 def _client(endpoint: Endpoint) -> anthropic.AsyncAnthropic:
     headers = _SAMPLING_VERSION if endpoint.settings.keys() & {"temperature", "top_p", "top_k"} else {}
+    address = addresses.split(endpoint.base_url)
     client = anthropic.AsyncAnthropic(
-        base_url=endpoint.base_url,
+        base_url=address.url,
+        default_query=address.query,
         api_key=endpoint.api_key or "none",  # Given nothing, the SDK would take ANTHROPIC_API_KEY to any address.
-        max_retries=0,
         default_headers=headers,
-        timeout=httpx2.Timeout(None, connect=10),
-        http_client=anthropic.DefaultAioHttpClient(limits=httpx2.Limits(max_connections=10_000)),
+        **_transport(),
     )
     if endpoint.base_url != PRESETS["anthropic"].address:
         client._custom_headers = headers  # The SDK has added ANTHROPIC_CUSTOM_HEADERS, and has no option not to.
     return client
+
+
+def _transport() -> dict[str, Any]:
+    return {
+        "max_retries": 0,
+        "timeout": httpx2.Timeout(None, connect=10),
+        "http_client": anthropic.DefaultAioHttpClient(limits=httpx2.Limits(max_connections=10_000)),
+    }

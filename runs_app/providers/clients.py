@@ -3,8 +3,10 @@
 import asyncio
 import importlib
 from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
 from typing import Protocol, cast
 
+from pydantic_ai.exceptions import ModelRequestRejectedError
 from pydantic_ai.models import Model
 
 from runs_app.local import model as local
@@ -23,7 +25,22 @@ class Sdk(Protocol):
         """Raises ValueError with the provider's reason."""
 
 
+@dataclass(frozen=True)
+class _Missing:
+    """Stands for an SDK that is not installed."""
+
+    advice: str
+
+    def build(self, endpoint: Endpoint) -> Model:
+        raise ModelRequestRejectedError(endpoint.model_id, self.advice)
+
+    async def list_models(self, endpoint: Endpoint) -> list[str]:
+        raise ValueError(self.advice)
+
+
 def sdk(provider: str) -> Sdk:
+    if advice := PRESETS[provider].missing_extra:
+        return _Missing(advice)
     return cast(Sdk, importlib.import_module(f"runs_app.providers.{PRESETS[provider].protocol}"))
 
 
@@ -45,7 +62,7 @@ class Clients:
     async def connect(self, endpoint: Endpoint) -> Model:
         if endpoint.provider == "local":
             return await local.connect(endpoint.model_id)
-        key = (endpoint.origin, endpoint.protocol, endpoint.supports_thinking, endpoint.api_key, *endpoint.settings)
+        key = (endpoint.origin, endpoint.supports_thinking, endpoint.api_key, *endpoint.settings)
         if key not in self._models:
             async with self._building:
                 if key not in self._models:

@@ -18,7 +18,7 @@ def list_models(provider: str, base_url: str = "", api_key: str = "") -> list[st
     """The ids of the models that the key may use there. Raises ValidationError with the provider's reason."""
     url, api_key = presets.address(provider, base_url.strip()), api_key.strip()
     validators.validate_address(url)
-    validators.validate_key(api_key)
+    validators.validate_provider_key(provider, api_key)
     endpoint = Endpoint(provider, provider, "", url, api_key or presets.environment_key(url))
     lister = sdk(provider).list_models
 

@@ -9,12 +9,12 @@ from runs_app.loop.endpoints import Endpoint
 
 
 def build(endpoint: Endpoint) -> Model:
-    return GoogleModel(endpoint.model_id, provider=_provider(endpoint, _http()))
+    return GoogleModel(endpoint.model_id, provider=_provider(endpoint, http_client()))
 
 
 async def list_models(endpoint: Endpoint) -> list[str]:
     try:
-        async with _http() as http:
+        async with http_client() as http:
             found = [model async for model in await _provider(endpoint, http).client.aio.models.list()]
     except (APIError, httpx2.HTTPError) as error:
         raise ValueError(str(error) or "Connection error.") from None
@@ -31,5 +31,5 @@ def _provider(endpoint: Endpoint, http: httpx2.AsyncClient) -> GoogleProvider:
     )
 
 
-def _http() -> httpx2.AsyncClient:
+def http_client() -> httpx2.AsyncClient:
     return httpx2.AsyncClient(timeout=httpx2.Timeout(None, connect=10), limits=httpx2.Limits(max_connections=10_000))

@@ -1,42 +1,40 @@
-"""OpenAI's Responses API, and chat completions for everything that imitates OpenAI."""
+"""OpenAI's two protocols, Responses and chat completions, for every server that speaks one."""
 
+from collections.abc import AsyncGenerator
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import replace
 from typing import Any
 
 import httpx2
 import openai
 from openai.resources.chat import AsyncCompletions
 from openai.types.chat import ChatCompletion, ChatCompletionChunk
-from pydantic_ai.models import Model
-from pydantic_ai.models.ollama import OllamaModel
-from pydantic_ai.models.openai import OpenAIChatModel, OpenAIResponsesModel
-from pydantic_ai.models.openrouter import OpenRouterModel
-from pydantic_ai.profiles.openai import OpenAIModelProfile
-from pydantic_ai.providers.ollama import OllamaProvider
+from pydantic_ai.exceptions import ModelHTTPError
+from pydantic_ai.models import Model, StreamedResponse
+from pydantic_ai.models.openai import OpenAIResponsesModel
+from pydantic_ai.providers.azure import AzureProvider
 from pydantic_ai.providers.openai import OpenAIProvider
-from pydantic_ai.providers.openai_compatible import OpenAICompatibleProvider
-from pydantic_ai.providers.openrouter import OpenRouterProvider
 from pydantic_core import to_json
 
 from runs_app.loop.endpoints import Endpoint
-from runs_app.providers import joining
+from runs_app.providers import addresses, compatible, joining
 from runs_app.providers.presets import PRESETS
 
-# Without this, a stream that is cut cleanly reads as a finished answer.
-_CHAT = OpenAIModelProfile(openai_chat_streaming_requires_finish_reason=True)
 _CHUNKS = openai.AsyncStream[ChatCompletionChunk]
+_NO_SUCH_ROUTE = (404, 405, 501)
 
 
 def build(endpoint: Endpoint) -> Model:
-    client, name = _client(endpoint), endpoint.model_id
-    client.chat.completions = _Completions(client)  # type: ignore[misc]
-    match endpoint.provider:
-        case "openai":
-            return OpenAIResponsesModel(name, provider=OpenAIProvider(openai_client=client))
-        case "openrouter":
-            return OpenRouterModel(name, provider=OpenRouterProvider(openai_client=client), profile=_CHAT)
-        case "ollama":
-            return OllamaModel(name, provider=OllamaProvider(openai_client=client), profile=_CHAT)
-    return OpenAIChatModel(name, provider=OpenAICompatibleProvider("compatible", openai_client=client), profile=_CHAT)
+    """The chosen protocol, or else the provider's usual one, unless the model calls tools only over Responses."""
+    address = addresses.for_openai(endpoint)
+    if (address.protocol or ("responses" if endpoint.provider == "openai" else "chat")) == "responses":
+        return OpenAIResponsesModel(endpoint.model_id, provider=_responses_provider(endpoint))
+    client = _client(endpoint)
+    client.chat.completions = _Completions(client, compatible.renamed_fields(endpoint))  # type: ignore[misc]
+    chat = compatible.build(endpoint, client)
+    if address.chosen or not compatible.needs_responses(endpoint):
+        return chat
+    return _ResponsesOrChat(replace(endpoint, protocol="responses"), chat)
 
 
 async def list_models(endpoint: Endpoint) -> list[str]:
@@ -49,10 +47,39 @@ async def list_models(endpoint: Endpoint) -> list[str]:
         raise ValueError(str(error)) from None
 
 
+class _ResponsesOrChat(OpenAIResponsesModel):
+    """Uses Responses until the server turns out to have only chat completions."""
+
+    def __init__(self, endpoint: Endpoint, chat: Model) -> None:
+        super().__init__(endpoint.model_id, provider=_responses_provider(endpoint))
+        self.chat, self._only_chat = chat, False
+
+    @asynccontextmanager
+    async def request_stream(self, *args: Any, **options: Any) -> AsyncGenerator[StreamedResponse]:
+        async with AsyncExitStack() as streams:
+            stream = None
+            if not self._only_chat:
+                try:
+                    stream = await streams.enter_async_context(super().request_stream(*args, **options))
+                except ModelHTTPError as error:
+                    if error.status_code not in _NO_SUCH_ROUTE:
+                        raise
+            if stream is None:
+                stream = await streams.enter_async_context(self.chat.request_stream(*args, **options))
+                self._only_chat = True
+            yield stream
+
+
 class _Completions(AsyncCompletions):
+    def __init__(self, client: openai.AsyncOpenAI, renamed: dict[str, str | None]) -> None:
+        super().__init__(client)
+        self._renamed = renamed
+
     async def create(self, *, extra_headers: Any, extra_body: Any, **fields: Any) -> Any:  # type: ignore[override]
         """Spares the request the SDK's walk over it, which changes nothing in plain JSON, and its slow encoder."""
         body = {name: value for name, value in fields.items() if not isinstance(value, openai.Omit | openai.NotGiven)}
+        if self._renamed:
+            body = {known: value for name, value in body.items() if (known := self._renamed.get(name, name))}
         return await self._client.post(
             "/chat/completions",
             content=to_json(body | (extra_body or {})),
@@ -63,9 +90,18 @@ class _Completions(AsyncCompletions):
         )
 
 
+def _responses_provider(endpoint: Endpoint) -> AzureProvider | OpenAIProvider:
+    client: Any = _client(endpoint)
+    return (AzureProvider if addresses.for_openai(endpoint).azure else OpenAIProvider)(openai_client=client)
+
+
 def _client(endpoint: Endpoint) -> openai.AsyncOpenAI:
+    address = addresses.for_openai(endpoint)
+    headers = {"api-key": endpoint.api_key} if address.azure and endpoint.api_key else {}
     client = openai.AsyncOpenAI(
-        base_url=endpoint.base_url,
+        base_url=address.url,
+        default_query=address.query,
+        default_headers=headers,
         api_key=endpoint.api_key or "none",  # Given nothing, the SDK would take OPENAI_API_KEY to any address.
         max_retries=0,
         timeout=httpx2.Timeout(None, connect=10),
@@ -75,5 +111,5 @@ def _client(endpoint: Endpoint) -> openai.AsyncOpenAI:
     )
     if endpoint.base_url != PRESETS["openai"].address:
         # The SDK has read OPENAI_ORG_ID, OPENAI_PROJECT_ID and OPENAI_CUSTOM_HEADERS, and has no option not to.
-        client.organization, client.project, client._custom_headers = None, None, {}
+        client.organization, client.project, client._custom_headers = None, None, headers
     return client

@@ -1,0 +1,144 @@
+"""Chooses Pydantic AI's provider and profile for a chat-completions server, by its address and then by the model."""
+
+import re
+from collections.abc import Callable
+from typing import Any, cast
+
+from openai import AsyncOpenAI
+from pydantic_ai.models import ModelRequestParameters
+from pydantic_ai.models.cerebras import CerebrasModel
+from pydantic_ai.models.ollama import OllamaModel
+from pydantic_ai.models.openai import OpenAIChatModel
+from pydantic_ai.models.openrouter import OpenRouterModel
+from pydantic_ai.models.zai import ZaiModel
+from pydantic_ai.profiles import ModelProfile, merge_profile
+from pydantic_ai.profiles.mistral import mistral_model_profile
+from pydantic_ai.profiles.openai import OpenAIModelProfile
+from pydantic_ai.providers import infer_provider_class
+from pydantic_ai.providers.openai import OpenAIProvider
+from pydantic_ai.providers.openai_compatible import OpenAICompatibleProvider
+from pydantic_ai.settings import ModelSettings
+
+from runs_app.loop.endpoints import Endpoint
+from runs_app.providers import addresses, ollama
+
+# Without this, a stream that is cut cleanly reads as a finished answer.
+_CHAT = OpenAIModelProfile(openai_chat_streaming_requires_finish_reason=True)
+
+_SERVICES = {
+    "aliyuncs.com": "alibaba",
+    "api.cerebras.ai": "cerebras",
+    "api.deepseek.com": "deepseek",
+    "api.fireworks.ai": "fireworks",
+    "api.moonshot.ai": "moonshotai",
+    "api.moonshot.cn": "moonshotai",
+    "nebius.com": "nebius",
+    "ollama.com": "ollama",
+    "openrouter.ai": "openrouter",
+    "ai.cloud.ovh.net": "ovhcloud",
+    "api.sambanova.ai": "sambanova",
+    "api.together.xyz": "together",
+    "api.together.ai": "together",
+    "ai-gateway.vercel.sh": "vercel",
+    "api.z.ai": "zai",
+    "open.bigmodel.cn": "zai",
+}
+_MISTRAL = re.compile(r"(?:open-)?(?:mistral|mixtral|ministral|magistral|codestral|devstral|pixtral)")
+_MAX_TOKENS = OpenAIModelProfile(openai_chat_supports_max_completion_tokens=False)
+
+
+def build(endpoint: Endpoint, client: AsyncOpenAI) -> OpenAIChatModel:
+    name, profile = endpoint.model_id, merge_profile(_CHAT)
+    settings = ModelSettings(thinking=False) if needs_responses(endpoint) else None
+    if not (service := _service(endpoint)):
+        provider = OpenAICompatibleProvider("compatible", openai_client=client, profile=_family_profile(name))
+        # Groq refuses a field that it does not know, and takes `reasoning_effort`.
+        templated = _bare(name).startswith("qwen") and not addresses.is_at(endpoint.base_url, "api.groq.com")
+        model_class = _TemplateSwitchModel if templated else OpenAIChatModel
+        return model_class(name, provider=provider, profile=profile, settings=settings)
+    if service == "ollama" and endpoint.supports_thinking is not None:
+        efforts = frozenset({"none", "low", "medium", "high"})
+        thinking = {"supports_thinking": endpoint.supports_thinking, "openai_reasoning_efforts": efforts}
+        profile = merge_profile(profile, cast(ModelProfile, thinking))
+    provider_class: Callable[..., Any] = infer_provider_class(service)
+    known = provider_class(openai_client=client)
+    return _MODELS.get(service, OpenAIChatModel)(name, provider=known, profile=profile, settings=settings)
+
+
+def needs_responses(endpoint: Endpoint) -> bool:
+    """Whether OpenAI refuses this model's tools over chat completions, unless its reasoning is turned off."""
+    profile = OpenAIProvider.model_profile(_bare(endpoint.model_id)) or {}
+    refuses = profile.get("openai_chat_function_tools_require_reasoning_off") and profile.get(
+        "openai_reasoning_enabled_by_default"
+    )
+    return bool(refuses) and _service(endpoint) in ("", "openai", "azure")
+
+
+def renamed_fields(endpoint: Endpoint) -> dict[str, str | None]:
+    """Fields of a request that this server knows under another name, or refuses (None)."""
+    if addresses.is_at(endpoint.base_url, "mistral.ai"):
+        return {"seed": "random_seed", "max_completion_tokens": "max_tokens", "stream_options": None, "store": None}
+    return {}
+
+
+def _service(endpoint: Endpoint) -> str:
+    """Pydantic AI's name for the provider at this address, if it has one."""
+    if ollama.serves(endpoint):
+        return "ollama"
+    if endpoint.provider == "openrouter":
+        return "openrouter"
+    if addresses.for_openai(endpoint).azure:
+        return "azure"
+    if endpoint.provider == "openai" or addresses.is_at(endpoint.base_url, "api.openai.com"):
+        return "openai"
+    return next((name for domain, name in _SERVICES.items() if addresses.is_at(endpoint.base_url, domain)), "")
+
+
+def _family_profile(model_id: str) -> ModelProfile | None:
+    """For an unknown server, which is a gateway to the model's maker, or runs the model's own chat template."""
+    name = _bare(model_id)
+    if _MISTRAL.match(name):
+        lenient = OpenAIModelProfile(openai_supports_strict_tool_definition=False)
+        return merge_profile(mistral_model_profile(name), lenient, _MAX_TOKENS)
+    makers = {"deepseek": "deepseek", "kimi": "moonshotai", "glm": "zai", "qwen": "vllm", "qwq": "vllm"}
+    if maker := next((maker for prefix, maker in makers.items() if name.startswith(prefix)), None):
+        return merge_profile(infer_provider_class(maker).model_profile(name), _MAX_TOKENS)
+    return None
+
+
+def _bare(model_id: str) -> str:
+    return model_id.lower().rpartition("/")[2]
+
+
+class _SwitchModel(OpenAIChatModel):
+    """Sends `thinking` as Qwen's `enable_thinking`, the way that Alibaba's service takes it."""
+
+    def prepare_request(
+        self, model_settings: ModelSettings | None, model_request_parameters: ModelRequestParameters
+    ) -> tuple[ModelSettings | None, ModelRequestParameters]:
+        if model_settings and "thinking" in model_settings:
+            extra = cast(dict[str, Any], model_settings.get("extra_body") or {})
+            model_settings = model_settings.copy()
+            model_settings["extra_body"] = self.switch(on=bool(model_settings["thinking"])) | extra
+            if not model_settings["thinking"]:  # Many servers refuse `reasoning_effort: none`.
+                del model_settings["thinking"]
+        return super().prepare_request(model_settings, model_request_parameters)
+
+    def switch(self, *, on: bool) -> dict[str, Any]:
+        return {"enable_thinking": on}
+
+
+class _TemplateSwitchModel(_SwitchModel):
+    """The same for vLLM, SGLang and llama.cpp, which hand it to the chat template."""
+
+    def switch(self, *, on: bool) -> dict[str, Any]:
+        return {"chat_template_kwargs": {"enable_thinking": on}}
+
+
+_MODELS: dict[str, Callable[..., OpenAIChatModel]] = {
+    "alibaba": _SwitchModel,
+    "cerebras": CerebrasModel,
+    "ollama": OllamaModel,
+    "openrouter": OpenRouterModel,
+    "zai": ZaiModel,
+}
