@@ -11,6 +11,7 @@ from django.views.decorators.debug import sensitive_post_parameters
 from agentsite.admin.base import DeletedByAction, RecordAdmin
 from runs_app.actions import catalog
 from runs_app.models import Agent, LanguageModel, Revision, validators
+from runs_app.models.catalog import PRICE_FIELDS
 from runs_app.tools.registry import TOOLS
 
 Entry = TypeVar("Entry", LanguageModel, Agent)
@@ -28,27 +29,31 @@ class ModelForm(forms.ModelForm[LanguageModel]):
         label="API key",
         required=False,
         max_length=10_000,
-        validators=[validators.validate_key],
         widget=forms.PasswordInput({"autocomplete": "new-password"}),
         help_text="Stored encrypted and never shown. Leave it empty to keep the present key.",
     )
     remove_key = forms.BooleanField(required=False, label="Remove the stored key")
+
+    def clean_api_key(self) -> str:
+        validators.validate_provider_key(self.cleaned_data.get("provider", ""), key := self.cleaned_data["api_key"])
+        return str(key)
 
 
 @admin.register(LanguageModel)
 @method_decorator(sensitive_post_parameters("api_key"), name="changeform_view")
 class LanguageModelAdmin(CatalogAdmin[LanguageModel]):
     form = ModelForm
-    list_display = ["name", "provider", "model_id", "key", "fallback", "input_price", "output_price"]
+    list_display = ["name", "provider", "model_id", "key", "fallback", "input_price", "output_price", "retired"]
     list_select_related = ["fallback"]
-    list_filter = ["provider", "key_refused"]
+    list_filter = ["provider", "key_refused", "answered", "retired"]
     search_fields = ["name", "model_id", "base_url"]
-    readonly_fields = ["key", "revision", "created_at"]
+    readonly_fields = ["key", "answered", "last_error", "reported", "revision", "created_at"]
     fieldsets = [
-        (None, {"fields": ["name", "provider", "model_id", "base_url", "context_window", "fallback", "settings"]}),
+        (None, {"fields": ["name", "provider", "model_id", "base_url", "protocol", "retired"]}),
+        ("Calls", {"fields": ["context_window", "fallback", "settings"]}),
         ("Key", {"fields": ["key", "api_key", "remove_key"]}),
-        ("Prices", {"fields": ["input_price", "output_price", "cached_input_price"]}),
-        ("History", {"fields": ["revision", "created_at"]}),
+        ("Prices", {"fields": PRICE_FIELDS}),
+        ("History", {"fields": ["answered", "last_error", "reported", "revision", "created_at"]}),
     ]
 
     def save_model(self, request: HttpRequest, obj: LanguageModel, form: Any, change: bool) -> None:
@@ -61,10 +66,10 @@ class LanguageModelAdmin(CatalogAdmin[LanguageModel]):
 
 @admin.register(Agent)
 class AgentAdmin(CatalogAdmin[Agent]):
-    list_display = ["name", "model", "created_at"]
+    list_display = ["name", "model", "retired", "created_at"]
     list_select_related = ["model"]
     list_defer = ("instructions",)
-    list_filter = ["model"]
+    list_filter = ["model", "retired"]
     search_fields = ["name", "instructions"]
     readonly_fields = ["revision", "created_at"]
 

@@ -1,8 +1,13 @@
 """Actions on models and agents."""
 
+import re
+from contextlib import suppress
+from itertools import count
+from typing import Any
+
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError
-from django.db.models import ProtectedError
+from django.db.models import ProtectedError, QuerySet
 
 from runs_app.models import Agent, LanguageModel, Setup
 from runs_app.providers.presets import PRESETS
@@ -10,6 +15,7 @@ from sessions_app.changes import writing
 from sessions_app.errors import Conflict
 
 DEFAULT_AGENT = "default"
+_ADDRESSING = LanguageModel.addressing_fields
 DEFAULT_TOOLS = [
     *("list_files", "read_file", "search_files", "write_file", "edit_file"),
     *("shell", "fetch_url", "update_state", "ask_user", "task"),
@@ -28,9 +34,57 @@ def save_model(model: LanguageModel, api_key: str | None = None) -> LanguageMode
     return model
 
 
+def connect_model(api_key: str = "", name: str = "", **fields: Any) -> LanguageModel:
+    """Add a model under a free name, unless the same one is there with the same key, or with one that was refused.
+
+    The default agent moves to it if its own model has failed without ever answering, as a mistyped one does.
+    """
+    with writing():
+        same = LanguageModel.objects.active().filter(**{key: fields.get(key, "") for key in _ADDRESSING})
+        model = next((known for known in same if known.key_refused or known.has_key(api_key)), None)
+        model = model or LanguageModel(
+            name=_free_name(LanguageModel.objects.all(), name or fields["model_id"]), **fields
+        )
+        save_model(model, api_key)
+        stranded = Agent.objects.active().filter(name=DEFAULT_AGENT, model__answered=False)
+        if agent := stranded.exclude(model__last_error="").first():
+            agent.model = model
+            with suppress(ValidationError):  # Its max_cost needs prices that this model lacks.
+                save_agent(agent)
+        return model
+
+
 def save_agent(agent: Agent) -> Agent:
-    _save(agent)
+    """Create or change an agent. A new name follows it into the lists of subagents."""
+    with writing():
+        before = Agent.objects.filter(pk=agent.pk).values_list("name", flat=True).first()
+        if before and before != agent.name and isinstance(agent.subagents, list):
+            agent.subagents = [agent.name if name == before else name for name in agent.subagents]
+        _save(agent)
+        if before and before != agent.name:
+            _rename_subagent(before, agent.name)
     return agent
+
+
+def retire(entry: LanguageModel | Agent, successor: LanguageModel | None = None) -> None:
+    """Stop offering it for new work. A model's agents and schedules move to `successor`."""
+    with writing():
+        if isinstance(entry, LanguageModel) and successor and successor != entry:
+            for agent in entry.agents.filter(retired=False):
+                agent.model = successor
+                save_agent(agent)
+            for schedule in entry.schedules.filter(paused=False):
+                schedule.model = successor
+                schedule.full_clean()
+                schedule.save(update_fields=["model"])
+        entry.retired = True
+        _save(entry)
+
+
+def restore(entry: LanguageModel | Agent) -> None:
+    """Offer a retired model or agent again."""
+    entry.retired = False
+    _save(entry)
 
 
 def require_active(*entries: LanguageModel | Agent | None) -> None:
@@ -48,23 +102,26 @@ def delete(entry: LanguageModel | Agent) -> None:
             if entry.runs.filter(ended_at=None).exists():
                 raise Conflict("in_use", f"{entry.name} is in use by a run that has not ended.")
             entry.delete()
+            if isinstance(entry, Agent):
+                _rename_subagent(entry.name, None)
     except ProtectedError as error:
         users = sorted({"sessions" if isinstance(row, Setup) else str(row) for row in error.protected_objects})
-        raise Conflict("in_use", f"{entry.name} is in use by: {', '.join(users)}.") from None
+        raise Conflict("in_use", f"{entry.name} is in use by: {', '.join(users)}. It can be retired instead.") from None
     except IntegrityError:
         raise Conflict("in_use", f"{entry.name} has just been put to use.") from None
 
 
 def default_agent() -> Agent | None:
-    """The agent named "default", or else the oldest. The first is made here, once there is a model for it."""
-    agents = Agent.objects.select_related("model")
+    """The agent named "default", or else the oldest. If none is active one is made, once there is a model for it."""
+    agents = Agent.objects.active().select_related("model")
     if agent := agents.filter(name=DEFAULT_AGENT).first() or agents.order_by("id").first():
         return agent
-    if (model := LanguageModel.objects.order_by("id").first()) is None:
+    if (model := LanguageModel.objects.active().order_by("id").first()) is None:
         return None
     with writing():
         fields = {"model": model, "instructions": DEFAULT_INSTRUCTIONS, "tools": DEFAULT_TOOLS}
-        return Agent.objects.get_or_create(name=DEFAULT_AGENT, defaults=fields)[0]
+        taken = Agent.objects.filter(retired=True)
+        return Agent.objects.get_or_create(name=_free_name(taken, DEFAULT_AGENT), defaults=fields)[0]
 
 
 def adopt_environment() -> list[LanguageModel]:
@@ -77,11 +134,26 @@ def adopt_environment() -> list[LanguageModel]:
             if preset.environment_key and preset.usual_model:
                 model = LanguageModel(name=preset.usual_model.replace("/", "-"), model_id=preset.usual_model)
                 model.provider = provider
-                if provider == "openai" and preset.address != preset.url:  # Few imitations have the Responses API.
+                if provider == "openai" and preset.address != preset.url:
+                    # It uses Responses where the model needs that and the server has it, and else chat completions.
                     model.provider, model.base_url = "openai-compatible", preset.address
                 adopted.append(save_model(model))
         default_agent()
         return adopted
+
+
+def _free_name(taken: QuerySet[Any], wanted: str) -> str:
+    stem = re.sub(r"[^\w.:@+-]+", "-", wanted.rstrip("/").rpartition("/")[2]).strip(".:@+-")[:90] or "model"
+    names = set(taken.values_list("name", flat=True))
+    return next(name for number in count(1) if (name := f"{stem}-{number}" if number > 1 else stem) not in names)
+
+
+def _rename_subagent(old: str, new: str | None) -> None:
+    """None removes the name, which a later agent could otherwise inherit."""
+    for agent in Agent.objects.exclude(subagents__isnull=True).select_related("model", "revision"):
+        if agent.subagents and old in agent.subagents:
+            agent.subagents = list(filter(None, (new if name == old else name for name in agent.subagents)))
+            agent.save()
 
 
 def _save(entry: LanguageModel | Agent) -> None:

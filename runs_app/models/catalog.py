@@ -71,25 +71,28 @@ class Revised(models.Model):
         return self.name
 
     def save(self, **options: Any) -> None:
-        values = {name: getattr(self, name) for name in ("name", *self.defining_fields)}
-        definition = {name: value.name if isinstance(value, Revised) else value for name, value in values.items()}
         with writing():
-            if changed := self._changed(definition):
+            if changed := self.changed_fields():
                 kind = str(self._meta.verbose_name)
                 self.revised(changed)
-                self.revision = Revision.objects.create(kind=kind, name=self.name, definition=definition)
+                self.revision = Revision.objects.create(kind=kind, name=self.name, definition=self._definition())
             super().save(**options)
 
     def revised(self, changed: set[str]) -> None:
         """Called with the names of the changed fields, before they are saved."""
 
-    def _changed(self, definition: dict[str, Any]) -> set[str]:
+    def changed_fields(self) -> set[str]:
         """The fields that differ from the last revision. One that is newer than that revision had its default."""
+        definition = self._definition()
         if self.revision_id is None:
             return set(definition)
         defaults = {field.name: field.get_default() for field in self._meta.fields if field.name in definition}
         last = defaults | self.revision.definition
         return {name for name, value in definition.items() if value != last[name]}
+
+    def _definition(self) -> dict[str, Any]:
+        values = {name: getattr(self, name) for name in ("name", *self.defining_fields)}
+        return {name: value.name if isinstance(value, Revised) else value for name, value in values.items()}
 
 
 class LanguageModel(Revised):
@@ -135,6 +138,8 @@ class LanguageModel(Revised):
         self.settings = self.settings or {}
         if self.provider in presets.PRESETS:
             self._check_provider(presets.PRESETS[self.provider])
+        if self.retired and self.pk and (users := self.users()):
+            raise ValidationError({"retired": f"First choose another model for {', '.join(users)}."})
         for name in PRICE_FIELDS:
             if isinstance(price := getattr(self, name), float) and math.isnan(price):
                 raise ValidationError({name: "Give a number."})
@@ -191,6 +196,18 @@ class LanguageModel(Revised):
         self.encrypted_key, self.key_refused = encryption.encrypt(key), False
         self.last_error = ""
 
+    def has_key(self, key: str) -> bool:
+        """Whether this is its stored key. An empty one stands for none."""
+        try:
+            return encryption.decrypt(self.encrypted_key) == key.strip()
+        except ValueError:
+            return False
+
+    def users(self) -> list[str]:
+        """The agents and schedules that would start new sessions with it, in words."""
+        agents = [f"the agent {name}" for name in self.agents.filter(retired=False).values_list("name", flat=True)]
+        return agents + _running_schedules(self)
+
     def chain(self) -> list["LanguageModel"]:
         """This model and its fallbacks, in order."""
         chain = [self]
@@ -199,11 +216,12 @@ class LanguageModel(Revised):
         return chain
 
     def endpoints(self, overrides: dict[str, Any] | None = None) -> list[Endpoint]:
-        """This model's, and those of its fallbacks whose keys can be read."""
+        """This model's, and those of its fallbacks that are not retired and whose keys can be read."""
         found = [self.endpoint(overrides)]
         for spare in self.chain()[1:]:
-            with suppress(AuthError):
-                found.append(spare.endpoint(overrides))
+            if not spare.retired:
+                with suppress(AuthError):
+                    found.append(spare.endpoint(overrides))
         return found
 
     def endpoint(self, overrides: dict[str, Any] | None = None) -> Endpoint:
@@ -286,6 +304,21 @@ class Agent(Revised):
                 raise ValidationError({field: f"No tool is named {', '.join(map(repr, unknown))}."})
         if isinstance(self.budget, dict) and self.budget.get("max_cost") and self.model_id:
             require_prices(self.model)
+        if not self.retired and self.model_id and self.model.retired:
+            raise ValidationError({"model": f"The model {self.model.name} is retired. Choose another."})
+        if self.retired and self.pk and (users := _running_schedules(self)):
+            raise ValidationError({"retired": f"First pause, or choose another agent for, {', '.join(users)}."})
+        self._check_subagents()
+
+    def _check_subagents(self) -> None:
+        if self.subagents is None:
+            return
+        if not isinstance(self.subagents, list) or not all(isinstance(name, str) for name in self.subagents):
+            raise ValidationError({"subagents": "Give a list of agents' names, or null for all of them."})
+        self.subagents = list(dict.fromkeys(self.subagents))
+        known = {self.name, *Agent.objects.values_list("name", flat=True)}
+        if unknown := [repr(name[:100]) for name in self.subagents if name not in known]:
+            raise ValidationError({"subagents": f"No agent is named {', '.join(unknown[:20])}."})
 
     def may_start(self, name: str) -> bool:
         """Whether its `task` tool may hand work to the agent of that name."""
@@ -314,3 +347,7 @@ class Setup(models.Model):
 def require_prices(model: LanguageModel) -> None:
     if unpriced := [link.name for link in model.chain() if not link.is_priced]:
         raise ValidationError({"budget": f"max_cost needs prices, and those of {unpriced[0]} are unknown."})
+
+
+def _running_schedules(entry: LanguageModel | Agent) -> list[str]:
+    return [f"the schedule {name}" for name in entry.schedules.filter(paused=False).values_list("name", flat=True)]

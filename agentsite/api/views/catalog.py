@@ -17,10 +17,15 @@ from runs_app.providers.presets import PRESETS
 from sessions_app.changes import writing
 from sessions_app.shapes import timestamp
 
+RETIRED = "Refused for new sessions and runs. Sessions that have it go on."
+
 
 class ModelBody(Body):
     name = Text(max_length=100, trim_whitespace=True)
     provider = serializers.ChoiceField(list(PRESETS))
+    protocol = serializers.ChoiceField(
+        LanguageModel.Protocol.values, required=False, allow_null=True, help_text="Null: chosen for the model."
+    )
     model_id = Text(max_length=500, trim_whitespace=True)
     base_url = Text(required=False, allow_blank=True, allow_null=True, max_length=500)
     api_key = Text(required=False, allow_blank=True, allow_null=True, max_length=10_000, help_text="Never read back.")
@@ -28,8 +33,10 @@ class ModelBody(Body):
     input_price = Number(required=False, allow_null=True, min_value=0, help_text="USD a million tokens.")
     output_price = Number(required=False, allow_null=True, min_value=0)
     cached_input_price = Number(required=False, allow_null=True, min_value=0)
+    cache_write_price = Number(required=False, allow_null=True, min_value=0)
     fallback = ModelName(required=False, allow_null=True)
     settings = SettingsField(required=False)
+    retired = Flag(required=False, help_text=RETIRED)
 
 
 class AgentBody(Body):
@@ -41,20 +48,28 @@ class AgentBody(Body):
     budget = BudgetField(required=False)
     network = Flag(required=False, help_text="Let its shell reach the network.")
     settings = SettingsField(required=False)
+    subagents = Many(
+        child=Text(), required=False, allow_null=True, max_length=1000, help_text="Whom `task` may name. Null: all."
+    )
+    retired = Flag(required=False, help_text=RETIRED)
 
 
 class ModelShape(TypedDict):
     name: str
     provider: str
+    protocol: str | None
     model_id: str
     base_url: str | None
     has_key: bool
     key_refused: bool
+    has_answered: bool
     context_window: int | None
     input_price: float | None
     output_price: float | None
     cached_input_price: float | None
+    cache_write_price: float | None
     fallback: str | None
+    retired: bool
     settings: dict[str, Any]
     revision: int
     created_at: str
@@ -68,6 +83,8 @@ class AgentShape(TypedDict):
     approvals: dict[str, str]
     budget: dict[str, Any]
     network: bool
+    subagents: list[str] | None
+    retired: bool
     settings: dict[str, Any]
     revision: int
     created_at: str
@@ -77,15 +94,19 @@ def _model(row: LanguageModel) -> ModelShape:
     return {
         "name": row.name,
         "provider": row.provider,
+        "protocol": row.protocol or None,
         "model_id": row.model_id,
         "base_url": row.base_url or None,
         "has_key": bool(row.encrypted_key),
         "key_refused": row.key_refused,
+        "has_answered": row.answered,
         "context_window": row.context_window,
         "input_price": row.input_price,
         "output_price": row.output_price,
         "cached_input_price": row.cached_input_price,
+        "cache_write_price": row.cache_write_price,
         "fallback": row.fallback.name if row.fallback else None,
+        "retired": row.retired,
         "settings": row.settings,
         "revision": row.revision_id,
         "created_at": timestamp(row.created_at),
@@ -101,6 +122,8 @@ def _agent(row: Agent) -> AgentShape:
         "approvals": row.approvals,
         "budget": row.budget,
         "network": row.network,
+        "subagents": row.subagents,
+        "retired": row.retired,
         "settings": row.settings,
         "revision": row.revision_id,
         "created_at": timestamp(row.created_at),
@@ -139,7 +162,7 @@ class CatalogResource(Resource[Any]):
         return Response(status=204)
 
     def _change(self, entry: LanguageModel | Agent, fields: dict[str, Any]) -> Any:
-        fields |= {name: fields[name] or "" for name in ("api_key", "base_url") if name in fields}
+        fields |= {name: fields[name] or "" for name in ("api_key", "base_url", "protocol") if name in fields}
         api_key = fields.pop("api_key", None)
         for name, value in fields.items():
             setattr(entry, name, value)
@@ -149,7 +172,7 @@ class CatalogResource(Resource[Any]):
 
 @documented(ModelBody, ModelOut)
 class Models(CatalogResource):
-    """Named endpoints. Staff change them; a model that is in use cannot be deleted."""
+    """Named endpoints. Staff change them; a model that is in use can be retired, but not deleted."""
 
     queryset = LanguageModel.objects.select_related("fallback").order_by("id")
     serializer_class, body_class = ModelOut, ModelBody
@@ -157,7 +180,7 @@ class Models(CatalogResource):
 
 @documented(AgentBody, AgentOut)
 class Agents(CatalogResource):
-    """Instructions, a model, tools and a budget. Staff change them; an agent that is in use cannot be deleted."""
+    """Instructions, a model, tools and a budget. Staff change them; one in use can be retired, but not deleted."""
 
     queryset = Agent.objects.select_related("model").order_by("id")
     serializer_class, body_class = AgentOut, AgentBody

@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass
 
+from django import forms
+
 from agentsite.dashboard.settings_pages import fields
-from agentsite.dashboard.settings_pages.base import Group, RowForm, Section, deleting
+from agentsite.dashboard.settings_pages.base import Group, Section, deleting
+from agentsite.dashboard.settings_pages.catalog import RETIRING, RevisedForm
 from runs_app.actions import catalog
 from runs_app.mcp import names
-from runs_app.models import Agent, ToolServer
+from runs_app.models import Agent, LanguageModel, ToolServer
 from runs_app.tools.registry import TOOLS
 
 RULE = "approval:"
@@ -23,20 +26,33 @@ class Offer:
     rule: str = ""
 
 
-class AgentForm(RowForm):
+class AgentForm(RevisedForm):
+    limit_subagents = forms.BooleanField(label="Only those that are ticked, even if that is none", required=False)
+
     columns = ("name", "model", "instructions", "network")
     packed = {"budget": fields.budget, "settings": fields.model_settings}
     layout = (
-        Group("Agent", ("name", "model", "instructions")),
+        Group("Agent", ("name", "model", "instructions"), template="settings/revision.html"),
         Group(
             "Tools", ("network",), "What it may call, and when a person must approve.", template="settings/tools.html"
         ),
+        Group("Subagents", ("subagents", "limit_subagents"), "With none ticked, task may start any agent."),
         Group("Budget", ("budget",), "For each run. A run may narrow it."),
         Group("Model settings", ("settings",), "Laid over those of its model.", folded=True),
     )
 
     def prepare(self) -> None:
         self.fields["instructions"].widget.attrs["rows"] = 6
+        self.fields["model"] = forms.ModelChoiceField(LanguageModel.objects.active(keep=self.row.model_id))
+        listed = self.row.subagents or []
+        agents = sorted({*Agent.objects.active().values_list("name", flat=True), *listed})
+        self.fields["subagents"] = forms.MultipleChoiceField(
+            label="It may start",
+            choices=[(name, name) for name in agents],
+            required=False,
+            widget=forms.CheckboxSelectMultiple,
+        )
+        self.initial.update(subagents=listed, limit_subagents=self.row.subagents is not None)
         self.tools: list[str] = self.row.tools
         self.rules: dict[str, str] = self.row.approvals
         if self.is_bound:
@@ -47,7 +63,14 @@ class AgentForm(RowForm):
 
     def save(self) -> None:
         self.row.tools, self.row.approvals = self.tools, self.rules
-        catalog.save_agent(self.filled())
+        ticked, before = self.cleaned_data["subagents"], self.row.subagents or []
+        if ticked or self.cleaned_data["limit_subagents"]:
+            self.row.subagents = before if set(ticked) == set(before) else ticked
+        else:
+            self.row.subagents = None
+        agent = self.filled()
+        self.require_current()
+        catalog.save_agent(agent)
 
     def sources(self) -> list[tuple[ToolServer | None, list[Offer]]]:
         """The Python tools, then each server's. No server is reached here: one that is down stalls nothing."""
@@ -77,9 +100,10 @@ SECTION = Section(
     title="Agents",
     noun="agent",
     purpose="Instructions, a model, tools and a budget. A change holds from the next turn of every session.",
-    rows=lambda user: Agent.objects.select_related("model"),
+    rows=lambda user: Agent.objects.select_related("model").order_by("retired", "name"),
     form=AgentForm,
     new=lambda user: Agent(),
-    verbs={"delete": deleting(catalog.delete)},
+    verbs={"delete": deleting(catalog.delete), **RETIRING},
+    detail="settings/retirement.html",
     staff_only=True,
 )

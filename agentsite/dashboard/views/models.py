@@ -1,7 +1,5 @@
 """Adding a model, from a provider or on this machine, and mending a refused key."""
 
-import re
-from itertools import count
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -9,7 +7,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.views.decorators.debug import sensitive_post_parameters
 
-from agentsite.dashboard.forms import MOVABLE, PROVIDERS, KeyForm, LocalForm, ProviderForm
+from agentsite.dashboard.model_forms import PROVIDERS, KeyForm, LocalForm, ProviderForm
 from agentsite.dashboard.views.doors import Request, action, go_to, page, read, require_staff
 from runs_app.actions import catalog, sessions
 from runs_app.local import catalog as local
@@ -21,7 +19,7 @@ from sessions_app.models import Session
 
 @page
 def index(request: Request) -> HttpResponse:
-    return render(request, "models/page.html", choices() | {"models": LanguageModel.objects.all()})
+    return render(request, "models/page.html", choices() | {"models": LanguageModel.objects.active()})
 
 
 def choices() -> dict[str, Any]:
@@ -30,7 +28,7 @@ def choices() -> dict[str, Any]:
     model_id, progress = next((pair for pair in offered if pair[1].state == "downloading"), ("", None))
     return {
         "providers": PROVIDERS,
-        "movable": MOVABLE,
+        "protocols": LanguageModel.Protocol.choices,
         "offers": local.OFFERS,
         "on_disk": [model_id for model_id, progress in offered if progress.state == "ready"],
         "missing_extra": "" if local.available() else local.MISSING_EXTRA,
@@ -55,8 +53,8 @@ def connect(request: Request) -> HttpResponse:
     given = read(ProviderForm, request)
     if not (model_id := given["model_id"] or given["listed"]):
         raise ValidationError("Type a model id, or test the key and pick one from the list.")
-    fields = {"provider": given["provider"], "base_url": given["base_url"], "model_id": model_id}
-    return _begin(request, catalog.save_model(LanguageModel(name=_free_name(model_id), **fields), given["api_key"]))
+    fields = {name: given[name] for name in ("provider", "protocol", "base_url")}
+    return _begin(request, catalog.connect_model(given["api_key"], model_id=model_id, **fields))
 
 
 @sensitive_post_parameters("api_key")
@@ -102,18 +100,9 @@ def _report(request: Request, model_id: str, while_downloading: str) -> HttpResp
 
 
 def _local_model(model_id: str) -> LanguageModel:
-    if known := LanguageModel.objects.filter(provider="local", model_id=model_id).first():
-        return known
     offer = next((offer for offer in local.OFFERS if offer.model_id == model_id), None)
     name, window = (offer.name, offer.context_window) if offer else (model_id, None)
-    model = LanguageModel(name=_free_name(name), provider="local", model_id=model_id, context_window=window)
-    return catalog.save_model(model)
-
-
-def _free_name(model_id: str) -> str:
-    stem = re.sub(r"[^\w.:@+-]+", "-", model_id.rstrip("/").rpartition("/")[2]).strip(".:@+-")[:90] or "model"
-    taken = set(LanguageModel.objects.values_list("name", flat=True))
-    return next(name for number in count(1) if (name := f"{stem}-{number}" if number > 1 else stem) not in taken)
+    return catalog.connect_model(name=name, provider="local", model_id=model_id, context_window=window)
 
 
 def _begin(request: Request, model: LanguageModel) -> HttpResponse:
