@@ -39,6 +39,7 @@ class RunShape(TypedDict):
     status: Literal["queued", "running", "waiting", "cancelling", "completed", "failed", "cancelled"]
     end_reason: str | None
     detail: str | None
+    goal_reached: bool | None
     mode: str
     input: str
     output: str | None
@@ -61,7 +62,11 @@ class ToolCallShape(TypedDict):
     arguments: dict[str, Any] | str
     status: Literal["pending", "running", "waiting", "succeeded", "failed", "denied", "cancelled"]
     waiting_for: str | None
+    wait_number: int
     result: str | None
+    caveat: str | None
+    output: str | None
+    note: str | None
     decided_by: str | None
     decided_at: str | None
     expires_at: str | None
@@ -98,6 +103,7 @@ def run(row: Run) -> RunShape:
         "status": cast(Any, str(row.status)),
         "end_reason": str(row.end_reason) or None,
         "detail": row.detail or None,
+        "goal_reached": row.goal_reached,
         "mode": str(row.mode),
         "input": row.input,
         "output": row.output,
@@ -113,6 +119,7 @@ def run(row: Run) -> RunShape:
 
 
 def call(row: ToolCall) -> ToolCallShape:
+    """For many calls, prefetch their `decisions`."""
     return {
         "id": row.id,
         "session": row.session_id,
@@ -122,7 +129,11 @@ def call(row: ToolCall) -> ToolCallShape:
         "arguments": shapes.arguments(row.raw_arguments),
         "status": cast(Any, str(row.status)),
         "waiting_for": waiting_for(row),
+        "wait_number": row.wait_number,
         "result": row.result.text if row.result else row.withheld or None,
+        "caveat": str(row.caveat) or None,
+        "output": row.output or None,
+        "note": "\n\n".join(decision.note for decision in row.decisions.all() if decision.note) or None,
         "decided_by": row.decided_by.get_username() if row.decided_by else None,
         "decided_at": moment(row.decided_at),
         "expires_at": moment(row.expires_at),

@@ -11,7 +11,9 @@ from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 
-from runs_app import attachments
+from runs_app import attachments, uploads
+from runs_app.actions import catalog, retries
+from runs_app.actions.retries import inherited_stop as inherited_stop
 from runs_app.actions.sessions import require_idle, require_open
 from runs_app.engine import ending, line, plan
 from runs_app.models import Agent, Allowance, IdempotencyKey, LanguageModel, Run
@@ -36,7 +38,7 @@ class Order:
     mode: str = Run.Mode.CHAT
     budget: dict[str, Any] = field(default_factory=dict)
     on_busy: OnBusy = "queue"
-    attachments: Sequence[str] = ()
+    attachments: Sequence[str | uploads.Upload] = ()
 
     def digest(self) -> str:
         return hashlib.sha256(json.dumps(vars(self), sort_keys=True, default=str).encode()).hexdigest()
@@ -112,35 +114,32 @@ def withdraw(run_id: str, steer_id: str = "") -> Run:
             run.save_changes()
             change.emit("run.steered", {"id": run.id, "status": str(run.status), "withdrawn": steer_id}, run.id)
         elif not steer_id and run.status == Run.Status.QUEUED:
-            run.dismissed = True
             _leave_queue(change, run)
-        elif not steer_id and not run.started_at:
-            _dismiss(change, run)
-        elif not change.session.events.filter(type="run.steered", data__withdrawn=steer_id).exists():
+        elif not _is_withdrawn(change, run, steer_id):
             raise Conflict("already_started", "That message has already left the queue.")
         return run
 
 
-def retry(run_id: str, model: LanguageModel | None = None) -> Run:
-    """Go on, in a new run, where a failed or cancelled one stopped."""
-    with _changing(run_id) as (change, run):
-        if run.status not in (Run.Status.FAILED, Run.Status.CANCELLED):
-            raise Conflict("not_retryable", f"Only a failed or cancelled run can be retried; this one is {run.status}.")
-        require_open(change.session)
-        # A retry that never started stands for the run that it was to go on with.
-        stopped = run.retry_of if run.retry_of and run.prompt_id and not run.started_at else run
-        if stopped.started_at:
-            require_idle(change.session)
-            if change.session.head_id != stopped.snapshot_id:
-                raise Conflict("head_moved", "The session has moved on. Rewind it to where the run stopped first.")
-        elif change.session.runs.filter(retry_of=run).exists():
-            raise Conflict("already_retried", "This run has been retried already.")
-        asked = {
-            name: getattr(run, name) for name in ("pending_input", "attachments", "prompt", "agent", "mode", "budget")
-        }
+def retry(
+    run_id: str, model: LanguageModel | None = None, budget: dict[str, Any] | None = None, in_session: str | None = None
+) -> Run:
+    """Go on, in a new run, where a failed or cancelled one stopped: in its session, or in a fork from there.
+
+    The limits in `budget` take the place of those that the run was sent with.
+    """
+    catalog.require_active(model)
+    with changing(in_session or Run.objects.values_list("session", flat=True).get(id=run_id)) as change:
+        run = Run.objects.get(id=run_id)
+        stopped = retries.starting_point(change.session, run)
         _dismiss(change, run)
-        asked |= {"priority": run.priority, "inherited_approvals": run.inherited_approvals}
-        return line_up(change, retry_of=stopped, replay_of_id=run.replay_of_id, model=model or run.model, **asked)
+        asked = {name: getattr(run, name) for name in retries.INHERITED}
+        return line_up(change, retry_of=stopped, model=model or run.model, budget=run.budget | (budget or {}), **asked)
+
+
+def _is_withdrawn(change: Change, run: Run, steer_id: str) -> bool:
+    if steer_id:
+        return change.session.events.filter(type="run.steered", data__withdrawn=steer_id).exists()
+    return run.has_ended and not run.started_at
 
 
 def _leave_queue(change: Change, run: Run) -> None:
@@ -161,7 +160,8 @@ def _accept(change: Change, order: Order) -> Run:
     if not (text := clean(order.input)).strip() and not order.attachments:
         raise ValidationError({"input": "Write a message first."})
     require_open(change.session)
-    parts = attachments.describe(change.session, order.attachments)
+    catalog.require_active(order.agent, order.model)
+    parts = uploads.describe(change.session, order.attachments)
     if change.session.status != Session.Status.IDLE:
         if order.on_busy == "reject":
             require_idle(change.session)
@@ -178,7 +178,7 @@ def _steer(change: Change, text: str, parts: list[dict[str, Any]]) -> Run | None
     if run is None or run.summing_up or run.mode == Run.Mode.COMPACT:
         return None
     _require_room(len(run.steering))
-    steer = {"id": new_id(), "text": text, "parts": parts}
+    steer = {"id": new_id(), "text": text, "parts": parts, "at": change.now.isoformat()}
     run.steering = [*run.steering, steer]
     run.save_changes()
     change.emit("run.steered", {"id": run.id, "status": str(run.status), "steer": steer["id"]}, run.id)
@@ -191,6 +191,8 @@ def line_up(change: Change, **fields: Any) -> Run:
         _require_room(line.unended(change.session.id).filter(status=Run.Status.QUEUED).count())
     run = line.join(change, first=first, **fields)
     chosen = plan.for_run(run)
+    if not chosen.owner_active:
+        raise Conflict("owner_disabled", "The session's owner is disabled.")
     if chosen.budget.max_cost:
         require_prices(chosen.model)
     attachments.require_support(chosen.model, run.attachments)

@@ -1,10 +1,12 @@
 """Starting a session with its first input."""
 
+from collections.abc import Sequence
 from datetime import timedelta
 
 from django.contrib.auth.models import User
 from django.utils import timezone
 
+from runs_app import uploads
 from runs_app.actions import runs, sessions
 from runs_app.models import Agent, IdempotencyKey, LanguageModel
 from sessions_app.changes import writing
@@ -14,7 +16,13 @@ KEY_LIFE = timedelta(days=1)
 
 
 def start(
-    owner: User, source: str, text: str, key: str = "", agent: Agent | None = None, model: LanguageModel | None = None
+    owner: User,
+    source: str,
+    text: str,
+    key: str = "",
+    agent: Agent | None = None,
+    model: LanguageModel | None = None,
+    attachments: Sequence[uploads.Upload] = (),
 ) -> Session:
     """Return a new session that runs the text, or the one that this key started. A refused text leaves no session."""
     with writing():
@@ -28,5 +36,5 @@ def start(
         if agent:  # With its agent's own model, the session goes on following the agent.
             setup = {"agent": agent, "model": None if model == agent.model else model}
         session = sessions.create(owner, source, **setup)
-        runs.send(session.id, runs.Order(text), key)
+        runs.send(session.id, runs.Order(text, attachments=attachments), key)
         return session

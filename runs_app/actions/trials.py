@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 
-from runs_app.actions import runs, sessions
+from runs_app.actions import catalog, runs, sessions
 from runs_app.models import Agent, Comparison, LanguageModel, Run
 from sessions_app.changes import changing, writing
 from sessions_app.errors import Conflict
@@ -26,6 +26,7 @@ def compare(
     """Send one input to each model. The runs come in the order of the models."""
     if not FEWEST_MODELS <= len(models) <= MOST_MODELS:
         raise ValidationError({"models": f"Choose {FEWEST_MODELS} to {MOST_MODELS} models."})
+    catalog.require_active(*models)
     with writing():
         started = []
         title = Session.objects.values_list("title", flat=True).get(id=session_id) or text
@@ -43,6 +44,7 @@ def replay(run_id: str, user: User, source: str, model: LanguageModel | None = N
     past = Run.objects.select_related("session", "prompt__snapshot", "turn").get(id=run_id)
     if not past.has_ended or not past.prompt:
         raise Conflict("not_replayable", "Only a run that took an input and has ended can be replayed.")
+    catalog.require_active(agent, model)
     given: sessions.Changes = {"title": _title(past.session.title or past.input, "replay")}
     if agent is None and past.turn:
         model = model or LanguageModel.objects.filter(name=past.turn.model).first()

@@ -4,11 +4,16 @@ from collections.abc import Collection, Sequence
 from datetime import timedelta
 from typing import Any
 
+from django.db.models import Q, QuerySet, Subquery
+
 from runs_app import shapes
+from runs_app.engine import effects
 from runs_app.loop import stuck
-from runs_app.loop.moves import Call, Media, Options, Place, Result, Verdict
+from runs_app.loop.moves import Call, Options, Place, Result, Verdict
 from runs_app.models import Decision, Run, ToolCall
-from sessions_app import blobs, files, recording, state, statements
+from runs_app.models.calls import UNSETTLED
+from runs_app.tools.builtin.control import TASK
+from sessions_app import files, recording, statements
 from sessions_app import shapes as record_shapes
 from sessions_app.changes import Change
 from sessions_app.errors import TooLarge
@@ -24,16 +29,31 @@ SETTLED_AS = {"invalid": Status.FAILED, "fail": Status.FAILED, "deny": Status.DE
 INTERRUPTED = "The call was interrupted before it finished. It may have taken effect."
 NOT_STARTED = "The call was cancelled before it started."
 
-_OF_TURN = statements.Prepared(
-    lambda run, turn: ToolCall.objects.filter(run=run, turn=turn).select_related("message").order_by("index"), str, str
-)
+
+def _all(run_id: str, turn_id: str) -> QuerySet[ToolCall]:
+    return ToolCall.objects.filter(run=run_id, turn=turn_id).order_by("index")
+
+
+def _active(run_id: str, turn_id: str) -> QuerySet[ToolCall]:
+    queued = Q(status=Status.PENDING, serial=True) & ~Q(name=TASK)
+    first_queued = Subquery(_all(run_id, turn_id).filter(queued).values("index")[:1])
+    return _all(run_id, turn_id).filter(~queued | Q(index=first_queued), status__in=UNSETTLED)
+
+
+_ALL = statements.Prepared(_all, str, str)
+_ACTIVE = statements.Prepared(_active, str, str)
 
 
 def of_turn(turn: Turn) -> list[ToolCall]:
-    calls = _OF_TURN.all(turn.run_id, turn.id)
-    for call in calls:
-        call.turn = turn
-    return calls
+    return _joined(turn, _ALL.all(turn.run_id, turn.id))
+
+
+def active(turn: Turn) -> list[ToolCall]:
+    """The calls that one step can change: the unsettled ones, but of the serial calls in line only the next.
+
+    They are read after every result, so reading all would make a turn's cost grow with the square of its calls.
+    """
+    return _joined(turn, _ACTIVE.all(turn.run_id, turn.id))
 
 
 def open_all(
@@ -46,7 +66,9 @@ def open_all(
         call.serial, call.polls, call.invalid = verdict.serial, verdict.polls, verdict.action == "invalid"
         call.network, call.caveat = verdict.network, verdict.caveat
         if verdict.action in SETTLED_AS:
-            settle(change, call, SETTLED_AS[verdict.action], verdict.text)
+            if verdict.parts and call.turn:
+                files.keep(call.turn.snapshot, [part["digest"] for part in verdict.parts])
+            settle(change, call, SETTLED_AS[verdict.action], verdict.text, verdict.parts)
         elif verdict.action == "answer":
             wait(change, call, Wait.ANSWER, wait_seconds)
         elif verdict.action == "ask" or (verdict.action == "once" and not _approved_before(call)):
@@ -133,11 +155,11 @@ def finish(change: Change, call: ToolCall, result: Result) -> None:
     status, text = "succeeded" if result.status == "held" else str(result.status), result.text
     call.caveat, call.traceback = result.caveat, result.traceback
     try:
-        _apply(change, call.turn.snapshot, result)
+        effects.apply(change, call.turn.snapshot, result)
     except (ValueError, TooLarge) as error:
         text = f"The call's changes to files and state were not kept. {error}\n\nIt returned: {text}"
         status, call.caveat = Status.FAILED, Caveat.EDITS_DROPPED
-    parts = _keep_media(call.turn.snapshot, result.media)
+    parts = effects.keep_media(call.turn.snapshot, result.media)
     if result.held or result.status == "held":
         call.withheld, call.withheld_status, call.withheld_parts = text or "(empty)", status, parts
         wait(change, call, Wait.APPROVAL)
@@ -173,36 +195,12 @@ def settle(change: Change, call: ToolCall, status: str, text: str, parts: Sequen
     _emit(change, call, "tool.ended")
 
 
-def _apply(change: Change, snapshot: Snapshot, result: Result) -> None:
-    """Lay the call's changes over those of the calls that ended while it ran. All or nothing."""
-    document = state.merged(result.based_on, snapshot.state_id, list(result.patch)) if result.patch else None
-    if result.files:
-        read = {path: edit.based_on for path, edit in result.files.items() if edit.based_on is not None}
-        now = files.listing(snapshot.files_id, read if len(read) < 500 else None) if read else {}
-        for path, digest in read.items():
-            if digest != (now[path].digest if path in now else ""):
-                raise ValueError(f"Another call changed {path} while this one ran.")
-        edits = {
-            path: None if edit.data is None else files.Content(edit.data, edit.executable)
-            for path, edit in result.files.items()
-        }
-        files.edit(change, snapshot, edits)
-    if document is not None:
-        snapshot.state_id = state.store(document)
-        snapshot.save_changes()
-        change.emit("state.patched", {"patch": list(result.patch)}, snapshot.run_id)
-
-
-def _keep_media(snapshot: Snapshot, media: Sequence[Media]) -> list[dict[str, Any]]:
-    """Store a result's media for as long as the snapshot lasts, and return the parts of its message."""
-    if not media:
-        return []
-    digests = blobs.store(each.data for each in media)
-    files.keep(snapshot, digests)
-    return [
-        {"type": "file", "path": each.name, "digest": digest, "size": len(each.data), "media_type": each.media_type}
-        for each, digest in zip(media, digests, strict=True)
-    ]
+def _joined(turn: Turn, calls: list[ToolCall]) -> list[ToolCall]:
+    """Give the calls their turn, and one copy of their message, which holds the arguments of them all."""
+    message = statements.follow(calls[0], "message") if calls else None
+    for call in calls:
+        call.turn, call.message = turn, message
+    return calls
 
 
 def _is_under_way(call: ToolCall) -> bool:

@@ -1,11 +1,9 @@
 """The one place where runs end."""
 
-from functools import partial
-
-from django.db import transaction
+from datetime import datetime
 
 from runs_app import broker, shapes
-from runs_app.engine import calls, errands, line, subagents, turns
+from runs_app.engine import calls, errands, ledger, line, notes, subagents, turns
 from runs_app.loop.draft import Draft
 from runs_app.models import LanguageModel, Run, ToolCall
 from runs_app.models.calls import UNSETTLED
@@ -15,7 +13,7 @@ from sessions_app.statements import follow
 Status, Reason = Run.Status, Run.Reason
 
 _COMPLETED = (Reason.ANSWERED, Reason.DONE)
-_CANCELLED = (Reason.USER, Reason.SUPERSEDED, Reason.PARENT, Reason.PREDECESSOR)
+_CANCELLED = (Reason.USER, Reason.SUPERSEDED, Reason.PARENT, Reason.PREDECESSOR, Reason.DISABLED)
 _WITH_OUTPUT = (Reason.OUTPUT_TRUNCATED, Reason.REFUSED)
 
 
@@ -24,7 +22,7 @@ def end(change: Change, run: Run, reason: str, detail: str = "", draft: Draft | 
     if run.status == Status.CANCELLING:
         reason, detail = run.cancel_reason, ""
     _finish(change, run, reason, detail, draft)
-    if run.status == Status.FAILED:
+    if run.status == Status.FAILED or reason == Reason.DISABLED:
         _drop_followers(change, run)
     elif run.status == Status.COMPLETED:
         errands.follow(change, run)
@@ -55,43 +53,52 @@ def cancel_all(change: Change, reason: str) -> None:
 def _finish(change: Change, run: Run, reason: str, detail: str = "", draft: Draft | None = None) -> None:
     status = Status.COMPLETED if reason in _COMPLETED else Status.CANCELLED if reason in _CANCELLED else Status.FAILED
     turn = turns.current(run)
+    made = calls.of_turn(turn) if turn else []
     if status != Status.COMPLETED and run.started_at:
-        for call in run.calls.filter(status__in=UNSETTLED).select_related("message").order_by("index"):
-            call.turn = turn if call.turn_id else None
-            if call.status == ToolCall.Status.WAITING and call.waiting_for == ToolCall.Wait.SUBAGENT:
-                _cancel_child(change, run, call)
-            calls.cancel(change, call)
-            call.save_changes()
+        _cancel_calls(change, run, made if turn else list(run.calls.filter(status__in=UNSETTLED)))
     if turn:
-        if draft and not run.calls.filter(turn=turn).exists():
+        notes.add(change, turn, made)
+        if draft and not made:
             turns.account(change, run, turn, draft)
             shown = turns.add_partial(change, turn, draft)
             run.answer = shown if reason in _WITH_OUTPUT else None
         turns.close(change, run, turn, status, detail)
     run.status, run.end_reason, run.detail, run.ended_at = status, reason, detail, change.now
     run.worker, run.ready, run.streaks = None, False, {}
-    if run.parent_call_id:
-        run.unreported = True
-        transaction.on_commit(partial(subagents.report, run.id), robust=True)
+    run.wake_at = run.retrying_since = None
+    subagents.report_later(run)
     follow(run, "prompt")
     run.end_seq = change.emit("run.ended", shapes.run(run), run.id, subject=run.id)
     run.save_changes()
 
 
-def _cancel_child(change: Change, run: Run, call: ToolCall) -> None:
+def _cancel_calls(change: Change, run: Run, made: list[ToolCall]) -> None:
+    unsettled = [call for call in made if not call.is_settled]
+    tasks = [call for call in unsettled if shapes.waiting_for(call) == ToolCall.Wait.SUBAGENT]
+    for call in tasks:
+        _cancel_child(call)
+    if tasks:
+        ledger.charge_subagents(change, run)
+    for call in unsettled:
+        calls.cancel(change, call)
+        call.save_changes()
+
+
+def _cancel_child(call: ToolCall) -> None:
     """A parent's lock is taken before its child's, never after."""
     if session_id := Run.objects.filter(parent_call=call).values_list("session", flat=True).first():
         with changing(session_id) as child_change:
-            child = Run.objects.get(parent_call=call)
-            cancel(child_change, child, Reason.PARENT)
-            subagents.charge(change, run, child)
+            cancel(child_change, Run.objects.get(parent_call=call), Reason.PARENT)
 
 
 def _drop_followers(change: Change, run: Run) -> None:
     """What was meant to follow the run may no longer make sense. Each input stays, as a run that can be retried."""
     followers = [other for other in line.runs(change) if other.seq > run.seq]
-    followers += [line.requeue(change, steer) for steer in run.steering]
+    for steer in run.steering:
+        followers.append(requeued := line.requeue(change, steer))
+        # Its time keeps its place among the inputs that were queued before and after it.
+        requeued.created_at = datetime.fromisoformat(steer["at"]) if "at" in steer else change.now
     run.steering = []
     run.save_changes()
-    for follower in followers:
+    for follower in sorted(followers, key=lambda follower: follower.created_at):
         _finish(change, follower, Reason.PREDECESSOR)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from runs_app import usage
 from runs_app.loop.draft import Spend
 from runs_app.models import ModelCall, Run, ToolCall
 from sessions_app import statements
@@ -29,6 +30,21 @@ def charge_errand(change: Change, purpose: str, charges: Sequence[Spend]) -> Non
     """Record the model calls that were made for a title or for memories."""
     setup = change.session.setup
     _record(change, charges, setup.model_in_effect.name, setup.agent.name, purpose)
+
+
+def charge_subagents(change: Change, run: Run) -> bool:
+    """Bring the run's and its session's totals up to the ledger's, which has what its subagents spent.
+
+    It can be repeated. Returns whether anything was added; the caller saves the run.
+    """
+    spent = usage.of_run(run)
+    read, written = spent.input_tokens - run.input_tokens, spent.output_tokens - run.output_tokens
+    if read <= 0 and written <= 0:
+        return False
+    cost = None if spent.unpriced or run.cost is None else spent.cost - run.cost
+    for row in (run, change.session):
+        row.charge(read, written, cost)
+    return True
 
 
 def _record(change: Change, charges: Sequence[Spend], model: str, agent: str, purpose: str, **ids: Any) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from django.db.models import F
+from django.db.models import F, QuerySet
 
 from runs_app.loop.budget import Budget
 from runs_app.loop.moves import Ask, Options, Place
@@ -13,7 +13,7 @@ from runs_app.tools.builtin.control import DONE, TASK
 from sessions_app import blobs, files
 from sessions_app.models import Turn
 from sessions_app.statements import Prepared
-from sessions_app.text import clean, clip
+from sessions_app.text import clean, clip, decode
 
 RULES_FILE = "AGENTS.md"
 LONGEST_RULES = 32_000
@@ -23,7 +23,7 @@ _SETUP = Prepared(
     lambda session_id: (
         Setup.objects.filter(session=session_id)
         .select_related("agent__model", "model")
-        .annotate(cap=F("session__owner__allowance__daily_cost"))
+        .annotate(cap=F("session__owner__allowance__daily_cost"), owner_active=F("session__owner__is_active"))
     ),
     str,
 )
@@ -36,6 +36,7 @@ class Plan:
     budget: Budget
     reads_rules: bool
     capped: bool
+    owner_active: bool
 
 
 def for_run(run: Run) -> Plan:
@@ -43,7 +44,20 @@ def for_run(run: Run) -> Plan:
     setup = _SETUP.get(run.session_id)
     agent = run.agent or setup.agent
     model = run.model or (agent.model if run.agent else setup.model_in_effect)
-    return Plan(agent, model, Budget.narrowed(agent.budget, run.budget), not setup.ignore_rules, setup.cap is not None)
+    budget = Budget.narrowed(agent.budget, run.budget)
+    return Plan(agent, model, budget, not setup.ignore_rules, setup.cap is not None, setup.owner_active)
+
+
+def subagents(agent: Agent) -> QuerySet[Agent]:
+    """The agents that this one's `task` may name."""
+    active = Agent.objects.active()
+    return active if agent.subagents is None else active.filter(name__in=agent.subagents)
+
+
+def offer(agent: Agent) -> str:
+    """Those agents, worded for the model."""
+    names = ", ".join(subagents(agent).values_list("name", flat=True)[:100])
+    return f"The agents that `task` can name: {names}." if names else "There is no agent that `task` can name."
 
 
 def turn_fields(plan: Plan) -> dict[str, str | int]:
@@ -79,14 +93,15 @@ def _instructions(plan: Plan, run: Run, turn: Turn) -> Iterator[str]:
     if run.mode == Run.Mode.GOAL:
         yield GOAL
     if TASK in plan.agent.tools:
-        yield f"The agents that `task` can name: {', '.join(Agent.objects.values_list('name', flat=True)[:100])}."
+        yield offer(plan.agent)
     if plan.reads_rules and turn.snapshot.files_id:
         yield _rules(turn.snapshot.files_id)
 
 
 @lru_cache(maxsize=512)
 def _rules(file_set_id: str) -> str:
-    if (file := files.find(file_set_id, RULES_FILE)) is None:
+    file = files.find(file_set_id, RULES_FILE)
+    if (decoded := file and decode(blobs.read(file.digest))) is None:
         return ""
-    text = clean(blobs.read(file.digest).decode("utf-8-sig", "replace"))
+    text = clean(decoded.text)
     return f"The workspace's {RULES_FILE} says:\n\n{clip(text, LONGEST_RULES)}"

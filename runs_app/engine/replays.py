@@ -32,7 +32,8 @@ def judge(run: Run, message: Message, verdicts: Sequence[Verdict]) -> list[Verdi
         elif same := records[mark]:
             record = same[min(made[mark], len(same) - 1)]
             assert record.result
-            judged.append(dataclasses.replace(verdict, action=ACTIONS[record.status], text=record.result.text))
+            action, text, parts = ACTIONS[record.status], record.result.text, record.result.parts
+            judged.append(dataclasses.replace(verdict, action=action, text=text, parts=parts, caveat="replayed"))
         else:
             judged.append(dataclasses.replace(verdict, action="answer" if verdict.action == "answer" else "ask"))
         made[mark] += 1
@@ -45,7 +46,7 @@ def calls_of(run_id: str) -> list[ToolCall]:
     while earlier := Run.objects.filter(id=ids[-1]).values_list("retry_of", flat=True).first():
         ids.append(earlier)
     finished: QuerySet[ToolCall] = ToolCall.objects.filter(run__in=ids, status__in=ACTIONS, invalid=False)
-    rows = finished.exclude(message=None).select_related("message", "result").order_by("created_at")
+    rows = finished.exclude(message=None).select_related("result").prefetch_related("message").order_by("created_at")
     return list({call.key: call for call in rows}.values())
 
 

@@ -8,13 +8,14 @@ from sessions_app.ids import new_id
 from sessions_app.models import Message, Turn
 
 _COPIED = ("role", "text", "thinking", "origin", "automatic")
+_CALL_COPIED = ("serial", "polls", "invalid", "network", "caveat", "withheld", "withheld_status", "withheld_parts")
 
 
 def start(change: Change, run: Run, chosen: plan.Plan) -> None:
     run.status, run.started_at = Run.Status.RUNNING, change.now
     line.emit_status(change, run, "run.started")
-    if run.prompt_id and run.retry_of:
-        _take_up(change, run, run.retry_of, chosen)
+    if run.prompt_id and run.retry_of_id:
+        _take_up(change, run, chosen)
     elif run.mode == Run.Mode.COMPACT:
         run.snapshot_id = change.session.head_id
     else:
@@ -22,9 +23,10 @@ def start(change: Change, run: Run, chosen: plan.Plan) -> None:
         run.pending_input, run.attachments = "", []
 
 
-def _take_up(change: Change, run: Run, stopped: Run, chosen: plan.Plan) -> None:
+def _take_up(change: Change, run: Run, chosen: plan.Plan) -> None:
     """A turn that broke off is left behind on a branch, and what it finished is repeated in a new one."""
-    turn = stopped.turn
+    stopped = Run.objects.filter(id=run.retry_of_id).first()  # A fork's retry may have outlived it.
+    turn = stopped.turn if stopped else None
     if not turn or turn.status == Turn.Status.COMPLETED:
         run.snapshot_id = change.session.head_id
         return
@@ -36,7 +38,7 @@ def _take_up(change: Change, run: Run, stopped: Run, chosen: plan.Plan) -> None:
 
 
 def _repeat_turn(change: Change, run: Run, old_turn: Turn, made: list[ToolCall], chosen: plan.Plan) -> None:
-    notice = old_turn.snapshot.messages.filter(automatic=True).first()
+    notice = old_turn.snapshot.messages.filter(position=old_turn.snapshot.position(calls.NOTICE_SLOT)).first()
     turn = turns.open_next(change, run, chosen, notice.text if notice else "")
     turn.model, turn.model_revision = old_turn.model, old_turn.model_revision
     turn.finish_reason = old_turn.finish_reason
@@ -54,12 +56,13 @@ def _repeat_turn(change: Change, run: Run, old_turn: Turn, made: list[ToolCall],
 
 def _repeat_call(change: Change, run: Run, message: Message, old: ToolCall, wait_seconds: float | None) -> ToolCall:
     call = calls.make(change, run, message, old.index, key=old.key, effect=old.effect)
-    call.serial, call.polls, call.invalid = old.serial, old.polls, old.invalid
-    call.network, call.withheld = old.network, old.withheld
+    for name in _CALL_COPIED:
+        setattr(call, name, getattr(old, name))
     if old.status != ToolCall.Status.CANCELLED:
         assert old.result
         call.decided_by_id, call.decided_at = old.decided_by_id, old.decided_at
-        calls.settle(change, call, old.status, old.result.text)
+        call.traceback = old.traceback
+        calls.settle(change, call, old.status, old.result.text, old.result.parts)
     elif old.cancelled_while == ToolCall.Status.RUNNING or old.waiting_for == ToolCall.Wait.SUBAGENT:
         calls.restart(change, call)
     elif old.cancelled_while == ToolCall.Status.WAITING:

@@ -3,21 +3,22 @@
 A report may be given twice, as it is when a commit's confirmation is lost: what is already stored is passed over.
 """
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
-from runs_app.engine import calls, ending, line, plan, replays, subagents, turns
+from runs_app.engine import calls, ending, line, notes, plan, replays, subagents, turns
 from runs_app.loop import stuck
 from runs_app.loop.draft import Draft
 from runs_app.loop.failures import BudgetExhausted, RunFailure
 from runs_app.loop.moves import Answer, Ask, Compacted, Fail, Move, Rest, Result, Work
 from runs_app.models import Run, ToolCall
 from runs_app.models.calls import EXTEND_BUDGET
-from runs_app.tools.builtin.control import DONE
+from runs_app.tools.builtin.control import DONE, TASK, says_reached
 from sessions_app import recording
 from sessions_app.changes import Change
 from sessions_app.ids import new_id
 from sessions_app.models import Turn
+from sessions_app.text import parse_arguments
 
 Status = ToolCall.Status
 
@@ -27,7 +28,10 @@ SUM_UP = "The budget is used up. Without calling a tool, sum up what you have do
 
 @dataclass(frozen=True)
 class Report:
-    """`asked` and `draft` are those of a model call that is not stored yet, and `answer` is its whole reply."""
+    """`asked` and `draft` are those of a model call that is not stored yet, and `answer` is its whole reply.
+
+    `outputs` is what each running call has shown so far, by its id.
+    """
 
     seconds: float
     results: Sequence[Result] = ()
@@ -36,6 +40,7 @@ class Report:
     draft: Draft | None = None
     answer: Answer | Compacted | None = None
     leaving: bool = False
+    outputs: Mapping[str, str] = field(default_factory=dict)
 
     def draft_of(self, turn: Turn | None) -> Draft | None:
         return self.draft if turn and self.asked and self.asked.turn == turn.id else None
@@ -55,6 +60,8 @@ def advance(change: Change, run: Run, report: Report) -> Move:
 def stop(change: Change, run: Run, report: Report, reason: str, detail: str = "") -> None:
     """End the run, with every result that came in time."""
     store_results(change, run, report.results)
+    for call_id, text in report.outputs.items():
+        run.calls.filter(id=call_id, status=Status.RUNNING).update(output=text)
     ending.end(change, run, reason, detail, report.draft_of(turns.current(run)))
 
 
@@ -72,13 +79,13 @@ def hand_back(change: Change, run: Run, report: Report) -> None:
 
 def store_results(change: Change, run: Run, results: Sequence[Result]) -> None:
     if results and (turn := turns.current(run)):
-        made = calls.of_turn(turn)
+        made = calls.active(turn)
         _finish_calls(change, run, made, results)
         calls.save_all(made)
 
 
 def _go_on(change: Change, run: Run, turn: Turn, report: Report) -> Move:
-    if made := calls.of_turn(turn):
+    if made := calls.active(turn) or ([] if report.answer else calls.of_turn(turn)):
         return _work(change, run, turn, made, report)
     if report.answer and (draft := report.draft_of(turn)):
         run.deaths = 0
@@ -130,7 +137,9 @@ def _work(change: Change, run: Run, turn: Turn, made: list[ToolCall], report: Re
     if Status.WAITING in statuses:
         line.park(change, run)
         return Rest()
-    return _after_calls(change, run, turn, made, report)
+    assert made[0].message
+    whole = len(made) == len(made[0].message.calls)
+    return _after_calls(change, run, turn, made if whole else calls.of_turn(turn), report)
 
 
 def _finish_calls(change: Change, run: Run, made: Sequence[ToolCall], results: Sequence[Result]) -> None:
@@ -145,8 +154,15 @@ def _after_calls(change: Change, run: Run, turn: Turn, made: Sequence[ToolCall],
     turns.complete(change, run, turn, made, valid=not all(call.invalid for call in made))
     done = next((call for call in made if call.name == DONE and call.status == Status.SUCCEEDED), None)
     if done and not run.steering:
-        run.answer = done.result
+        run.answer, run.goal_reached = done.result, says_reached(parse_arguments(done.raw_arguments))
         ending.end(change, run, Run.Reason.DONE)
+        return Rest()
+    if any(call.name == TASK for call in made) and (seconds := subagents.progress(run).seconds) > report.seconds:
+        # A child ended while this worker held the run, so its clock lacks the child's time. The next claim has it.
+        run.worked_seconds = seconds
+        _next_turn(change, run, replace(report, seconds=seconds, leaving=True))
+        if not run.has_ended:
+            line.offer(run)
         return Rest()
     return _next_turn(change, run, report)
 
@@ -156,23 +172,28 @@ def _next_turn(change: Change, run: Run, report: Report, notice: str = "") -> Mo
         raise BudgetExhausted("soft_turns")
     stuck.check(run.invalid_turns, run.streaks)
     chosen = plan.for_run(run)
+    if not chosen.owner_active:
+        ending.end(change, run, Run.Reason.DISABLED)
+        return Rest()
     tokens = run.input_tokens + run.output_tokens
     chosen.budget.check(turns=run.turns, seconds=report.seconds, tokens=tokens, cost=run.cost)
     if chosen.capped and change.session.owner.allowance.is_spent(chosen.model):
         raise BudgetExhausted("daily_cost")
     if report.leaving:
         return Rest()
+    note = ""
     if (every := chosen.budget.soft_turns) and run.turns and run.turns % every == 0:
         extension = _extension(change, run, chosen)
         if extension.status == Status.WAITING:
             line.park(change, run)
             return Rest()
-        run.summing_up = extension.status == Status.DENIED
+        run.summing_up, note = extension.status == Status.DENIED, notes.on_budget(extension)
     for steer in run.steering:
         turns.add_input(change, run, steer["text"], steer["parts"])
         notice = ""
     run.steering = []
-    turn = turns.open_next(change, run, chosen, SUM_UP if run.summing_up else stuck.warning(run.streaks) or notice)
+    notice = SUM_UP if run.summing_up else stuck.warning(run.streaks) or notice
+    turn = turns.open_next(change, run, chosen, f"{notice}\n\n{note}".strip())
     return plan.ask(chosen, run, turn)
 
 

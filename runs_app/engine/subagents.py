@@ -1,57 +1,95 @@
-"""A `task` call starts a child session and waits, with no worker, for the child's run to end."""
+"""A `task` call starts a child session and waits, with no worker, for the child's run to end.
+
+Children work side by side, as a turn's other calls do. So they share what is left of their parent's tokens and
+cost, while each may take all of its remaining seconds, and the parent's clock moves on by the longest of them.
+"""
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import takewhile
-from typing import Any
+from typing import Any, NamedTuple
 
-from runs_app.engine import calls, line, plan, setups
-from runs_app.loop.moves import FileEdit, Result
+from django.db import transaction
+
+from runs_app.engine import calls, ledger, line, plan, setups, subagent_results
+from runs_app.loop.budget import Budget
 from runs_app.models import Agent, Run, ToolCall
 from runs_app.tools.builtin.control import TASK
-from runs_app.tools.results import storable
-from sessions_app import blobs, files, lifecycle
+from sessions_app import lifecycle
 from sessions_app.changes import Change, changing
-from sessions_app.models import Message, Session, Snapshot
+from sessions_app.models import Session
 from sessions_app.text import parse_arguments
 
 MAX_DEPTH = 2
 MAX_CHILDREN = 20
 
 
+class Progress(NamedTuple):
+    """`turns` are those of a run's subagents, at any depth. `seconds` are the run's, with their work."""
+
+    turns: int
+    seconds: float
+
+
 def start(change: Change, run: Run, made: Sequence[ToolCall]) -> None:
-    """Start the children of the `task` calls that may start. They share what is left of the run's tokens and cost."""
+    """Start the children of the `task` calls that may start."""
     reached = takewhile(lambda call: not _changes_files_first(call), made)
     cleared = [call for call in reached if call.name == TASK and call.status == ToolCall.Status.PENDING]
     if not cleared:
         return
-    budget = _share(run, sum(call.name == TASK and not call.is_settled for call in made))
+    chosen = plan.for_run(run)
+    budget = _share(run, chosen.budget, sum(call.name == TASK and not call.is_settled for call in made))
     for place, call in enumerate(cleared):
         arguments = parse_arguments(call.raw_arguments)
-        agent = Agent.objects.select_related("model").filter(name=arguments["agent"]).first()
-        if agent and not (fault := _fault(run, place, agent, arguments["prompt"], budget)):
-            _spawn(change, run, call, agent, arguments["prompt"], budget)
+        agent = plan.subagents(chosen.agent).select_related("model").filter(name=arguments["agent"]).first()
+        if agent is None:
+            calls.settle(change, call, ToolCall.Status.FAILED, f"There is no such agent. {plan.offer(chosen.agent)}")
+        elif fault := _fault(run, place, agent, arguments["prompt"], budget):
+            calls.settle(change, call, ToolCall.Status.FAILED, fault)
         else:
-            calls.settle(change, call, ToolCall.Status.FAILED, fault if agent else _no_such_agent())
+            rules = [*run.inherited_approvals, chosen.agent.approvals]
+            seconds = min(budget["max_seconds"], Budget.narrowed(agent.budget).max_seconds)
+            terms = {"budget": budget | {"max_seconds": seconds}, "inherited_approvals": rules}
+            _spawn(change, run, call, agent, arguments["prompt"], terms)
 
 
 def report(child_id: str) -> None:
-    """Give an ended child's outcome to its parent, once.
+    """Give an ended child's outcome to its parent, once. A parent that has ended meanwhile only gets its spend.
 
     It is a transaction of its own, because the child's end holds the child's lock, and the parent's comes first.
     """
     unreported = Run.objects.filter(id=child_id, unreported=True)
     if parent_id := unreported.values_list("parent_call__session", flat=True).first():
         with suppress(Session.DoesNotExist), changing(parent_id) as change:
-            waiting = ToolCall.objects.filter(child_run=child_id, status="waiting", waiting_for=ToolCall.Wait.SUBAGENT)
-            if call := waiting.select_related("run", "message", "turn__snapshot").first():
+            started_it = ToolCall.objects.filter(child_run=child_id).select_related("run", "message", "turn__snapshot")
+            if call := started_it.first():
                 _hand_in(change, call, Run.objects.get(id=child_id))
     unreported.update(unreported=False)
 
 
-def charge(change: Change, run: Run, child: Run) -> None:
-    for row in (run, change.session):
-        row.charge(child.input_tokens, child.output_tokens, child.cost)
+def report_later(run: Run) -> None:
+    """Have a subagent's run reported once this transaction commits, or by a sweep if the process dies first."""
+    if run.parent_call_id:
+        run.unreported = True
+        transaction.on_commit(partial(report, run.id), robust=True)
+
+
+def progress(run: Run) -> Progress:
+    """How far the run has come with its subagents, also those that are still at work."""
+    turns, seconds = 0, run.worked_seconds
+    children = Run.objects.filter(parent_call__run=run)
+    of_children = {row[0]: row[1:] for row in children.values_list("id", "turns", "seconds_before", "worked_seconds")}
+    for own_turns, before, worked in of_children.values():
+        turns, seconds = turns + own_turns, max(seconds, before + worked)
+    if of_children:
+        below = Run.objects.filter(parent_call__run__in=children)
+        for child, own_turns, before, worked in below.values_list(
+            "parent_call__run", "turns", "seconds_before", "worked_seconds"
+        ):
+            above = of_children[child][1] if child in of_children else 0
+            turns, seconds = turns + own_turns, max(seconds, above + before + worked)
+    return Progress(turns, seconds)
 
 
 def _changes_files_first(call: ToolCall) -> bool:
@@ -59,9 +97,8 @@ def _changes_files_first(call: ToolCall) -> bool:
     return call.serial and call.name != TASK and call.status in (ToolCall.Status.PENDING, ToolCall.Status.RUNNING)
 
 
-def _share(run: Run, ways: int) -> dict[str, Any]:
-    limits = plan.for_run(run).budget
-    share: dict[str, Any] = {}
+def _share(run: Run, limits: Budget, ways: int) -> dict[str, Any]:
+    share: dict[str, Any] = {"max_seconds": limits.max_seconds - run.worked_seconds}
     if limits.max_tokens:
         share["max_tokens"] = (limits.max_tokens - run.input_tokens - run.output_tokens) // ways
     if limits.max_cost:
@@ -83,58 +120,28 @@ def _fault(run: Run, place: int, agent: Agent, prompt: str, budget: dict[str, An
     return ""
 
 
-def _no_such_agent() -> str:
-    return f"There is no such agent. The agents are: {', '.join(Agent.objects.values_list('name', flat=True)[:100])}."
-
-
-def _spawn(change: Change, run: Run, call: ToolCall, agent: Agent, prompt: str, budget: dict[str, Any]) -> None:
+def _spawn(change: Change, run: Run, call: ToolCall, agent: Agent, prompt: str, terms: dict[str, Any]) -> None:
     assert call.turn
     parent = change.session
     about = {"owner_id": parent.owner_id, "parent": parent, "title": " ".join(prompt.split())[:80]}
+    inherited = {"depth": run.depth + 1, "priority": run.priority, "seconds_before": run.worked_seconds}
     call.started_at = change.now
     calls.save_all([call])
     with lifecycle.creating(None, call.turn.snapshot.files_id, source=Session.Source.SUBAGENT, **about) as birth:
         setups.add(birth, agent, None, parent.setup.ignore_rules)
-        line.join(birth, first=True, pending_input=prompt, budget=budget, parent_call=call, depth=run.depth + 1)
+        line.join(birth, first=True, pending_input=prompt, parent_call=call, **inherited, **terms)
     calls.wait(change, call, ToolCall.Wait.SUBAGENT)
 
 
 def _hand_in(change: Change, call: ToolCall, child: Run) -> None:
-    assert call.turn
-    charge(change, call.run, child)
-    call.run.save_changes()
-    edits, clashes = _changed_files(child, call.turn.snapshot) if child.status == Run.Status.COMPLETED else ({}, [])
-    text = _outcome(child)
-    if clashes:
-        text += f"\n\nIts changes to {', '.join(clashes)} were not kept: those files changed here meanwhile."
-    status: Any = "succeeded" if child.status == Run.Status.COMPLETED else "failed"
-    calls.finish(change, call, Result(call.id, status, storable(text), edits))
-    call.save_changes()
-    line.wake(change, call.run, call)
-
-
-def _outcome(child: Run) -> str:
-    if child.status == Run.Status.COMPLETED:
-        return child.output or ""
-    said = Message.objects.filter(snapshot__session=child.session_id, role=Message.Role.ASSISTANT).exclude(text="")
-    last = said.order_by("-position").values_list("text", flat=True).first()
-    cause = f"{child.end_reason}: {child.detail}" if child.detail else f"{child.status}: {child.end_reason}"
-    words = f"\n\nThe last thing it said:\n{last}" if last else ""
-    return f"The subagent stopped early ({cause}). Its work is partial, and its files stay in its own session.{words}"
-
-
-def _changed_files(child: Run, draft: Snapshot) -> tuple[dict[str, FileEdit], list[str]]:
-    """What the child did to the files, apart from those paths that its parent has changed too."""
-    assert child.snapshot
-    root = Snapshot.objects.get(session=child.session_id, parent=None)
-    if root.files_id == child.snapshot.files_id:
-        return {}, []
-    given, now = files.listing(root.files_id), files.listing(draft.files_id)
-    changed = files.differences(given, files.listing(child.snapshot.files_id))
-    clashes = [path for path, file in changed.items() if now.get(path) not in (given.get(path), file)]
-    edits = {
-        path: FileEdit(blobs.read(file.digest), file.executable) if file else FileEdit(None)
-        for path, file in changed.items()
-        if path not in clashes
-    }
-    return edits, clashes
+    run = call.run
+    if ledger.charge_subagents(change, run) and run.has_ended:
+        report_later(run)
+    awaited = call.status == ToolCall.Status.WAITING and call.waiting_for == ToolCall.Wait.SUBAGENT
+    if awaited:
+        run.worked_seconds = max(run.worked_seconds, child.seconds_before + child.worked_seconds)
+    run.save_changes()
+    if awaited:
+        calls.finish(change, call, subagent_results.of(child, call))
+        call.save_changes()
+        line.wake(change, run, call)

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from runs_app.engine import calls, ledger, plan
+from runs_app import uploads
+from runs_app.engine import calls, ledger, notes, plan
 from runs_app.loop import stuck
 from runs_app.loop.draft import Draft
 from runs_app.loop.moves import Answer
@@ -22,6 +23,7 @@ def current(run: Run) -> Turn | None:
 
 def add_input(change: Change, run: Run, text: str, parts: Sequence[Any] = ()) -> Message:
     run.snapshot = recording.add_snapshot(change, run.id)
+    uploads.add_to_workspace(change, run.snapshot, parts)
     return recording.add_message(change, run.snapshot, 0, role=Message.Role.USER, text=text, parts=list(parts))
 
 
@@ -68,6 +70,7 @@ def add_partial(change: Change, turn: Turn, draft: Draft) -> Message | None:
 def complete(change: Change, run: Run, turn: Turn, made: Sequence[ToolCall], *, valid: bool) -> None:
     run.invalid_turns = 0 if valid else run.invalid_turns + 1
     run.streaks = stuck.count_repeats(run.streaks, (call.fingerprint for call in made))
+    notes.add(change, turn, made)
     close(change, run, turn, Turn.Status.COMPLETED)
 
 

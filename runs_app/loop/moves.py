@@ -130,7 +130,7 @@ class Verdict:
     run      start it                       ask     wait for approval
     once     ask, unless approved before    answer  wait for a person to give its result
 
-    With `invalid`, `deny`, `fail` and `give` it does not run, and `text` is its result.
+    With `invalid`, `deny`, `fail` and `give` it does not run, and `text` and the media in `parts` are its result.
     """
 
     action: Literal["run", "ask", "once", "answer", "invalid", "deny", "fail", "give"]
@@ -140,6 +140,7 @@ class Verdict:
     polls: bool = False
     network: bool = False
     caveat: Caveat = ""
+    parts: Sequence[Mapping[str, Any]] = ()
 
 
 @dataclass
@@ -166,20 +167,27 @@ class Compacted:
 
 @dataclass(frozen=True)
 class FileEdit:
-    """New content, or None for a removal. `based_on` is the digest of what the call read there, if it did."""
+    """New content, or None for a removal. `based_on` is the digest of what the call read there, if it did.
+
+    With `digest` and `size`, the content is stored already and `data` is empty.
+    """
 
     data: bytes | None
     executable: bool | None = None
     based_on: str | None = None
+    digest: str = ""
+    size: int = 0
 
 
 @dataclass(frozen=True)
 class Media:
-    """An image or a document that a tool returns for the model to look at."""
+    """An image or a document that a tool returns for the model to look at. `digest` and `size` are as in FileEdit."""
 
     name: str
     media_type: str
     data: bytes
+    digest: str = ""
+    size: int = 0
 
 
 @dataclass(frozen=True)

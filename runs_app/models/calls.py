@@ -60,6 +60,7 @@ class ToolCall(Row):
     wait_number = models.PositiveIntegerField(default=0, help_text="How many times it has begun to wait.")
     caveat = models.CharField(max_length=20, choices=Caveat, blank=True)
     traceback = models.TextField(blank=True, help_text="Of the tool's exception. For staff; no model sees it.")
+    output = models.TextField(blank=True, help_text="What it had shown when it was interrupted. No model sees it.")
     cancelled_while = models.CharField(max_length=10, choices=Status, blank=True)
     effect = models.CharField(max_length=20, choices=Effect, default=Effect.REPEATABLE)
     serial = models.BooleanField(default=False)
@@ -119,6 +120,9 @@ class Decision(models.Model):
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+", help_text="Empty for an expiry."
     )
     at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["id"]
 
     def __str__(self) -> str:
         return f"{self.decision} {self.call_id}"

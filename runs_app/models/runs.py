@@ -42,6 +42,7 @@ class Run(Metered):
         SUPERSEDED = "superseded", "Interrupted by a newer message"
         PARENT = "parent", "Cancelled with its parent"
         PREDECESSOR = "predecessor", "Not started, because the run before it stopped"
+        DISABLED = "disabled", "Cancelled, because its owner's account was disabled"
         BUDGET_EXHAUSTED = "budget_exhausted", "Ran out of budget"
         AGENT_STUCK = "agent_stuck", "The agent got stuck"
         CONNECTION_LOST = "connection_lost", "The model could not be reached"
@@ -89,6 +90,7 @@ class Run(Metered):
     parent_call = models.OneToOneField("ToolCall", models.SET_NULL, null=True, related_name="child_run")
     depth = models.PositiveSmallIntegerField(default=0)
     inherited_approvals = models.JSONField(default=list, help_text="The `approvals` of the agents above it.")
+    seconds_before = models.FloatField(default=0, help_text="How long its parent had worked when it was started.")
     unreported = models.BooleanField(default=False, help_text="It has ended, and its parent has yet to hear of it.")
 
     # Where the loop stands.
@@ -137,6 +139,8 @@ class Run(Metered):
     @property
     def outcome(self) -> str:
         """How it ended, in plain words."""
+        if self.end_reason == self.Reason.DONE and self.mode == self.Mode.COMPACT:
+            return "Compacted"
         return "The agent gave up" if self.goal_reached is False else self.get_end_reason_display()
 
     @property

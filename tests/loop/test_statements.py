@@ -2,7 +2,7 @@
 
 from tests.support.scripts import call, script
 
-A_TURN = 25
+A_TURN = 27
 
 
 def test_a_turn_takes_the_same_few_statements_however_long_the_history(make_site, probe):

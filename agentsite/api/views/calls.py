@@ -7,7 +7,7 @@ from rest_framework.fields import ChoiceField
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from agentsite.api.fields import Body, Text
+from agentsite.api.fields import Body, Text, Whole
 from agentsite.api.shown import ToolCallOut
 from agentsite.api.views.base import EveryonesQuery, Resource
 from runs_app import shapes
@@ -17,7 +17,9 @@ from runs_app.models import Decision, ToolCall
 
 class DecideBody(Body):
     decision = ChoiceField(Decision.Kind.values)
-    text = Text(required=False, allow_blank=True, help_text="The reason of `deny`, or the result of `answer`.")
+    text = Text(required=False, allow_blank=True, help_text="A note for the model, or the result of `answer`.")
+    waiting_for = ChoiceField(ToolCall.Wait.values, required=False, help_text="409 unless the call waits for that.")
+    wait_number = Whole(required=False, min_value=0, help_text="409 unless it is the call's, as you read it.")
 
 
 class CallQuery(EveryonesQuery):
@@ -27,7 +29,7 @@ class CallQuery(EveryonesQuery):
 
 
 class ToolCalls(Resource[ToolCall]):
-    queryset = ToolCall.objects.select_related(*shapes.CALL_RELATIONS)
+    queryset = ToolCall.objects.select_related(*shapes.CALL_RELATIONS).prefetch_related("decisions")
     serializer_class = ToolCallOut
 
     def get_queryset(self) -> QuerySet[ToolCall]:

@@ -31,7 +31,7 @@ from sessions_app.models import Session
 
 
 class RunBody(Body):
-    input = Text()
+    input = Text(allow_blank=True, help_text="It may be empty if there are attachments.")
     model = ModelName(required=False, allow_null=True, help_text="For this run only.")
     agent = AgentName(required=False, allow_null=True, help_text="For this run only.")
     mode = ChoiceField([Run.Mode.CHAT.value, Run.Mode.GOAL.value], required=False)
@@ -43,9 +43,12 @@ class RunBody(Body):
 
 class RetryBody(Body):
     model = ModelName(required=False, allow_null=True)
+    budget = BudgetField(required=False, help_text="Limits that take the place of those that the run was sent with.")
+    session = Text(required=False, help_text="A fork from where the run stopped, to go on there.")
 
 
-class ReplayBody(RetryBody):
+class ReplayBody(Body):
+    model = ModelName(required=False, allow_null=True)
     agent = AgentName(required=False, allow_null=True)
 
 
@@ -130,7 +133,10 @@ class Runs(Resource[Run]):
     @action(["POST"], detail=True)
     def retry(self, request: Request, pk: str) -> Response:
         """Go on, in a new run, where a failed or cancelled one stopped."""
-        return Response(shapes.run(runs.retry(self._managed().id, **self.body(RetryBody))), 202)
+        run, body = self._managed(), self.body(RetryBody)
+        if fork_id := body.pop("session", None):
+            self.require(access.may_manage, Session.objects.readable_by(self.user).get(id=fork_id))
+        return Response(shapes.run(runs.retry(run.id, in_session=fork_id, **body)), 202)
 
     @extend_schema(request=ReplayBody, responses={202: RunOut})
     @action(["POST"], detail=True)

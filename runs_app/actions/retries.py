@@ -1,0 +1,39 @@
+"""Which runs can be retried, and from where."""
+
+from runs_app.actions.sessions import require_idle, require_open
+from runs_app.models import Run
+from sessions_app.errors import Conflict
+from sessions_app.models import Session
+
+STOPPED = (Run.Status.FAILED, Run.Status.CANCELLED)
+INHERITED = (
+    *("pending_input", "attachments", "prompt", "agent", "mode"),
+    *("replay_of_id", "priority", "inherited_approvals"),
+)
+
+
+def starting_point(session: Session, run: Run) -> Run:
+    """The run that a retry of this one goes on from. Raises Conflict if it cannot be retried in that session."""
+    if run.status not in STOPPED:
+        raise Conflict("not_retryable", f"Only a failed or cancelled run can be retried; this one is {run.status}.")
+    require_open(session)
+    stopped = run
+    if run.prompt_id and not run.started_at:  # A retry that never started stands for the run that it was to go on with.
+        stopped = Run.objects.filter(id=run.retry_of_id).first() or run
+    if stopped.started_at:
+        require_idle(session)
+        if session.head_id != stopped.snapshot_id:
+            raise Conflict("head_moved", "The session has moved on. Rewind it to where the run stopped first.")
+    elif run.session_id != session.id or run.prompt_id:
+        raise Conflict("not_retryable", "The run never started, and has no place in this session to go on from.")
+    elif session.runs.filter(retry_of=run).exists():
+        raise Conflict("already_retried", "This run has been retried already.")
+    return stopped
+
+
+def inherited_stop(session: Session) -> Run | None:
+    """Another session's failed or cancelled run that stopped at this fork's head, and so can be retried here."""
+    if session.status != Session.Status.IDLE or session.head.session_id in (None, session.id):
+        return None
+    stopped = Run.objects.filter(session=session.head.session_id, snapshot=session.head_id, status__in=STOPPED)
+    return stopped.exclude(mode=Run.Mode.COMPACT).order_by("seq").last()
