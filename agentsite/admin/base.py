@@ -31,6 +31,9 @@ class StaffAdmin(admin.ModelAdmin[M]):
     list_defer: tuple[str, ...] = ()
     show_full_result_count = False
 
+    class Media:
+        js = ["js/clicks.js"]
+
     def has_module_permission(self, request: HttpRequest) -> bool:
         return request.user.is_staff
 

@@ -1,36 +1,90 @@
-from django.contrib import admin
-from django.db.models import QuerySet
-from django.http import HttpRequest
+from typing import Any
+
+from django.contrib import admin, messages
+from django.db.models import QuerySet, TextField
+from django.db.models.functions import Coalesce, Left
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import URLPattern, re_path
+from django.utils.text import Truncator
+from django.views.decorators.http import require_POST
 
 from agentsite.admin.base import RecordAdmin, link
-from runs_app.actions import runs
+from runs_app.actions import bulk
 from runs_app.models import Comparison, Errand, IdempotencyKey, Run
 from sessions_app.models import Session
+
+LISTED = 80  # Characters of a text in the list.
 
 
 @admin.register(Run)
 class RunAdmin(RecordAdmin[Run]):
-    list_display = ["id", link("session_id", Session), "owner", "status", "end_reason", "turns", "cost", "created_at"]
+    list_display = [
+        *("id", "title", "opening", "owner", "status", "end_reason", "error"),
+        *("turns", "cost", "created_at", link("session_id", Session)),
+    ]
     list_select_related = ["session__owner"]
     list_defer = ("pending_input", "steering", "traceback", "session__metadata")
     list_filter = ["status", "end_reason", "mode", "created_at"]
-    search_fields = ["id__exact", "session__id__exact", "session__title", "session__owner__username", "detail"]
+    search_fields = [
+        *("id__exact", "session__id__exact", "session__title", "session__owner__username"),
+        *("pending_input", "prompt__text", "detail"),
+    ]
+    search_help_text = "Finds a title, an input, an error, an owner, or the id of a run or a session."
     ordering = ["-created_at"]
     exclude = ["pending_input"]
-    readonly_fields = ["id", "input", "output"]
+    readonly_fields = ["id", "title", "input", "output"]
     actions = ["cancel", "retry"]
+    change_form_template = "fleet/admin_run.html"
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Run]:
+        opening = Left(Coalesce("prompt__text", "pending_input"), LISTED + 1, output_field=TextField())
+        return super().get_queryset(request).annotate(opening=opening)
+
+    def get_fields(self, request: HttpRequest, obj: Run | None = None) -> list[Any]:
+        first = ["id", "title", "input", "output", "status", "end_reason", "detail"]
+        return [*first, *(name for name in super().get_fields(request, obj) if name not in first)]
+
+    def get_urls(self) -> list[URLPattern]:
+        view = self.admin_site.admin_view(require_POST(self.act_on_one))
+        own = re_path(r"^(?P<run_id>\w+)/(?P<verb>cancel|retry)/$", view, name="runs_app_run_act")
+        return [own, *super().get_urls()]
+
+    def act_on_one(self, request: HttpRequest, run_id: str, verb: str) -> HttpResponse:
+        """Cancel or retry from the run's own page."""
+        run = get_object_or_404(Run, id=run_id)
+        self._report(request, bulk.cancel([run]) if verb == "cancel" else bulk.retry([run]))
+        return redirect("admin:runs_app_run_change", run.id)
 
     @admin.action(description="Cancel selected runs")
     def cancel(self, request: HttpRequest, queryset: QuerySet[Run]) -> None:
-        self.apply(request, queryset.filter(ended_at=None).order_by("seq"), runs.cancel, "Cancelled")
+        self._report(request, bulk.cancel(queryset))
 
     @admin.action(description="Retry selected runs")
     def retry(self, request: HttpRequest, queryset: QuerySet[Run]) -> None:
-        self.apply(request, queryset.order_by("seq"), runs.retry, "Retried")
+        self._report(request, bulk.retry(queryset))
+
+    @admin.display(ordering="session__title")
+    def title(self, run: Run) -> str:
+        return Truncator(run.session.title).chars(LISTED)
+
+    @admin.display(description="input")
+    def opening(self, run: Any) -> str:
+        return Truncator(run.opening).chars(LISTED)
+
+    @admin.display(ordering="detail")
+    def error(self, run: Run) -> str:
+        return Truncator(run.detail).chars(LISTED)
 
     @admin.display(ordering="session__owner__username")
     def owner(self, run: Run) -> str:
         return run.session.owner.get_username()
+
+    def _report(self, request: HttpRequest, outcome: bulk.Outcome) -> None:
+        for run, cause in outcome.refusals:
+            self.message_user(request, f"{run}: {cause}", messages.ERROR)
+        if outcome.summary:
+            self.message_user(request, outcome.summary, messages.SUCCESS)
 
 
 @admin.register(IdempotencyKey)

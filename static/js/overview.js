@@ -14,8 +14,8 @@ function showSelection() {
   for (const button of form.querySelectorAll("[data-bulk]")) button.disabled = !picked;
 }
 
-const refreshNow = poll(sources.now, 2, { drawn: showSelection });
-poll(sources.period, 20, { drawn: drawCharts });
+const refreshNow = poll(sources.now + location.search, 2, { drawn: showSelection });
+poll(sources.period + location.search, 20, { drawn: drawCharts });
 
 form.addEventListener("change", ({ target }) => {
   if (target.id === "all-runs") for (const box of boxes()) box.checked = target.checked;
@@ -23,7 +23,8 @@ form.addEventListener("change", ({ target }) => {
 });
 
 form.addEventListener("htmx:finally:request", ({ detail: { ctx } }) => {
-  if (succeeded(ctx)) form.reset();
+  const sent = succeeded(ctx) ? ctx.request.body.getAll("run") : []; // A tick made meanwhile stays.
+  for (const box of boxes()) if (sent.includes(box.value)) box.checked = false;
   refreshNow();
 });
 

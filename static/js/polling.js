@@ -17,7 +17,7 @@ export function poll(url, seconds, { prepare, drawn } = {}) {
     const mine = ++latest;
     try {
       if (document.hidden && !asked) return;
-      const response = await fetch(url + location.search, { redirect: "manual", signal: AbortSignal.timeout(30_000) });
+      const response = await fetch(url, { redirect: "manual", signal: AbortSignal.timeout(30_000) });
       const text = await response.text();
       if (mine !== latest) return;
       over.hidden = response.type !== "opaqueredirect";

@@ -8,7 +8,7 @@ from itertools import groupby
 from django.db.models.functions import Left
 
 from agentsite.dashboard.branches.family import Node
-from runs_app.models import Run, ToolCall
+from runs_app.models import Run
 from sessions_app.models import Message
 
 ROW, LANE, MARGIN, DEEPEST = 46, 18, 20, 8
@@ -129,15 +129,16 @@ def _fold_of(node: Node, opened: Node, length: int) -> tuple[int, int]:
 
 def _label(rows: list[Row]) -> None:
     by_id = {row.node.id: row for row in rows}
-    by_turn = {row.node.turn_id: row for row in rows if row.node.turn_id}
     run_ids = {row.node.run_id for row in rows}
-    calls = ToolCall.objects.filter(run__in=run_ids, turn__in=by_turn).order_by("turn", "index")
-    for turn_id, names in groupby(calls.values_list("turn", "name"), lambda call: call[0]):
-        by_turn[turn_id].text = "Calls " + ", ".join(dict.fromkeys(name for _, name in names))
     said = Message.objects.filter(snapshot__in=by_id, automatic=False).exclude(role=Message.Role.TOOL)
     for snapshot_id, text in said.values_list("snapshot", Left("text", 120)):
         row = by_id[snapshot_id]
         row.text = " ".join((_MARKUP.sub("", text) if row.node.turn_id else text).split()) or row.text
+    # From the messages, since an import has no rows of calls, and those of a fork's parent go with the parent.
+    wordless = [row.node.id for row in rows if row.node.turn_id and not row.text]
+    for answer in Message.objects.filter(snapshot__in=wordless, role=Message.Role.ASSISTANT).only("snapshot", "parts"):
+        if names := dict.fromkeys(call["name"] for call in answer.calls):
+            by_id[answer.snapshot_id].text = "Calls " + ", ".join(names)
     ended = Run.objects.filter(id__in=run_ids, snapshot__in=by_id, ended_at__isnull=False)
     for run in ended.only("snapshot", "status", "end_reason"):
         by_id[str(run.snapshot_id)].ending = run

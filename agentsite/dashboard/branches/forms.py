@@ -6,4 +6,4 @@ from runs_app.models import LanguageModel
 
 class CompareForm(SnapshotForm):
     input = Text()
-    models = forms.ModelMultipleChoiceField(LanguageModel.objects.all(), to_field_name="name", required=False)
+    models = forms.ModelMultipleChoiceField(LanguageModel.objects.active(), to_field_name="name", required=False)

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import takewhile, zip_longest
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -18,15 +18,19 @@ TURNS_A_PAGE = 25
 
 @dataclass(frozen=True)
 class Move:
-    """What a turn did. Words that go with calls do not count, nor does the order of the calls."""
+    """What a turn did. Words that go with calls do not count, nor does the order of the calls.
+
+    `outcomes` go with the calls, and one is empty until its call has ended.
+    """
 
     calls: list[str]
     answer: str
+    outcomes: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
 class Divergence:
-    """`kind` is calls, answer, or the side that had no such turn: original or replay."""
+    """`kind` is calls, outcome, answer, ending, or the side that had no such turn: original or replay."""
 
     number: int
     kind: str
@@ -51,16 +55,18 @@ def context(user: User, run_id: str, page_number: str) -> dict[str, Any]:
     cards = [card for steps in replay.shown for card in steps[-1].cards if card.call and card.call.turn_id]
     sources = {card.id: _source(card.call, card.raw_arguments, recorded) for card in cards if card.call}
     pairs = zip_longest(original.shown if original else [], replay.shown)
+    is_over = replay.run.has_ended
     return {
         "user": user,
         "original": original,
         "replay": replay,
         "lanes": both,
         "live": [replay],
-        "is_over": replay.run.has_ended,
+        "is_over": is_over,
         "page": page,
         "pairs": [(number, *pair) for number, pair in enumerate(pairs, start + 1)],
-        "divergence": divergence(before, _moves(replay), replay.run.has_ended) if original else None,
+        "divergence": _between(original, before, replay) if original else None,
+        "same_until": len(list(takewhile(bool, before))) if is_over else 0,
     } | {kind: {call for call, source in sources.items() if source == kind} for kind in ("recorded", "ran", "own")}
 
 
@@ -69,20 +75,38 @@ def divergence(original: Sequence[Move | None], replay: Sequence[Move | None], h
     for number, (old, new) in enumerate(zip_longest(original, replay), 1):
         if new is None and not has_ended and number >= len(replay):
             return None
-        if old != new:
-            if old is None or new is None:
+        if old is None or new is None:
+            if old is not new:
                 return Divergence(number, "original" if old is None else "replay")
-            return Divergence(number, "calls" if old.calls != new.calls else "answer")
+        elif old.calls != new.calls:
+            return Divergence(number, "calls")
+        elif old.answer != new.answer:
+            return Divergence(number, "answer")
+        elif old.outcomes != new.outcomes and all(new.outcomes):
+            return Divergence(number, "outcome")
+    return None
+
+
+def _between(original: lanes.Lane, before: Sequence[Move | None], replay: lanes.Lane) -> Divergence | None:
+    """The first turn that differs, or else the last if the two runs ended for different reasons."""
+    if found := divergence(before, _moves(replay), replay.run.has_ended):
+        return found
+    if replay.run.has_ended and replay.run.end_reason != original.run.end_reason:
+        return Divergence(max(len(original.turns), len(replay.turns), 1), "ending")
     return None
 
 
 def _moves(lane: lanes.Lane) -> list[Move | None]:
     snapshots = [turn.snapshot_id for turn in lane.turns]
-    answers = Message.objects.filter(snapshot__in=snapshots, role=Message.Role.ASSISTANT, interrupted=False)
+    messages = Message.objects.filter(snapshot__in=snapshots)
+    outcomes = dict(messages.filter(role=Message.Role.TOOL).values_list("tool_call", "outcome"))
     moves = {}
-    for answer in answers.only("snapshot", "text", "parts"):
-        calls = sorted(replays.signature(call["name"], call["arguments"]) for call in answer.calls)
-        moves[answer.snapshot_id] = Move(calls, "" if calls else answer.text.strip())
+    for answer in messages.filter(role=Message.Role.ASSISTANT, interrupted=False).only("snapshot", "text", "parts"):
+        made = sorted(
+            (replays.signature(call["name"], call["arguments"]), outcomes.get(call["id"], "")) for call in answer.calls
+        )
+        text = "" if made else answer.text.strip()
+        moves[answer.snapshot_id] = Move([call for call, _ in made], text, [outcome for _, outcome in made])
     return [moves.get(snapshot) for snapshot in snapshots]
 
 

@@ -15,6 +15,7 @@ urlpatterns = [
     path("runs/<slug:run_id>/replay/", trials.replay, name="replay"),
     path("runs/<slug:run_id>/replay/start/", trials.start_replay, name="replay_start"),
     path("replays/<slug:run_id>/", trials.replayed, name="replayed"),
+    path("replays/<slug:run_id>/cancel/", trials.cancel_replay, name="replay_cancel"),
     path("turns/<slug:turn_id>/", turns.show, name="inspect"),
     path("turns/<slug:turn_id>/timeline/", turns.progress, name="inspect_timeline"),
     path("turns/<slug:turn_id>/request.json", turns.as_json, name="inspect_json"),

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.contrib.auth.models import User
 from django.db.models import QuerySet, TextField
 from django.db.models.functions import Left
 from django.http import HttpResponse, JsonResponse
@@ -29,13 +30,26 @@ def calls(request: Request) -> HttpResponse:
 
 @page
 def count(request: Request) -> HttpResponse:
-    return JsonResponse({"count": _waiting(request, everyone=False).count()})
+    return JsonResponse({"count": _waiting(request, _is_reviewer(request.user)).count()})
+
+
+def _is_reviewer(user: User) -> bool:
+    """Whether others' calls are this user's job. Staff may decide them too, but are not called on to."""
+    return not user.is_staff and may_review(user)
+
+
+def _shows_everyone(request: Request) -> bool:
+    """As `all` says. Without it a reviewer gets everyone's calls, and so do staff when only others' wait."""
+    if "all" in request.GET:
+        return may_review(request.user) and bool(request.GET["all"])
+    if request.user.is_staff:
+        return not _waiting(request, everyone=False).exists() and _waiting(request, everyone=True).exists()
+    return _is_reviewer(request.user)
 
 
 def _context(request: Request) -> dict[str, Any]:
     """The oldest come first, so that a new one does not move what a person is about to click."""
-    reviewer = may_review(request.user)
-    everyone = reviewer and bool(request.GET.get("all"))
+    reviewer, everyone = may_review(request.user), _shows_everyone(request)
     waiting = _waiting(request, everyone)
     shown = (
         waiting.select_related("message", "session__owner", "session__parent", "run__turn")

@@ -1,11 +1,10 @@
 """The overview. What goes on now is cheap to read and is read often; the period's sums are read seldom."""
 
 from collections import Counter
-from collections.abc import Callable
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.core.exceptions import ObjectDoesNotExist, ValidationError
+from django.core.exceptions import ValidationError
 from django.db.models import Count, QuerySet, TextField
 from django.db.models.functions import Coalesce, Left
 from django.http import HttpResponse
@@ -17,18 +16,14 @@ from agentsite.dashboard.listing import OPENING
 from agentsite.dashboard.paging import page_of
 from agentsite.dashboard.views.doors import Request, action, page
 from runs_app.access import may_manage
-from runs_app.actions import runs
+from runs_app.actions import bulk as bulk_actions
 from runs_app.engine import claims
 from runs_app.models import Agent, LanguageModel, Run
-from sessions_app.errors import Refusal
 from sessions_app.models import Session
 from sessions_app.text import clean
 
 PAGE = 50
-VERBS: dict[str, tuple[Callable[[str], Run], str]] = {
-    "cancel": (runs.cancel, "Cancelled"),
-    "retry": (runs.retry, "Retried"),
-}
+VERBS = {"cancel": bulk_actions.cancel, "retry": bulk_actions.retry}
 
 
 @page
@@ -58,36 +53,18 @@ def period(request: Request) -> HttpResponse:
 
 @action
 def bulk(request: Request) -> HttpResponse:
-    """Each run is a transaction of its own, so one that is refused does not hold up the others."""
+    """Cancel or retry the ticked runs, and say what became of them."""
     ids = {clean(run_id) for run_id in request.POST.getlist("run")}
     if (verb := request.POST.get("verb", "")) not in VERBS or not ids:
         raise ValidationError("Select some runs, then cancel or retry them.")
-    apply, done = VERBS[verb]
     readable = Run.objects.filter(id__in=ids, session__in=Session.objects.readable_by(request.user))
-    # A cancel takes the runs behind it along, and retries must line up in their old order.
-    chosen = list(readable.select_related("session").order_by("session", "seq"))
-    refusals = ["It no longer exists."] * (len(ids) - len(chosen))
-    for run in chosen:
-        if not may_manage(request.user, run.session):
-            refusals.append("Only its owner and staff can do that.")
-        elif verb == "cancel" and run.has_ended:
-            refusals.append("It had ended already.")
-        elif cause := _attempt(apply, run):
-            refusals.append(cause)
-    context = {"done": done, "count": len(ids) - len(refusals), "refusals": Counter(refusals).most_common()}
-    return render(request, "fleet/outcome.html", context)
-
-
-def _attempt(apply: Callable[[str], Run], run: Run) -> str:
-    try:
-        apply(run.id)
-    except Refusal as refusal:
-        return refusal.message
-    except ValidationError as error:
-        return " ".join(error.messages)
-    except ObjectDoesNotExist:
-        return "It no longer exists."
-    return ""
+    found = list(readable.select_related("session"))
+    allowed = [run for run in found if may_manage(request.user, run.session)]
+    outcome = VERBS[verb](allowed)
+    refusals = Counter(cause for _, cause in outcome.refusals)
+    refusals["It no longer exists."] += len(ids) - len(found)
+    refusals["Only its owner and staff can do that."] += len(found) - len(allowed)
+    return render(request, "fleet/outcome.html", {"summary": outcome.summary, "refusals": (+refusals).most_common()})
 
 
 def _now(request: Request, scope: Scope) -> dict[str, Any]:
@@ -118,7 +95,7 @@ def _listed(scope: Scope) -> QuerySet[Run]:
         found = scope.unended().filter(status__in=[scope.status, *stopping])
     if scope.reason:
         found = found.filter(end_reason=scope.reason)
-    shown = ("status", "end_reason", "detail", "created_at", "cost", "prompt", "depth")
+    shown = ("status", "end_reason", "detail", "created_at", "cost", "prompt", "depth", "retry_of")
     return (
         found.select_related("session__owner")
         .only(*shown, "session__title", "session__owner__username")

@@ -11,4 +11,5 @@ urlpatterns = [
     path("inbox/calls/", inbox.calls, name="inbox_calls"),
     path("inbox/count/", inbox.count, name="inbox_count"),
     path("search/", search.show, name="search"),
+    path("search/<slug:session_id>/", search.in_session, name="search_session"),
 ]

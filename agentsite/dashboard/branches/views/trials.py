@@ -1,5 +1,8 @@
 """Starting and watching comparisons and replays."""
 
+from collections.abc import Callable
+from functools import partial
+
 from django.core.exceptions import ObjectDoesNotExist, ValidationError
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
@@ -11,9 +14,10 @@ from agentsite.dashboard.branches.forms import CompareForm
 from agentsite.dashboard.forms import SetupForm, SnapshotForm
 from agentsite.dashboard.views.doors import Request, action, go_to, page, read, require
 from runs_app.access import may_manage
-from runs_app.actions import runs, trials
-from runs_app.models import Agent, LanguageModel, Run
+from runs_app.actions import idempotency, runs, trials
+from runs_app.models import Agent, Comparison, LanguageModel, Run
 from sessions_app import tree
+from sessions_app.ids import new_id
 from sessions_app.models import Message, Session
 
 MOST_LISTED = 30
@@ -35,7 +39,8 @@ def compare(request: Request, session_id: str) -> HttpResponse:
         "snapshot": snapshot,
         "last": snapshot.messages.exclude(role=Message.Role.TOOL).exclude(text="").order_by("position").last(),
         "suggested": following.filter(role=Message.Role.USER).order_by("id").last(),
-        "models": list(LanguageModel.objects.all()),
+        "models": list(LanguageModel.objects.active()),
+        "key": new_id(),
         "fewest": trials.FEWEST_MODELS,
         "most": trials.MOST_MODELS,
         "may_manage": may_manage(request.user, session),
@@ -48,10 +53,12 @@ def compare(request: Request, session_id: str) -> HttpResponse:
 def start_comparison(request: Request, session_id: str) -> HttpResponse:
     require(may_manage, request, session_id)
     asked, paths = read(CompareForm, request), request.POST.getlist("attachments")
-    comparison, _ = trials.compare(
-        session_id, request.user, Session.Source.WEB, asked["input"], list(asked["models"]), asked["snapshot"], paths
-    )
-    return _open("comparison", comparison.id)
+    user, models = request.user, list(asked["models"])
+
+    def start() -> Run:
+        return trials.compare(session_id, user, Session.Source.WEB, asked["input"], models, asked["snapshot"], paths)[1][0]
+
+    return _open("comparison", Comparison.objects.get(runs=_start_once(request, session_id, start)).id)
 
 
 @page
@@ -83,9 +90,10 @@ def replay(request: Request, run_id: str) -> HttpResponse:
     context = {
         "session": get_object_or_404(surroundings.sessions(request.user), id=run.session_id),
         "lane": lanes.Lane(run),
-        "model_names": LanguageModel.objects.values_list("name", flat=True),
-        "agent_names": Agent.objects.values_list("name", flat=True),
+        "model_names": LanguageModel.objects.active().values_list("name", flat=True),
+        "agent_names": Agent.objects.active().values_list("name", flat=True),
         "may_manage": may_manage(request.user, run.session),
+        "key": new_id(),
         "replays": replays.order_by("-created_at")[:MOST_LISTED],
     }
     return render(request, "branches/replay.html", context)
@@ -93,8 +101,16 @@ def replay(request: Request, run_id: str) -> HttpResponse:
 
 @action
 def start_replay(request: Request, run_id: str) -> HttpResponse:
+    session = require(may_manage, request, Run.objects.get(id=run_id).session_id)
+    start = partial(trials.replay, run_id, request.user, Session.Source.WEB, **read(SetupForm, request))
+    return _open("replayed", _start_once(request, session.id, start))
+
+
+@action
+def cancel_replay(request: Request, run_id: str) -> None:
+    """Cancel this run alone: by now its session may be at work on something else."""
     require(may_manage, request, Run.objects.get(id=run_id).session_id)
-    return _open("replayed", trials.replay(run_id, request.user, Session.Source.WEB, **read(SetupForm, request)).id)
+    runs.cancel(run_id)
 
 
 @page
@@ -105,6 +121,13 @@ def replayed(request: Request, run_id: str) -> HttpResponse:
         raise Http404 from None
     session = get_object_or_404(surroundings.sessions(request.user), id=context["lanes"][0].run.session_id)
     return render(request, "branches/replayed.html", context | {"session": session})
+
+
+def _start_once(request: Request, session_id: str, start: Callable[[], Run]) -> str:
+    """Start a run and return its id. A page's form has a `key`, so the same post again finds the run that it made."""
+    if not request.POST.get("key"):
+        return start().id
+    return idempotency.start_once(session_id, f"{request.user.pk} {request.path} {request.POST.urlencode()}", start)
 
 
 def _open(name: str, subject: str) -> HttpResponse:
