@@ -7,6 +7,7 @@ from agentsite.admin import (  # noqa: F401
     calls,
     catalog,
     history,
+    ledger,
     memories,
     runs,
     schedules,

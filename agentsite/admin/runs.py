@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from typing import Any
 
 from django.contrib import admin, messages
@@ -10,6 +11,8 @@ from django.utils.text import Truncator
 from django.views.decorators.http import require_POST
 
 from agentsite.admin.base import RecordAdmin, link
+from agentsite.admin.ledger import MeteredAdmin
+from runs_app import usage
 from runs_app.actions import bulk
 from runs_app.models import Comparison, Errand, IdempotencyKey, Run
 from sessions_app.models import Session
@@ -18,31 +21,34 @@ LISTED = 80  # Characters of a text in the list.
 
 
 @admin.register(Run)
-class RunAdmin(RecordAdmin[Run]):
+class RunAdmin(MeteredAdmin[Run]):
     list_display = [
-        *("id", "title", "opening", "owner", "status", "end_reason", "error"),
-        *("turns", "cost", "created_at", link("session_id", Session)),
+        *("id", "title", "opening", "owner", "status", "ending", "error"),
+        *("turns", "spend", "created_at", link("session_id", Session)),
     ]
     list_select_related = ["session__owner"]
     list_defer = ("pending_input", "steering", "traceback", "session__metadata")
-    list_filter = ["status", "end_reason", "mode", "created_at"]
+    list_filter = ["status", "end_reason", "goal_reached", "mode", "created_at"]
     search_fields = [
         *("id__exact", "session__id__exact", "session__title", "session__owner__username"),
         *("pending_input", "prompt__text", "detail"),
     ]
     search_help_text = "Finds a title, an input, an error, an owner, or the id of a run or a session."
     ordering = ["-created_at"]
-    exclude = ["pending_input"]
-    readonly_fields = ["id", "title", "input", "output"]
+    exclude = ["pending_input", "end_reason", "cost"]
+    readonly_fields = ["id", "title", "input", "output", "ending", "spend"]
     actions = ["cancel", "retry"]
     change_form_template = "fleet/admin_run.html"
+
+    def totals(self, rows: Sequence[Run]) -> dict[str, usage.Total]:
+        return usage.of_runs(rows)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Run]:
         opening = Left(Coalesce("prompt__text", "pending_input"), LISTED + 1, output_field=TextField())
         return super().get_queryset(request).annotate(opening=opening)
 
     def get_fields(self, request: HttpRequest, obj: Run | None = None) -> list[Any]:
-        first = ["id", "title", "input", "output", "status", "end_reason", "detail"]
+        first = ["id", "title", "input", "output", "status", "ending", "detail", "spend"]
         return [*first, *(name for name in super().get_fields(request, obj) if name not in first)]
 
     def get_urls(self) -> list[URLPattern]:
@@ -71,6 +77,10 @@ class RunAdmin(RecordAdmin[Run]):
     @admin.display(description="input")
     def opening(self, run: Any) -> str:
         return Truncator(run.opening).chars(LISTED)
+
+    @admin.display(description="end reason", ordering="end_reason")
+    def ending(self, run: Run) -> str:
+        return run.outcome
 
     @admin.display(ordering="detail")
     def error(self, run: Run) -> str:

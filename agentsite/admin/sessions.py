@@ -1,3 +1,5 @@
+from collections.abc import Sequence
+
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
@@ -5,6 +7,8 @@ from django.urls import reverse
 from django.utils.html import format_html_join
 
 from agentsite.admin.base import DeletedByAction, RecordAdmin, link
+from agentsite.admin.ledger import MeteredAdmin
+from runs_app import usage
 from runs_app.actions import sessions
 from runs_app.models import Run, Setup
 from sessions_app.models import Event, Session, Title
@@ -12,6 +16,7 @@ from sessions_app.models import Event, Session, Title
 _ITS_ROWS = {
     "Runs": ("runs_app_run", "session"),
     "Tool calls": ("runs_app_toolcall", "session"),
+    "Model calls": ("runs_app_modelcall", "q"),
     "Snapshots": ("sessions_app_snapshot", "session"),
     "Events": ("sessions_app_event", "session"),
     "Forks and subagents": ("sessions_app_session", "parent"),
@@ -19,18 +24,22 @@ _ITS_ROWS = {
 
 
 @admin.register(Session)
-class SessionAdmin(RecordAdmin[Session], DeletedByAction[Session]):
-    list_display = ["id", "title", "owner", "status", "agent", "model_name", "source", "cost", "created_at"]
+class SessionAdmin(MeteredAdmin[Session], DeletedByAction[Session]):
+    list_display = ["id", "title", "owner", "status", "agent", "model_name", "source", "spend", "created_at"]
     list_select_related = ["owner", "setup__agent__model", "setup__model"]
     list_defer = ("metadata",)
     list_filter = ["status", "source", "setup__agent", "created_at"]
     search_fields = ["id__exact", "title", "owner__username"]
     ordering = ["-created_at"]
-    readonly_fields = ["id", "agent", "model_name", "history"]
+    readonly_fields = ["id", "agent", "model_name", "spend", "history"]
+    exclude = ["cost"]
     actions = ["cancel", "end"]
 
     def has_delete_permission(self, request: HttpRequest, obj: Session | None = None) -> bool:
         return request.user.is_staff
+
+    def totals(self, rows: Sequence[Session]) -> dict[str, usage.Total]:
+        return usage.of_sessions([row.id for row in rows])
 
     def remove(self, row: Session) -> None:
         sessions.delete(row.id)

@@ -59,11 +59,8 @@ def retry(picked: Iterable[Run]) -> Outcome:
 
 
 def _cancel_one(run_id: str) -> None:
-    try:
-        runs.withdraw(run_id)
-    except Conflict:
-        if runs.cancel(run_id).status not in (Run.Status.CANCELLED, Run.Status.CANCELLING):
-            raise Conflict("already_ended", "It had ended already.") from None
+    if runs.cancel_one(run_id).status not in (Run.Status.CANCELLED, Run.Status.CANCELLING):
+        raise Conflict("already_ended", "It had ended already.")
 
 
 def _attempt(action: Callable[[str], object], run: Run, outcome: Outcome) -> None:

@@ -1,4 +1,5 @@
-// The number of calls that wait for the user, in the navigation and the tab's title. It goes on in a hidden tab.
+// The calls that wait for the user: their number in the navigation and the tab's title, which goes on in a hidden
+// tab, and the key that sends an answer.
 const SECONDS = 4;
 const badge = document.getElementById("inbox-count");
 let count = 0;
@@ -29,3 +30,16 @@ async function recount() {
 new MutationObserver(() => document.title !== written && entitle()).observe(document.querySelector("title"), { childList: true });
 document.addEventListener("htmx:after:request", ({ detail }) => detail.ctx.sourceElement.closest(".asks") && recount());
 recount();
+
+// Only a question's text has one meaning. Any other may be a note, a refusal or a result, and a button says which.
+document.addEventListener("keydown", (event) => {
+  const box = event.target;
+  if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey) || !box.matches(".asks textarea")) return;
+  event.preventDefault();
+  if ("answer" in box.dataset) return box.form.querySelector("button[value=answer]").click();
+  box.setCustomValidity("Nothing was sent. Choose a button to say what this text is for.");
+  box.reportValidity();
+  const clear = () => box.setCustomValidity("");
+  for (const type of ["input", "blur"]) box.addEventListener(type, clear, { once: true });
+  box.form.addEventListener("click", clear, { once: true });
+});

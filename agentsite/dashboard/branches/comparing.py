@@ -41,7 +41,7 @@ def context(user: User, comparison_id: str) -> dict[str, Any]:
         "live": columns,
         "is_over": is_over,
         "fastest": _best(completed, lambda lane: lane.worked_ms),
-        "cheapest": _best(completed, lambda lane: lane.totals.cost),
+        "cheapest": _best(completed, lambda lane: None if lane.totals.spent.unpriced else lane.totals.spent.cost),
     }
 
 

@@ -55,6 +55,13 @@ class Row:
         return list(dict.fromkeys(node.model for node in self.nodes if node.model))
 
     @property
+    def look(self) -> str:
+        """The CSS class of its status. A goal that was given up is not drawn as a success."""
+        if self.ending is None:
+            return self.node.status
+        return "cancelled" if self.ending.goal_reached is False else self.ending.status
+
+    @property
     def failures(self) -> int:
         return sum(node.status == "failed" for node in self.nodes)
 
@@ -140,5 +147,5 @@ def _label(rows: list[Row]) -> None:
         if names := dict.fromkeys(call["name"] for call in answer.calls):
             by_id[answer.snapshot_id].text = "Calls " + ", ".join(names)
     ended = Run.objects.filter(id__in=run_ids, snapshot__in=by_id, ended_at__isnull=False)
-    for run in ended.only("snapshot", "status", "end_reason"):
+    for run in ended.only("snapshot", "status", "end_reason", "goal_reached"):
         by_id[str(run.snapshot_id)].ending = run

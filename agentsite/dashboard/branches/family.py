@@ -10,7 +10,7 @@ from agentsite.dashboard import listing
 from sessions_app import tree
 from sessions_app.models import Session, Snapshot
 
-_COLUMNS = ("depth", "status", "run_id", "turn", "turn__model", "turn__input_tokens", "turn__output_tokens")
+_COLUMNS = ("depth", "status", "run_id", "turn", "turn__model")
 
 
 @dataclass(eq=False, slots=True)
@@ -23,9 +23,6 @@ class Node:
     run_id: str
     turn_id: str | None
     model: str | None
-    input_tokens: int | None
-    output_tokens: int | None
-    cost: float | None
     home: Session = field(init=False, repr=False)
     parent: "Node | None" = field(default=None, repr=False)
     children: list["Node"] = field(default_factory=list, repr=False)
@@ -49,7 +46,7 @@ def of(user: User, session: Session) -> dict[str, Node]:
     rows = Snapshot.objects.filter(id__in=related).order_by("depth", "created_at", "id")
     nodes: dict[str, Node] = {}
     homes: dict[str, Session] = {}
-    for node_id, parent_id, session_id, *values in rows.values_list("id", "parent", "session", *_COLUMNS, "turn__cost"):
+    for node_id, parent_id, session_id, *values in rows.values_list("id", "parent", "session", *_COLUMNS):
         nodes[node_id] = Node(node_id, *values)
         nodes[node_id].parent = nodes.get(parent_id)
         if session_id in sessions:

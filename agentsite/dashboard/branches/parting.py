@@ -7,8 +7,8 @@ from agentsite.dashboard import diffs, transcript
 from agentsite.dashboard.branches.family import Node
 from agentsite.dashboard.branches.totals import Totals
 from agentsite.dashboard.steps import Step
-from sessions_app import blobs, files, state
-from sessions_app.models import Snapshot
+from sessions_app import blobs, files, state, tree
+from sessions_app.models import Snapshot, Turn
 
 MOST_STEPS = 12
 MOST_FILES = 100
@@ -51,10 +51,19 @@ def between(a: Node, b: Node) -> Parting:
     sides = []
     for end, own in zip((a, b), owns, strict=True):
         steps = transcript.steps(end.home, rows[own[:MOST_STEPS][-1].id], at.depth + 1) if own else []
-        sides.append(Side(end, steps, len(own) - len(steps), Totals.of([node for node in own if node.turn_id])))
+        sides.append(Side(end, steps, len(own) - len(steps), _totals(end, at)))
     old, new = rows[a.id], rows[b.id]
     changed_state = diffs.of_json(state.of(old), state.of(new)) if old.state_id != new.state_id else None
     return Parting(at, sides, *_files(files.listing(old.files_id), files.listing(new.files_id)), changed_state)
+
+
+def _totals(end: Node, at: Node) -> Totals:
+    """What was spent after `at` on the way to `end`."""
+    if end is at:
+        return Totals.of([])
+    since = Turn.objects.filter(snapshot__in=tree.lineage(Snapshot, end.id, at.depth + 1))
+    following = Turn.objects.filter(snapshot__parent=end.id, run_id=end.run_id).values_list("started_at", flat=True)
+    return Totals.of(list(since.select_related("snapshot").order_by("snapshot__depth")), following.first())
 
 
 def _files(old: dict[str, files.File], new: dict[str, files.File]) -> tuple[list[ChangedFile], int]:

@@ -91,7 +91,7 @@ def _between(original: lanes.Lane, before: Sequence[Move | None], replay: lanes.
     """The first turn that differs, or else the last if the two runs ended for different reasons."""
     if found := divergence(before, _moves(replay), replay.run.has_ended):
         return found
-    if replay.run.has_ended and replay.run.end_reason != original.run.end_reason:
+    if replay.run.has_ended and replay.run.outcome != original.run.outcome:
         return Divergence(max(len(original.turns), len(replay.turns), 1), "ending")
     return None
 

@@ -1,4 +1,4 @@
-"""What the period's runs and turns add up to."""
+"""What the period's runs and model calls add up to."""
 
 from collections import Counter
 from dataclasses import asdict, dataclass
@@ -10,6 +10,7 @@ from agentsite.dashboard.fleet.scope import Scope
 from runs_app.models import Run
 
 CHARTED = 12
+PURPOSES = {"title": "titles", "memory": "memories", "summary": "summaries"}
 
 
 @dataclass
@@ -50,6 +51,7 @@ def context(scope: Scope) -> dict[str, Any]:
         "groups": groups,
         "total": _group("Total", total),
         "charted": [asdict(group) for group in charted],
+        "purposes": [(words, found.purposes[name]) for name, words in PURPOSES.items() if name in found.purposes],
         "failures": [(Run.Reason(reason), count) for reason, count in failures],
     }
 

@@ -15,6 +15,7 @@ from agentsite.dashboard.fleet.scope import GROUPS, PERIODS, RUN_KEYS, Scope
 from agentsite.dashboard.listing import OPENING
 from agentsite.dashboard.paging import page_of
 from agentsite.dashboard.views.doors import Request, action, page
+from runs_app import usage
 from runs_app.access import may_manage
 from runs_app.actions import bulk as bulk_actions
 from runs_app.engine import claims
@@ -72,11 +73,15 @@ def _now(request: Request, scope: Scope) -> dict[str, Any]:
     counts["running"] += counts["cancelling"]
     held = dict(Run.objects.filter(worker__isnull=False).values_list("worker").annotate(Count("id")))
     workers = [(worker, held.get(worker.id, 0)) for worker in claims.living_workers().order_by("host", "pid")]
+    listed = page_of(_listed(scope), request.GET, PAGE)
+    spent = usage.of_runs(listed.rows)
+    for run in listed.rows:
+        run.spent = spent[run.id]
     return {
         "scope": scope,
         "counts": counts,
         "workers": workers,
-        "page": page_of(_listed(scope), request.GET, PAGE),
+        "page": listed,
         "reason": Run.Reason(scope.reason).label if scope.reason else "",
     }
 
@@ -95,7 +100,7 @@ def _listed(scope: Scope) -> QuerySet[Run]:
         found = scope.unended().filter(status__in=[scope.status, *stopping])
     if scope.reason:
         found = found.filter(end_reason=scope.reason)
-    shown = ("status", "end_reason", "detail", "created_at", "cost", "prompt", "depth", "retry_of")
+    shown = ("status", "end_reason", "detail", "created_at", "goal_reached", "prompt", "depth", "retry_of")
     return (
         found.select_related("session__owner")
         .only(*shown, "session__title", "session__owner__username")

@@ -1,4 +1,4 @@
-"""Which runs and turns the overview is about: what the user may see, narrowed by the address."""
+"""Which runs, turns and model calls the overview is about: what the user may see, narrowed by the address."""
 
 from collections.abc import Collection
 from datetime import datetime, timedelta
@@ -10,7 +10,8 @@ from django.db.models.lookups import Exact
 from django.http import QueryDict
 from django.utils import timezone
 
-from runs_app.models import Run
+from runs_app import usage
+from runs_app.models import ModelCall, Run
 from sessions_app.models import Turn
 from sessions_app.models.session import may_review
 from sessions_app.text import clean
@@ -63,11 +64,17 @@ class Scope:
         return self._runs().filter(created_at__gte=start, created_at__lt=end)
 
     def turns(self, start: datetime, end: datetime) -> QuerySet[Turn]:
-        """Spend is summed over these: a run's own usage includes its subagents', and an imported turn cost nothing."""
+        """Those that this site made, which give the latencies."""
         turns = Turn.objects.filter(started_at__gte=start, started_at__lt=end).exclude(run_id="")
         for name, value in self.filters.items():
             turns = turns.alias(**{f"its_{name}": TURN_KEYS[name]}).filter(**{f"its_{name}": value})
         return turns if self.everyone else turns.filter(_is("snapshot__session__owner", self.user))
+
+    def model_calls(self, start: datetime, end: datetime) -> QuerySet[ModelCall]:
+        calls = ModelCall.objects.filter(at__gte=start, at__lt=end)
+        for name, value in self.filters.items():
+            calls = calls.alias(**{f"its_{name}": usage.KEYS[name]}).filter(**{f"its_{name}": value})
+        return calls if self.everyone else calls.filter(owner=self.user)
 
     def _runs(self) -> QuerySet[Run]:
         runs = Run.objects.all()

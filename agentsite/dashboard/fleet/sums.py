@@ -1,4 +1,4 @@
-"""Counting a period's runs and turns, which takes as long as they are many."""
+"""Counting a period's runs, turns and model calls, which takes as long as they are many."""
 
 from collections import Counter, defaultdict
 from datetime import datetime
@@ -6,19 +6,16 @@ from hashlib import sha256
 from typing import Any
 
 from django.core.cache import cache
-from django.db.models import Count, Q, Sum
+from django.db.models import Count, Sum
 
 from agentsite.dashboard.fleet.scope import RUN_KEYS, TURN_KEYS, Scope
-from runs_app.models import Run
+from runs_app import usage
+from runs_app.models import ModelCall, Run
 
 KEPT_FROM_RUNS = 500
 KEPT_SECONDS = 300
 
-USAGE = {
-    "tokens_in": Sum("input_tokens"),
-    "tokens_out": Sum("output_tokens"),
-    "spent": Sum("cost", default=0),
-    "unpriced": Count("started_at", filter=Q(cost=None)),
+LATENCY = {
     "timed": Count("model_ms"),
     "all_call_ms": Sum("model_ms", default=0),
     "begun": Count("first_token_ms"),
@@ -27,11 +24,12 @@ USAGE = {
 
 
 class Sums:
-    """Amounts by the name of their group, and failed runs by their reason."""
+    """Amounts by the name of their group, failed runs by their reason, and spend by its purpose."""
 
     def __init__(self) -> None:
         self.groups: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self.failures: Counter[str] = Counter()
+        self.purposes: defaultdict[str, usage.Total] = defaultdict(usage.Total)
         self.runs = 0
 
     def add(self, scope: Scope, start: datetime, end: datetime) -> None:
@@ -42,9 +40,15 @@ class Sums:
             self.runs += count
             if status == Run.Status.FAILED:
                 self.failures[reason] += count
-        for row in scope.turns(start, end).values(name=TURN_KEYS[scope.by]).annotate(**USAGE):
+        for row in scope.turns(start, end).values(name=TURN_KEYS[scope.by]).annotate(**LATENCY):
             amounts: dict[str, Any] = dict(row)
             self.groups[str(amounts.pop("name") or "")].update(amounts)
+        calls = scope.model_calls(start, end)
+        for name, total in usage.by(scope.by, calls).items():
+            amounts = {"tokens_in": total.input_tokens, "tokens_out": total.output_tokens, "spent": total.cost}
+            self.groups[name].update(amounts | {"unpriced": total.unpriced})
+        for purpose, total in usage.by("purpose", calls.exclude(purpose=ModelCall.Purpose.TURN)).items():
+            self.purposes[purpose] += total
 
 
 def of(scope: Scope) -> Sums:

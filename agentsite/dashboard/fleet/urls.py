@@ -1,6 +1,6 @@
 from django.urls import path
 
-from agentsite.dashboard.fleet import inbox, overview, search
+from agentsite.dashboard.fleet import decisions, inbox, overview, search
 
 urlpatterns = [
     path("overview/", overview.show, name="overview"),
@@ -10,6 +10,7 @@ urlpatterns = [
     path("inbox/", inbox.show, name="inbox"),
     path("inbox/calls/", inbox.calls, name="inbox_calls"),
     path("inbox/count/", inbox.count, name="inbox_count"),
+    path("calls/<slug:call_id>/decide/", decisions.decide, name="call_decide"),
     path("search/", search.show, name="search"),
     path("search/<slug:session_id>/", search.in_session, name="search_session"),
 ]

@@ -13,6 +13,7 @@ from agentsite.dashboard.branches import comparing, lanes, replaying
 from agentsite.dashboard.branches.forms import CompareForm
 from agentsite.dashboard.forms import SetupForm, SnapshotForm
 from agentsite.dashboard.views.doors import Request, action, go_to, page, read, require
+from runs_app import usage
 from runs_app.access import may_manage
 from runs_app.actions import idempotency, runs, trials
 from runs_app.models import Agent, Comparison, LanguageModel, Run
@@ -56,7 +57,9 @@ def start_comparison(request: Request, session_id: str) -> HttpResponse:
     user, models = request.user, list(asked["models"])
 
     def start() -> Run:
-        return trials.compare(session_id, user, Session.Source.WEB, asked["input"], models, asked["snapshot"], paths)[1][0]
+        return trials.compare(session_id, user, Session.Source.WEB, asked["input"], models, asked["snapshot"], paths)[
+            1
+        ][0]
 
     return _open("comparison", Comparison.objects.get(runs=_start_once(request, session_id, start)).id)
 
@@ -87,6 +90,8 @@ def choose_winner(request: Request, comparison_id: str, run_id: str) -> HttpResp
 def replay(request: Request, run_id: str) -> HttpResponse:
     run = get_object_or_404(lanes.runs(request.user), id=run_id)
     replays = lanes.runs(request.user).filter(session__parent=run.session_id, replay_of=run)
+    listed = list(replays.order_by("-created_at")[:MOST_LISTED])
+    spent = usage.of_runs(listed)
     context = {
         "session": get_object_or_404(surroundings.sessions(request.user), id=run.session_id),
         "lane": lanes.Lane(run),
@@ -94,7 +99,7 @@ def replay(request: Request, run_id: str) -> HttpResponse:
         "agent_names": Agent.objects.active().values_list("name", flat=True),
         "may_manage": may_manage(request.user, run.session),
         "key": new_id(),
-        "replays": replays.order_by("-created_at")[:MOST_LISTED],
+        "replays": [(each, spent[each.id]) for each in listed],
     }
     return render(request, "branches/replay.html", context)
 

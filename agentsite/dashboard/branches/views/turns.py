@@ -9,6 +9,7 @@ from django.shortcuts import get_object_or_404, render
 
 from agentsite.dashboard import surroundings, transcript
 from agentsite.dashboard.branches import timeline
+from agentsite.dashboard.branches.totals import Totals
 from agentsite.dashboard.views.doors import Request, page
 from runs_app import inspection
 from runs_app.models import Run
@@ -26,6 +27,7 @@ def show(request: Request, turn_id: str) -> HttpResponse:
     turn, session, run = _find(request, turn_id)
     sent = inspection.request(turn, request.user)
     latest_first = Paginator(list(enumerate(sent.messages, 1))[::-1], MESSAGES_A_PAGE).get_page(request.GET.get("page"))
+    following = Turn.objects.filter(snapshot__parent=turn.snapshot_id, run_id=turn.run_id)
     context = {
         "session": session,
         "turn": turn,
@@ -33,6 +35,7 @@ def show(request: Request, turn_id: str) -> HttpResponse:
         "traceback": run.traceback if run and run.turn_id == turn.id and request.user.is_staff else "",
         "step": transcript.steps(session, turn.snapshot, turn.snapshot.depth)[-1],
         "timeline": timeline.of(turn, run),
+        "totals": Totals.of([turn], following.values_list("started_at", flat=True).first()),
         "neighbours": _neighbours(turn),
         "sent": sent,
         "instructions": clip(sent.instructions, LONGEST_INSTRUCTIONS),
