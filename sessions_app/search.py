@@ -1,5 +1,7 @@
 """Finding sessions and messages by their words."""
 
+from collections.abc import Sequence
+
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.expressions import RawSQL
 
@@ -11,12 +13,14 @@ HITS_A_LOOK = 300  # Following so many hits to their sessions costs as much as t
 WIDEST = 5_000  # Sessions in a look, whose ids are its parameters.
 
 
-def sessions(among: QuerySet[Session], query: str, newest: int | None = None) -> QuerySet[Session]:
+def sessions(
+    among: QuerySet[Session], query: str, newest: int | None = None, order: Sequence[str] = LATEST_FIRST
+) -> QuerySet[Session]:
     """Those with all the words in their title or in one message, which may be inherited.
 
-    A caller that needs only so many of the `newest` may get no others, and does not wait for every hit of a word.
+    A caller that needs only so many of the `newest` by `order` may get no others, and does not wait for every hit.
     """
-    if newest and (latest := _among_latest(among, query, newest)) is not None:
+    if newest and (latest := _among_latest(among.order_by(*order), query, newest)) is not None:
         return Session.objects.filter(id__in=latest)
     hits = Snapshot.objects.filter(id__in=messages(query).values("snapshot"))
     # Only where a fork hangs on a session, or the remains of a deleted one, is its tree worth walking.
@@ -28,7 +32,7 @@ def sessions(among: QuerySet[Session], query: str, newest: int | None = None) ->
     holders = hits.values("session").union(titled.values("session"), heirs.values("id"), all=True)
     # Given a filter on `among` itself, SQLite would start from all of a user's sessions and not from the hits.
     found = Session.objects.filter(Exists(among.filter(id=OuterRef("id"))), id__in=holders)
-    return Session.objects.filter(id__in=found.order_by(*LATEST_FIRST).values("id")[:newest]) if newest else found
+    return Session.objects.filter(id__in=found.order_by(*order).values("id")[:newest]) if newest else found
 
 
 def messages(query: str, among: QuerySet[Message] | None = None) -> QuerySet[Message]:
@@ -43,7 +47,7 @@ def in_session(session: Session, query: str) -> QuerySet[Message]:
 
 def _among_latest(among: QuerySet[Session], query: str, wanted: int) -> set[str] | None:
     """Look through ever older sessions until enough match. None once it is cheaper to start from the hits."""
-    latest = among.order_by(*LATEST_FIRST).values_list("id", flat=True)
+    latest = among.values_list("id", flat=True)
     width = 2 * wanted
     while width <= WIDEST and index.count(query, most := HITS_A_LOOK + width) >= most:
         ids = list(latest[:width])

@@ -14,6 +14,7 @@ from runs_app.models import (
     Errand,
     LanguageModel,
     Memory,
+    ModelCall,
     Schedule,
     ToolCall,
     ToolServer,
@@ -47,6 +48,7 @@ def fill_every_table():
         recording.add_message(change, turn.snapshot, 0, role="user", text="<b>Hello</b>")
     call = ToolCall.objects.create(session=session, run=run, index=0, name="add", decided_by=session.owner)
     Decision.objects.create(call=call, waiting_for="approval", decision="approve", by=session.owner)
+    ModelCall.objects.create(owner=session.owner, session_id=session.id, run_id=run.id, model="m", purpose="turn")
     Worker.objects.create(host="here", pid=1, concurrency=1, lease_until=timezone.now())
     Summary.objects.create(made_in=turn.snapshot, made_at=0, through=0, text="So far")
     Allowance.objects.create(user=session.owner, daily_cost=1)

@@ -35,6 +35,24 @@ def test_a_refusal_is_shown_and_holds_up_no_other_row(staff):
     ]
 
 
+def test_cancelling_one_of_three_queued_runs_leaves_the_others(staff):
+    session = make_session()
+    first, *_ = (runs.send(session.id, runs.Order(text)) for text in ("One", "Two", "Three"))
+    assert act(staff, RUNS, "cancel", first) == ["Cancelled 1 run."]
+    assert [run.status for run in session.runs.order_by("seq")] == ["cancelled", "queued", "queued"]
+
+
+def test_runs_are_listed_and_found_by_title_input_and_error(staff):
+    session, _ = make_session(), runs.send(make_session().id, runs.Order("Another"))
+    sessions.update(session.id, title="Invoices")
+    run = runs.cancel(runs.send(session.id, runs.Order("Refund <him>")).id)
+    Run.objects.filter(id=run.id).update(detail="Quota exceeded")
+    for word in ("invoices", "refund", "quota"):
+        page = staff.get(RUNS, {"q": word})
+        assert list(page.context["cl"].result_list) == [run]
+    assert all(text in page.text for text in ("Invoices", "Refund &lt;him&gt;", "Quota exceeded"))
+
+
 def test_sessions_can_be_cancelled_and_ended(staff):
     session = make_session()
     runs.send(session.id, runs.Order("Hello"))

@@ -1,5 +1,6 @@
 from playwright.sync_api import expect
 
+from tests.support.browser import double_click, slow_network
 from tests.support.scripts import call, script
 from tests.support.site import PASSWORD
 
@@ -24,3 +25,16 @@ def test_the_admin_works_under_the_content_security_policy(site, api, session, o
     page.get_by_role("button", name="Go").click()
     expect(page.get_by_text("Ended 1 session.")).to_be_visible()
     assert api.session(session)["status"] == "ended"
+
+
+def test_a_run_is_cancelled_and_retried_once_on_its_own_page(page, api, session, probe):
+    run = api.ask(session, script(call("ask_always", probe=probe)))
+    page.goto(f"/admin/runs_app/run/{run['id']}/change/")
+    double_click(page.get_by_role("button", name="Cancel this run"), 400)
+    expect(page.locator(".messagelist li")).to_have_text(["Cancelled 1 run."])
+    assert len(api.rows(f"sessions/{session['id']}/runs/")) == 1
+    slow_network(page)
+    double_click(page.get_by_role("button", name="Retry this run"))
+    expect(page.locator(".messagelist li")).to_have_text(["Retried 1 run."])
+    _, retried = api.rows(f"sessions/{session['id']}/runs/")
+    api.cancel(retried)

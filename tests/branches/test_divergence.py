@@ -3,6 +3,7 @@ import pytest
 from agentsite.dashboard.branches.replaying import Divergence, Move, divergence
 
 LOOK, BUY, YES, NO = Move(["look"], ""), Move(["buy"], ""), Move([], "Yes."), Move([], "No.")
+WORKED, FAILED, OPEN = (Move(["look"], "", [outcome]) for outcome in ("succeeded", "failed", ""))
 
 
 @pytest.mark.parametrize(
@@ -15,6 +16,8 @@ LOOK, BUY, YES, NO = Move(["look"], ""), Move(["buy"], ""), Move([], "Yes."), Mo
         ([LOOK, YES], [LOOK, NO], True, Divergence(2, "answer")),
         ([LOOK, YES], [LOOK, None], True, Divergence(2, "replay")),
         ([LOOK, None], [LOOK, YES], True, Divergence(2, "original")),
+        ([WORKED, YES], [OPEN], False, None),
+        ([WORKED, YES], [FAILED, YES], True, Divergence(1, "outcome")),
     ],
 )
 def test_a_replay_diverges_at_the_first_turn_that_is_known_to_differ(original, replay, has_ended, found):

@@ -7,7 +7,7 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from runs_app.actions import runs, sessions
-from runs_app.models import Run, ToolCall
+from runs_app.models import ModelCall, Run, ToolCall
 from sessions_app import recording
 from sessions_app.changes import changing
 from sessions_app.models import Turn
@@ -37,6 +37,11 @@ def ended(user, status="completed", reason="answered", at=None, **turn):
     with changing(run.session_id) as change:
         fields = {"run_id": run.id, "model": "small", "agent": "default", "started_at": at} | turn
         made = Turn.objects.create(snapshot=recording.add_snapshot(change), index=0, **fields)
+    if made.run_id:
+        billed = {name: getattr(made, name) for name in ("model", "agent", "input_tokens", "cost", "run_id")}
+        ModelCall.objects.create(
+            owner=user, session_id=run.session_id, turn_id=made.id, purpose="turn", at=at, **billed
+        )
     over = {"status": status, "end_reason": reason, "detail": "Why", "ready": False}
     Run.objects.filter(id=run.id).update(turn=made, cost=1000, created_at=at, ended_at=at, **over)
     return run

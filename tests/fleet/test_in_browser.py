@@ -54,7 +54,8 @@ def test_the_inbox_fills_live_and_is_emptied_by_keyboard_without_losing_a_text(p
     lead.wait_for(question)
     assert lead.texts(question["session"], "tool") == ["A red and dark one"]
     expect(page.locator(".item")).to_have_count(1)
-    page.keyboard.press("a")
+    page.wait_for_timeout(700)
+    page.keyboard.press("Alt+a")
     expect(page.get_by_text("Nothing waits for you")).to_be_visible()
     expect(page).to_have_title("Inbox · Agentsite")
     lead.wait_for(last)
@@ -63,7 +64,7 @@ def test_the_inbox_fills_live_and_is_emptied_by_keyboard_without_losing_a_text(p
     question = ask(call("ask_user", question="And now?"))
     page.get_by_label("Your answer").fill("Half a thought")
     lead.cancel(question)
-    expect(page.get_by_text("This no longer waits")).to_be_visible()
+    expect(page.get_by_text("This no longer waits: it")).to_be_visible()
     expect(page.get_by_label("Your answer")).to_have_value("Half a thought")
 
 

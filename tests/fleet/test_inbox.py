@@ -4,7 +4,7 @@ from tests.fleet.rows import IN_PROCESS, client_of, queries, waiting
 pytestmark = IN_PROCESS
 
 
-def test_the_inbox_holds_my_calls_and_for_a_reviewer_everyones(owner, other, reviewer, monkeypatch):
+def test_the_inbox_holds_my_calls_and_for_a_reviewer_everyones(owner, other, reviewer, staff, monkeypatch):
     mine = [waiting(owner), waiting(owner, "unknown_outcome", source="subagent")]
     waiting(owner, "subagent")
     theirs = waiting(other)
@@ -14,8 +14,11 @@ def test_the_inbox_holds_my_calls_and_for_a_reviewer_everyones(owner, other, rev
 
     assert shown(owner) == shown(owner, all=1) == mine
     assert client_of(owner).get("/inbox/count/").json() == {"count": 2}
-    assert shown(reviewer) == []
-    assert shown(reviewer, all=1) == [*mine, theirs]
+    assert shown(reviewer, all="") == []
+    assert shown(reviewer) == shown(reviewer, all=1) == [*mine, theirs]
+    assert client_of(reviewer).get("/inbox/count/").json() == {"count": 3}
+    assert shown(staff) == [*mine, theirs]
+    assert [waiting(staff)] == shown(staff)
     monkeypatch.setattr(inbox, "SHOWN", 1)
     assert "1 more will follow" in client_of(owner).get("/inbox/calls/").text
 
@@ -23,5 +26,12 @@ def test_the_inbox_holds_my_calls_and_for_a_reviewer_everyones(owner, other, rev
 def test_the_inbox_makes_a_fixed_number_of_queries(staff):
     client = client_of(staff)
     for _ in range(3):
-        assert (queries(client, "/inbox/"), queries(client, "/inbox/count/")) == (4, 3)
         waiting(staff)
+        assert (queries(client, "/inbox/"), queries(client, "/inbox/count/")) == (5, 3)
+
+
+def test_a_held_result_says_that_its_call_has_run(owner):
+    call = waiting(owner, "approval")
+    call.withheld, call.withheld_status = "The card was declined.", "failed"
+    call.save()
+    assert "The call has run, and it failed." in client_of(owner).get("/inbox/").text

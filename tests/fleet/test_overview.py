@@ -2,8 +2,10 @@ from datetime import timedelta
 
 from django.core.cache import cache
 from django.utils import timezone
+from django.utils.html import strip_tags
 
 from agentsite.dashboard.fleet import sums
+from runs_app.actions import runs
 from runs_app.models import Run, Worker
 from tests.fleet.rows import IN_PROCESS, client_of, ended, queries, queued
 
@@ -49,8 +51,8 @@ def test_a_run_that_has_not_ended_counts_whatever_its_age(owner, other):
 def test_a_bulk_action_does_what_it_may_and_says_what_it_left(owner, other, reviewer):
     mine, theirs, over = queued(owner), queued(other), ended(owner)
 
-    def bulk(user, verb, *runs):
-        return client_of(user).post("/overview/bulk/", {"verb": verb, "run": [run.id for run in runs]})
+    def bulk(user, verb, *ticked):
+        return client_of(user).post("/overview/bulk/", {"verb": verb, "run": [run.id for run in ticked]})
 
     assert "Only its owner and staff" in bulk(reviewer, "cancel", theirs).text
     words = bulk(owner, "cancel", mine, theirs, over).text
@@ -62,10 +64,27 @@ def test_a_bulk_action_does_what_it_may_and_says_what_it_left(owner, other, revi
     assert bulk(owner, "cancel").status_code == 400
 
 
+def test_ticking_a_queued_run_cancels_it_alone_and_the_notice_counts_what_went_with_a_running_one(owner):
+    first = queued(owner, title="Chores")
+    _, third, _ = (runs.send(first.session_id, runs.Order(text)) for text in ("Wash up", "Sweep", "Dust"))
+    client = client_of(owner)
+    assert all(text in client.get("/overview/now/").text for text in ("Wash up", "Sweep", "Dust"))
+
+    def cancel(run):
+        return strip_tags(client.post("/overview/bulk/", {"verb": "cancel", "run": [run.id]}).text).strip()
+
+    assert cancel(third) == "Cancelled 1 run."
+    assert [run.status for run in Run.objects.order_by("seq")] == ["queued", "queued", "cancelled", "queued"]
+    assert cancel(third) == "1 left as it was: It had ended already."
+    Run.objects.filter(id=first.id).update(status="waiting", ready=False)
+    assert cancel(first) == "Cancelled 1 run. That also cancelled 2 queued runs behind it."
+
+
 def test_the_overview_makes_a_fixed_number_of_queries(staff, owner):
     client = client_of(staff)
+    queued(owner), ended(owner, "failed", "model_error")
     for _ in range(2):
-        assert [queries(client, f"/overview/{part}") for part in ("", "?status=failed", "now/")] == [13, 13, 6]
+        assert [queries(client, f"/overview/{part}") for part in ("", "?status=failed", "now/")] == [18, 18, 7]
         for _ in range(3):
             queued(owner), ended(owner, "failed", "model_error")
 
@@ -79,7 +98,7 @@ def test_a_busy_site_sums_its_earlier_days_once_for_each_view_and_today_each_tim
         return client_of(user).get("/overview/period/", query).context["total"]
 
     try:
-        assert [queries(client_of(staff), "/overview/period/") for _ in range(2)] == [6, 4]
+        assert [queries(client_of(staff), "/overview/period/") for _ in range(2)] == [10, 6]
         ended(owner, cost=4, model_ms=300)
         for _ in range(2):
             assert [total(user).spent for user in (staff, owner, other)] == [7, 5, 2]

@@ -31,12 +31,25 @@ def test_forks_show_what_they_inherited_from_a_deleted_session(owner):
     assert {key: len(hits) for key, hits in found(owner, q="heirloom").items()} == dict.fromkeys(forks, 1)
 
 
+def test_all_of_a_sessions_matches_are_listed_with_their_time_and_branch(owner, other):
+    session = said(owner, *(f"word {number}" for number in range(5)))
+    sessions.rewind(session.id, session.snapshots.get(depth=4).id)
+    client, url = client_of(owner), f"/search/{session.id}/?q=word"
+    assert [hit.off_branch for hit in found(owner, q="word")[session.id]] == [False, False, True]
+    assert url in client.get("/search/?q=word").text
+    page = client.get(url)
+    assert [hit.pieces[-1][0] for hit in page.context["hits"]] == [" 4", " 3", " 2", " 1", " 0"]
+    assert [page.text.count(part) for part in ("5 matches", "<mark>", "<local-time", "Other branch")] == [1, 5, 5, 1]
+    assert client.get(f"/search/{session.id}/?q=%22").context["hits"] == []
+    assert client_of(other).get(url).status_code == 404
+
+
 def test_results_come_in_pages_of_a_fixed_number_of_queries(staff):
     first, client = said(staff, *["word"] * 5), client_of(staff)
-    assert queries(client, "/search/?q=word") == 5
+    assert queries(client, "/search/?q=word") == 6
     for _ in range(15):
         said(staff, "word")
-    assert queries(client, "/search/?q=word") == 5
+    assert queries(client, "/search/?q=word") == 6
     assert "?q=word&amp;page=2" in client.get("/search/?q=word").text
     assert {key: len(hits) for key, hits in found(staff, q="word", page=2).items()} == {first.id: 3}
 
