@@ -1,18 +1,23 @@
 """How two texts differ, line by line, within bounds on time and size. `parts/diff.html` draws it."""
 
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from difflib import SequenceMatcher
 from typing import Any, NamedTuple
+
+from rapidfuzz.distance import Indel, Levenshtein
 
 from sessions_app.text import clean
 
 MOST_BYTES = 500_000
-MOST_MATCHED = 1_000
+MOST_PAIRS = 15_000**2
+MOST_EDITS = 5_000
 MOST_SHOWN = 400
 LONGEST_LINE = 500
 CONTEXT = 3
+
+_LINE = re.compile(r".*\n|.+")
 
 
 class Line(NamedTuple):
@@ -57,15 +62,18 @@ def of_json(before: Any, after: Any) -> Diff:
 def of_text(before: str, after: str) -> Diff:
     if max(len(before), len(after)) > MOST_BYTES:
         return TOO_LARGE
-    lines = list(_lines(before.splitlines(keepends=True), after.splitlines(keepends=True))) if before != after else []
+    old, new = _LINE.findall(before), _LINE.findall(after)
+    if (matches := _matches(old, new)) is None:
+        return TOO_LARGE
+    lines = list(_lines(old, new, matches))
     added, removed = (sum(line.kind == kind for line in lines) for kind in ("added", "removed"))
     note = f"{len(lines) - MOST_SHOWN:,} more lines are not shown." if len(lines) > MOST_SHOWN else ""
     return Diff([line._replace(text=_shown(line.text)) for line in lines[:MOST_SHOWN]], added, removed, note)
 
 
-def _lines(old: list[str], new: list[str]) -> Iterator[Line]:
+def _lines(old: list[str], new: list[str], matches: list[tuple[int, int, int]]) -> Iterator[Line]:
     i = j = 0
-    for next_i, next_j, size in _matches(old, new):
+    for next_i, next_j, size in matches:
         yield from (Line("removed", n + 1, None, old[n]) for n in range(i, next_i))
         yield from (Line("added", None, n + 1, new[n]) for n in range(j, next_j))
         i, j = next_i + size, next_j + size
@@ -78,21 +86,20 @@ def _lines(old: list[str], new: list[str]) -> Iterator[Line]:
                 yield Line("gap")
 
 
-def _matches(old: list[str], new: list[str]) -> list[tuple[int, int, int]]:
-    """Runs of equal lines. Matching is quadratic or worse, so a long changed middle counts as replaced."""
-    start = _shared(old, new)
-    end = _shared(old[start:][::-1], new[start:][::-1])
-    a, b = old[start : len(old) - end], new[start : len(new) - end]
-    inner = SequenceMatcher(None, a, b).get_matching_blocks()[:-1] if len(a) * len(b) <= MOST_MATCHED**2 else []
-    return [
-        (0, 0, start),
-        *((start + i, start + j, size) for i, j, size in inner),
-        (start + len(a), start + len(b), end),
-    ]
+def _matches(old: list[str], new: list[str]) -> list[tuple[int, int, int]] | None:
+    """Find the runs of equal lines, and end with an empty one. None if that would take too long.
 
-
-def _shared(old: list[str], new: list[str]) -> int:
-    return next((n for n, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), min(len(old), len(new)))
+    Indel gives the shortest diff, but takes a bit of memory for each pair of lines. Levenshtein takes little.
+    """
+    numbers = {line: number for number, line in enumerate({*old, *new})}
+    a, b = [numbers[line] for line in old], [numbers[line] for line in new]
+    if len(a) * len(b) <= MOST_PAIRS:
+        edits = Indel.editops(a, b)
+    elif (distance := Levenshtein.distance(a, b, score_cutoff=MOST_EDITS)) <= MOST_EDITS:
+        edits = Levenshtein.editops(a, b, score_hint=distance)
+    else:
+        return None
+    return [(block.a, block.b, block.size) for block in edits.as_matching_blocks()]
 
 
 def _shown(text: str) -> str:

@@ -17,6 +17,7 @@ from sessions_app.text import clean
 
 PAGE = 30
 OPENING = 120
+ORDER = ("-updated_at", "-id")
 
 
 def context(user: User, query: QueryDict) -> dict[str, Any]:
@@ -26,7 +27,7 @@ def context(user: User, query: QueryDict) -> dict[str, Any]:
     found: QuerySet[Session] = Session.objects.readable_by(user) if everyone else Session.objects.filter(owner=user)
     found = found.exclude(source=Session.Source.SUBAGENT)
     found = search.sessions(found, words, reach(query, PAGE)) if words else found
-    page = page_of(described(found).order_by("-created_at", "-id"), query, PAGE)
+    page = page_of(described(found).order_by(*ORDER), query, PAGE)
     kept = {name: value for name, value in (("q", words), ("all", int(everyone))) if value}
     return {
         "sessions": page.rows,

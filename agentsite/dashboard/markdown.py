@@ -15,6 +15,8 @@ from pygments import token as kinds
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import get_all_lexers, get_lexer_by_name
 
+from agentsite.dashboard import formulas
+
 MAX_MARKDOWN = 100_000
 MAX_HIGHLIGHTED = 20_000
 MAX_HIGHLIGHTED_LINE = 500
@@ -28,8 +30,10 @@ _CLEANER = nh3.Cleaner(
     tags={
         *("p", "br", "hr", "blockquote", "ul", "ol", "li", "h1", "h2", "h3", "h4", "h5", "h6", "a", "em", "strong"),
         *("s", "code", "pre", "div", "span", "button", "table", "thead", "tbody", "tr", "th", "td"),
+        *formulas.TAGS,
     },
-    attributes={"*": {"class"}, "a": {"href", "title"}, "ol": {"start"}, "button": {"type"}, "pre": {"tabindex"}},
+    attributes={"*": {"class"}, "a": {"href", "title"}, "ol": {"start"}, "button": {"type"}, "pre": {"tabindex"}}
+    | formulas.ATTRIBUTES,
     set_tag_attribute_values={"a": {"target": "_blank"}},
     link_rel="noopener noreferrer nofollow",
     url_schemes={"http", "https", "mailto"},
@@ -93,7 +97,7 @@ def _cell(renderer: Any, tokens: Sequence[Token], index: int, options: Any, env:
 
 
 def _parser() -> MarkdownIt:
-    parser = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable("strikethrough")
+    parser = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable("strikethrough").use(formulas.plugin)
     rules = {"fence": _code_block, "code_block": _code_block, "image": _image_as_link}
     for name, rule in (rules | {"th_open": _cell, "td_open": _cell}).items():
         parser.add_render_rule(name, rule)

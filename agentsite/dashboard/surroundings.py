@@ -35,14 +35,15 @@ def rights(user: User, session: Session) -> dict[str, Any]:
 def context(user: User, session: Session) -> dict[str, Any]:
     line = list(session.runs.filter(ended_at=None).select_related("prompt").order_by("seq"))
     has_later = session.status == Session.Status.IDLE and tree.snapshots(session).filter(parent=session.head).exists()
+    model = session.setup.model_in_effect
     return rights(user, session) | {
         "line": line,
         "stopping": any(run.status == Run.Status.CANCELLING for run in line),
         "unstarted": list(_unstarted(session)),
         "has_later": has_later,
-        "model": session.setup.model_in_effect,
-        "model_names": list(LanguageModel.objects.values_list("name", flat=True)),
-        "agent_names": list(Agent.objects.values_list("name", flat=True)),
+        "model": model,
+        "model_names": list(LanguageModel.objects.active(keep=model.pk).values_list("name", flat=True)),
+        "agent_names": list(Agent.objects.active(keep=session.setup.agent_id).values_list("name", flat=True)),
     }
 
 

@@ -44,6 +44,11 @@ def csrf_cookie_name() -> str:
     return str(settings.CSRF_COOKIE_NAME)
 
 
+@register.simple_tag
+def attachment_bytes() -> str:
+    return str(settings.AGENTSITE_MAX_ATTACHMENT_BYTES)
+
+
 @register.filter
 def moment(when: datetime) -> SafeString:
     """The browser rewrites it in its own time zone."""

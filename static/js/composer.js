@@ -1,5 +1,6 @@
 // The box empties as soon as a text is sent, but the text stays in the tab's storage until the server has it.
 // Each text has its own idempotency key, so sending it again after a lost reply adds nothing.
+import { hasAttachments } from "./attachments.js";
 import { succeeded } from "./requests.js";
 
 const form = document.querySelector("form[data-draft]");
@@ -22,7 +23,7 @@ function compose(form, box, storageKey) {
 
   function putBack(oldKey, text) {
     key = box.value ? newKey() : oldKey;
-    box.value = box.value ? `${text}\n\n${box.value}` : text;
+    box.value = [text, box.value].filter(Boolean).join("\n\n");
   }
 
   for (const [oldKey, text] of JSON.parse(sessionStorage.getItem(storageKey) ?? "[]").reverse()) {
@@ -42,7 +43,7 @@ function compose(form, box, storageKey) {
   });
 
   form.addEventListener("htmx:config:request", (event) => {
-    if (!box.value.trim()) return event.preventDefault();
+    if (!box.value.trim() && !hasAttachments()) return event.preventDefault();
     event.detail.ctx.request.body.set("key", key);
     sending.set(key, box.value);
     [key, box.value] = [newKey(), ""];

@@ -1,11 +1,13 @@
 // The controls of a session's page.
 import { succeeded } from "./requests.js";
+import "./busy.js";
+import "./editing.js";
 import "./output.js";
 import "./scrolling.js";
 import "./selection.js";
 
 const COPIED_MS = 1500;
-const ownText = (button) => button.closest(".step").querySelector(".bubble").textContent;
+const ownText = (button) => button.closest(".step").querySelector(".bubble")?.textContent ?? "";
 
 async function copy(button, text) {
   if (navigator.clipboard) {
@@ -21,9 +23,9 @@ async function copy(button, text) {
   setTimeout(() => button.classList.remove("copied"), COPIED_MS);
 }
 
-function openDialog(id, values) {
-  const dialog = document.getElementById(id);
-  for (const [name, value] of Object.entries(values)) dialog.querySelector(`[name=${name}]`).value = value;
+function openRename(title) {
+  const dialog = document.getElementById("rename");
+  dialog.querySelector("[name=title]").value = title;
   dialog.querySelector("[data-error]").hidden = true;
   dialog.showModal();
 }
@@ -34,14 +36,7 @@ document.addEventListener("click", ({ target }) => {
   const { dataset } = button;
   if (button.matches(".copy-code")) copy(button, button.closest(".code").querySelector("pre").textContent);
   if ("copy" in dataset) copy(button, dataset.copy || ownText(button));
-  if ("rename" in dataset) openDialog("rename", { title: dataset.rename });
-  if ("edit" in dataset) {
-    const resumed = document.querySelector("#edit [name=snapshot]").value === dataset.edit;
-    const paths = [...button.closest(".step").querySelectorAll(".chip")].map((chip) => chip.dataset.path);
-    const field = (value) => Object.assign(document.createElement("input"), { type: "hidden", name: "attachments", value });
-    document.querySelector("#edit [data-kept]").replaceChildren(...paths.map(field));
-    openDialog("edit", resumed ? {} : { snapshot: dataset.edit, input: ownText(button) });
-  }
+  if ("rename" in dataset) openRename(dataset.rename);
 });
 
 // A select that was touched ignores its `selected` attributes, so it is told what the session now uses.
@@ -52,7 +47,6 @@ for (const picker of document.querySelectorAll("select[data-chosen]")) {
 }
 
 document.addEventListener("htmx:finally:request", ({ detail: { ctx } }) => {
-  if (ctx.sourceElement.matches("#edit form") && succeeded(ctx)) ctx.sourceElement.elements.snapshot.value = "";
   // A page that reads the history would not show where the session has gone.
   const moves = /\/(rewind|resend|retry|compact)\/$/.test(ctx.request.action);
   if (moves && succeeded(ctx) && document.querySelector("[data-reading]")) location.search = "";

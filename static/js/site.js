@@ -12,6 +12,7 @@ function closeMenus(except) {
 
 document.addEventListener("click", ({ target }) => {
   closeMenus(target.closest(".menu.options") ?? target.closest("summary")?.parentElement);
+  target.closest("a, button")?.closest(".overflow:popover-open")?.hidePopover();
   target.closest("[data-close]")?.closest("dialog").close();
 });
 

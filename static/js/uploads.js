@@ -1,16 +1,16 @@
-// Files reach the workspace from a picker or a drop. Those dropped on the composer are attached as well.
-import { attach } from "./attachments.js";
+// Files reach the workspace from a picker or a drop. Those dropped on the composer go with the next message instead.
+import { attachFiles } from "./attachments.js";
 import { succeeded } from "./requests.js";
 
 const form = document.getElementById("upload");
 const session = document.getElementById("session");
 const carriesFiles = (event) => event.dataTransfer.types.includes("Files");
 
-async function upload(found, attaching) {
-  const folder = attaching ? "attachments" : document.querySelector(".trail a:last-child")?.dataset.folder;
+async function upload(found) {
+  const folder = document.querySelector(".trail a:last-child")?.dataset.folder;
   const manifest = found.map(([path, file]) => [folder ? `${folder}/${path}` : path, file.size]);
   const values = { manifest: JSON.stringify(manifest), data: new Blob(found.map(([, file]) => file)) };
-  await htmx.ajax("POST", form.getAttribute("hx-post"), { source: form, values, attaching });
+  await htmx.ajax("POST", form.getAttribute("hx-post"), { source: form, values });
 }
 
 async function walk(entry) {
@@ -37,13 +37,11 @@ if (form) {
   form.addEventListener("change", ({ target }) => {
     const found = [...target.files].map((file) => [file.webkitRelativePath || file.name, file]);
     target.value = "";
-    upload(found, target.id === "pick-attachments");
+    upload(found);
   });
 
   form.addEventListener("htmx:finally:request", ({ detail: { ctx } }) => {
-    if (!succeeded(ctx)) return;
-    if (ctx.attaching) attach(JSON.parse(ctx.values.manifest).map(([path]) => path));
-    else htmx.trigger(form, "workspace:uploaded");
+    if (succeeded(ctx)) htmx.trigger(form, "workspace:uploaded");
   });
 
   session.addEventListener("dragover", (event) => {
@@ -59,6 +57,7 @@ if (form) {
     event.preventDefault();
     delete session.dataset.drop;
     const items = [...event.dataTransfer.items].filter((item) => item.kind === "file");
-    upload((await Promise.all(items.map(dropped))).flat(), Boolean(event.target.closest(".composer")));
+    const take = event.target.closest(".composer") ? attachFiles : upload;
+    take((await Promise.all(items.map(dropped))).flat());
   });
 }

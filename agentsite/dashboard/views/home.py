@@ -18,10 +18,10 @@ from sessions_app.models.session import may_review
 
 @page
 def home(request: Request) -> HttpResponse:
-    known = list(LanguageModel.objects.all())
+    known = list(LanguageModel.objects.active())
     if not known:
         return render(request, "models/first.html", models.choices())
-    agents = list(Agent.objects.select_related("model").order_by("id"))
+    agents = list(Agent.objects.active().select_related("model").order_by("id"))
     context = {
         "models": known,
         "agents": agents,

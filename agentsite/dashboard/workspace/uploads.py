@@ -3,22 +3,26 @@
 As parts of their own they would lose their folders, and each would hold a temporary file open.
 """
 
-from typing import Any
-
 import pydantic
 from django.conf import settings
 from django.core.exceptions import ValidationError
-from django.core.files.uploadedfile import UploadedFile
+from django.http import HttpRequest
 
+from runs_app.uploads import Upload
 from sessions_app.errors import TooLarge
-from sessions_app.files import Content
 
 _MANIFEST = pydantic.TypeAdapter(list[tuple[str, pydantic.NonNegativeInt]])
 
 
-def unpack(manifest: str, data: "UploadedFile[Any] | None") -> dict[str, Content]:
+def attached(request: HttpRequest) -> list[Upload]:
+    """The new files that came with a message."""
+    return unpack(request) if "manifest" in request.POST else []
+
+
+def unpack(request: HttpRequest) -> list[Upload]:
+    data = request.FILES.get("data")
     try:
-        entries = _MANIFEST.validate_json(manifest)
+        entries = _MANIFEST.validate_json(request.POST.get("manifest", ""))
     except pydantic.ValidationError:
         raise ValidationError("The upload has no readable list of its files.") from None
     if not entries:
@@ -28,4 +32,4 @@ def unpack(manifest: str, data: "UploadedFile[Any] | None") -> dict[str, Content
         raise ValidationError("The upload is incomplete, and nothing was stored. Try again.")
     if size > (limit := settings.AGENTSITE_MAX_WORKSPACE_BYTES):
         raise TooLarge("workspace_too_large", f"The upload has {size:,} bytes; a workspace may hold {limit:,}.")
-    return {path: Content(data.read(size)) for path, size in entries}
+    return [Upload(path, data.read(size)) for path, size in entries]

@@ -79,7 +79,7 @@ def download_all(request: Request, session_id: str) -> StreamingHttpResponse:
 def diff(request: Request, session_id: str) -> HttpResponse:
     session, snapshot = _place(request, session_id)
     before = files.listing(snapshot.parent.files_id if snapshot.parent else None)
-    shown, left_out = changes.between(before, files.listing(snapshot.files_id))
+    shown, left_out = changes.between(before, files.listing(snapshot.files_id), _asked(request, "past"))
     context = {"session": session, "snapshot": snapshot, "changes": shown, "left_out": left_out}
     return render(request, "workspace/diff.html", context)
 
@@ -87,7 +87,7 @@ def diff(request: Request, session_id: str) -> HttpResponse:
 @action
 def upload(request: Request, session_id: str) -> None:
     require(may_write, request, session_id)
-    sessions.put_files(session_id, uploads.unpack(request.POST.get("manifest", ""), request.FILES.get("data")))
+    sessions.put_files(session_id, {each.path: files.Content(each.data) for each in uploads.unpack(request)})
 
 
 def _asked(request: Request, name: str) -> str:
