@@ -34,6 +34,11 @@ class Outputs:
             self._shown[call_id] = before + text
             self._publish(call_id, len(before), text)
 
+    def shown(self) -> dict[str, str]:
+        """What each unfinished call has shown so far, by its id."""
+        with self._lock:
+            return {call_id: text for call_id, text in self._shown.items() if text}
+
     def show_again(self) -> None:
         with self._lock:
             for call_id, text in self._shown.items():
