@@ -12,7 +12,7 @@ from tests.support.probes import FOLDER_VARIABLE
 from tests.support.processes import LOGS
 from tests.support.requirements import lack, require
 from tests.support.servers import Postgres
-from tests.support.site import clean_environment
+from tests.support.site import NO_CLOUD_IDENTITY, clean_environment
 
 pytest_plugins = ["tests.support.browser", "tests.support.fixtures"]
 
@@ -40,6 +40,7 @@ def pytest_configure(config):
     config.add_cleanup(stack.close)
     for name in os.environ.keys() - clean_environment().keys():
         del os.environ[name]
+    os.environ.update(NO_CLOUD_IDENTITY)
     for name in ("AGENTSITE_HOME", FOLDER_VARIABLE):
         os.environ[name] = stack.enter_context(tempfile.TemporaryDirectory(prefix="agentsite-test-"))
     runs_tests = hasattr(config, "workerinput") or not config.getoption("numprocesses")
@@ -61,6 +62,9 @@ def pytest_collection_modifyitems(config, items):
             item.add_marker(MARKER_OF_FIXTURE[fixture])
         if config.getoption("database") == "postgres" and uses_chosen_database(item):
             item.add_marker("postgres")
+    if "real_model" not in config.getoption("markexpr"):
+        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("real_model")])
+        items[:] = [item for item in items if not item.get_closest_marker("real_model")]
     if config.getoption("second_pass"):
         kept = set(filter(is_worth_repeating, items))
         config.hook.pytest_deselected(items=[item for item in items if item not in kept])

@@ -26,13 +26,24 @@ TOOLS = [
 ]
 PRIVATE = re.compile(
     r"(AGENTSITE(?!_TEST_)|DJANGO|CELERY|OPENAI|ANTHROPIC|GOOGLE|GEMINI|OPENROUTER|OLLAMA)_.*|.*_API_KEY|(DATABASE|REDIS)_URL"
+    r"|(AWS|AZURE)_.*"
     r"|PYTHONDONTWRITEBYTECODE"  # With it, every process that a test starts would compile all its libraries anew.
 )
+# The clouds' SDKs would otherwise look for credentials in the developer's files, and at a metadata address.
+NO_CLOUD_IDENTITY = {
+    "AWS_CONFIG_FILE": os.devnull,
+    "AWS_EC2_METADATA_DISABLED": "true",
+    "AWS_SHARED_CREDENTIALS_FILE": os.devnull,
+    "BOTO_CONFIG": os.devnull,
+    "CLOUDSDK_CONFIG": os.devnull,
+    "NO_GCE_CHECK": "true",
+}
 
 
 def clean_environment():
     """This process's environment, without the developer's own keys, databases and settings."""
-    return {name: value for name, value in os.environ.items() if name == FOLDER_VARIABLE or not PRIVATE.fullmatch(name)}
+    kept = {name: value for name, value in os.environ.items() if name == FOLDER_VARIABLE or not PRIVATE.fullmatch(name)}
+    return kept | NO_CLOUD_IDENTITY
 
 
 class Site:
