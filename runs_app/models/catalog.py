@@ -334,6 +334,7 @@ class Setup(models.Model):
         LanguageModel, models.PROTECT, null=True, related_name="setups", help_text="Empty: the agent's."
     )
     ignore_rules = models.BooleanField(default=False, help_text="Leave the workspace's AGENTS.md unread.")
+    inherited_approvals = models.JSONField(default=list, help_text="The `approvals` of the agents above a subagent.")
     mined_seq = models.PositiveBigIntegerField(default=0, help_text="The last event that was read for memories.")
 
     def __str__(self) -> str:
