@@ -15,6 +15,7 @@ from sessions_app import blobs, files
 from sessions_app.changes import Change
 from sessions_app.errors import TooLarge
 from sessions_app.models import Blob, Session, Snapshot
+from sessions_app.workspace import Workspace
 
 
 @dataclass(frozen=True, repr=False)
@@ -34,7 +35,7 @@ def describe(session: Session, attached: Sequence[str | Upload]) -> list[dict[st
         return attachments.describe(session, [str(path) for path in attached])
     listing = files.listing((session.draft or session.head).files_id)
     taken = _promised(session) | {path: file.digest for path, file in listing.items()}
-    digests = iter(blobs.hold(session.id, [upload.data for upload in uploads]))
+    digests = iter(blobs.hold(session.id, [upload.data for upload in uploads], lasting=True))
     found = {}
     try:
         for each in attached:
@@ -64,7 +65,7 @@ def add_to_workspace(change: Change, snapshot: Snapshot, parts: Sequence[Mapping
         if part["path"] not in listing and part["digest"] in stored
     }
     with suppress(TooLarge, ValueError):
-        files.link(change, snapshot, missing, listing)
+        files.link(change, snapshot, missing, Workspace(listing))
     files.keep(snapshot, digests)
 
 

@@ -1,24 +1,24 @@
 """Every write to a session happens inside `changing`: one lock, one transaction, and the events that tell of it."""
 
-import threading
+import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
 from django.db import connection, transaction
 from django.utils import timezone
 
-from sessions_app import index, live, shapes, statements
+from sessions_app import index, live, shapes, statements, threads
 from sessions_app.models import Event, Session
 
 # Called inside the transaction with each batch of new events, so that what follows from an event is stored with it.
 subscribers: list[Callable[[Session, list[shapes.Frame]], None]] = []
 
 _LOCKED = statements.Prepared(
-    lambda pk: Session.objects.select_for_update(no_key=True).defer("metadata").filter(pk=pk), str
+    lambda pk: Session.with_imports.select_for_update(no_key=True).defer("metadata").filter(pk=pk), str
 )
-_sqlite_writer = threading.RLock()
+SLICE_SECONDS = 0.05
 
 
 class Change:
@@ -57,7 +57,7 @@ class Change:
         changed = session.save_changes()
         if created or "title" in changed:
             index.set_title(session.id, session.title, replace=not created)
-        if created or "title" in changed or "status" in changed:
+        if created or not {"title", "status", "importing"}.isdisjoint(changed):
             tell_owner(session)
 
 
@@ -76,11 +76,29 @@ def changing(session_id: str) -> Iterator[Change]:
 @contextmanager
 def writing() -> Iterator[None]:
     """A transaction. On SQLite, whose own lock is polled with ever longer sleeps, this process's threads queue."""
-    queue: AbstractContextManager[Any] = nullcontext()
-    if connection.vendor == "sqlite" and not connection.in_atomic_block:
-        queue = _sqlite_writer
-    with queue, transaction.atomic():
+    with threads.write_lock(), transaction.atomic():
         yield
+
+
+@contextmanager
+def taking_turns() -> Iterator[None]:
+    """Pause after one transaction of many. SQLite has one writer and no queue, so others would not get the lock."""
+    began = time.monotonic()
+    yield
+    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+        time.sleep(time.monotonic() - began)
+
+
+def in_slices(steps: Iterator[None]) -> None:
+    """Do long work in short transactions. The generator yields wherever what it has done so far may be committed."""
+    while True:
+        with taking_turns(), writing():
+            deadline = time.monotonic() + SLICE_SECONDS
+            for _ in steps:
+                if time.monotonic() > deadline:
+                    break
+            else:
+                return
 
 
 def tell(group: str, message: dict[str, Any]) -> None:

@@ -3,33 +3,31 @@
 import posixpath
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from pathlib import PurePosixPath
+from contextlib import contextmanager
 from typing import NamedTuple
 
-from django.conf import settings
-
-from sessions_app import blobs, tree
+from sessions_app import blobs, manifests, statements, tree
 from sessions_app.changes import Change
-from sessions_app.errors import TooLarge
+from sessions_app.manifests import File as File
 from sessions_app.models import Blob, FileChange, FileSet, Snapshot
+from sessions_app.workspace import Workspace
 
 KEPT = "/kept/"
 
-_EMPTY = {"depth": 0, "count": 0, "size": 0}
+_FILE_SET = statements.Prepared(lambda pk: FileSet.objects.filter(id=pk), str)
 _UNFIT = re.compile(r"[\x00-\x1f\x7f\\\ud800-\udfff]")
 
 
-class File(NamedTuple):
-    digest: str
-    size: int
-    executable: bool
-
-
 class Content(NamedTuple):
-    """What to write. Without a word on `executable`, a file stays as it was."""
+    """What to write. Without a word on `executable`, a file stays as it was.
+
+    With `digest` and `size`, `blobs.hold` has stored the content, and `data` is empty.
+    """
 
     data: bytes
     executable: bool | None = None
+    digest: str = ""
+    size: int = 0
 
 
 Edits = Mapping[str, Content | None]
@@ -51,14 +49,31 @@ def normalize(path: str) -> str:
 
 def listing(file_set_id: str | None, paths: Iterable[str] | None = None) -> dict[str, File]:
     """A workspace's files by path, sorted; or just those among `paths`."""
-    if file_set_id is None:
+    if file_set_id is None or (file_set := _FILE_SET.first(file_set_id)) is None:
         return {}
-    changes = FileChange.objects.filter(file_set__in=tree.lineage(FileSet, file_set_id))
+    found = manifests.decode(blobs.read(file_set.manifest_id)) if file_set.manifest_id else {}
+    wanted = None if paths is None else set(paths)
+    if file_set.backlog:
+        for path, file in changes(file_set.id, file_set.replay_from, wanted).items():
+            if file:
+                found[path] = file
+            else:
+                found.pop(path, None)
+    return {path: found[path] for path in sorted(found if wanted is None else wanted & found.keys())}
+
+
+def changes(file_set_id: str, from_depth: int, paths: Iterable[str] | None = None) -> dict[str, File | None]:
+    """What a file set and its ancestors from that depth on did: each path's last file, or None if it was removed."""
+    rows = FileChange.objects.filter(file_set__in=tree.lineage(FileSet, file_set_id, from_depth))
     if paths is not None:
-        changes = changes.filter(path__in=paths)
-    rows = changes.order_by("file_set__depth").values_list("path", "blob", "size", "executable")
-    latest = {path: File(digest, size, executable) if digest else None for path, digest, size, executable in rows}
-    return {path: file for path, file in sorted(latest.items()) if file}
+        rows = rows.filter(path__in=paths)
+    return {
+        path: File(digest, size, executable) if digest else None
+        for path, digest, size, executable in rows.order_by("file_set__depth").values_list(
+            "path", "blob", "size", "executable"
+        )
+        if not path.startswith(KEPT)
+    }
 
 
 def find(file_set_id: str | None, path: str) -> File | None:
@@ -67,16 +82,7 @@ def find(file_set_id: str | None, path: str) -> File | None:
 
 def batches(files: Mapping[str, File]) -> Iterator[dict[str, File]]:
     """Split files into groups that are small enough to read at once."""
-    batch: dict[str, File] = {}
-    size = 0
-    for path, file in files.items():
-        if batch and (len(batch) == 500 or size + file.size > 8 * 2**20):
-            yield batch
-            batch, size = {}, 0
-        batch[path] = file
-        size += file.size
-    if batch:
-        yield batch
+    return map(dict, blobs.batches(files.items(), lambda item: item[1].size))
 
 
 def differences(before: Mapping[str, File], after: Mapping[str, File]) -> dict[str, File | None]:
@@ -86,6 +92,23 @@ def differences(before: Mapping[str, File], after: Mapping[str, File]) -> dict[s
     }
 
 
+@contextmanager
+def staged(session_id: str, contents: Mapping[str, Content]) -> Iterator[Edits]:
+    """Store large contents before the transaction that `edit`s them in. If the block raises, they are freed."""
+    if len(contents) <= 100 and sum(len(content.data) for content in contents.values()) <= 2**20:
+        yield contents
+        return
+    holds = blobs.add_holds(session_id, (content.data for content in contents.values()))
+    try:
+        yield {
+            path: Content(b"", content.executable, hold.blob_id, len(content.data))
+            for (path, content), hold in zip(contents.items(), holds, strict=True)
+        }
+    except Exception:
+        blobs.drop_holds(holds)
+        raise
+
+
 def edit(change: Change, snapshot: Snapshot, edits: Edits) -> None:
     """Write and remove files in a snapshot that this transaction made or that is still open.
 
@@ -93,73 +116,65 @@ def edit(change: Change, snapshot: Snapshot, edits: Edits) -> None:
     """
     before = listing(snapshot.files_id)
     wanted = {path: content and _describe(content, before.get(path)) for path, content in edits.items()}
-    changed = link(change, snapshot, wanted, before)
-    blobs.store(content.data for path in changed if (content := edits[path]))
+    changed = _write(change, snapshot, wanted, Workspace(before))
+    blobs.store(content.data for path in changed if (content := edits[path]) and not content.digest)
+    if held := [content.digest for content in edits.values() if content and content.digest]:
+        blobs.release(snapshot.session_id, held)
 
 
 def link(
-    change: Change, snapshot: Snapshot, wanted: Mapping[str, File | None], before: dict[str, File] | None = None
+    change: Change, snapshot: Snapshot, wanted: Mapping[str, File | None], workspace: Workspace | None = None
 ) -> list[str]:
-    """Like `edit`, for contents that this transaction stores by itself. Returns the paths that changed."""
-    before = listing(snapshot.files_id) if before is None else before
-    changed = {path: file for path, file in wanted.items() if file != before.get(path)}
-    if not changed:
-        return []
-    after = {path: file for path, file in (before | changed).items() if file}
-    size = _check(after, [path for path, file in changed.items() if file])
-    depth = snapshot.files.depth + 1 if snapshot.files else 0
-    snapshot.files = FileSet.objects.create(parent_id=snapshot.files_id, depth=depth, count=len(after), size=size)
-    rows = []
+    """Like `edit`, for contents that are stored already. Returns the paths that changed.
+
+    A caller that has the snapshot's `workspace` saves reading it, and finds it changed likewise.
+    """
+    changed = _write(change, snapshot, wanted, workspace or Workspace(listing(snapshot.files_id)))
+    blobs.release(snapshot.session_id, (file.digest for file in wanted.values() if file))
+    return changed
+
+
+def keep(snapshot: Snapshot, digests: Iterable[str], workspace: Workspace | None = None) -> None:
+    """Make contents that a message names last as long as its snapshot, though no file holds them.
+
+    They are written under a path that no file can have and no listing shows, so they are shared and freed as files are.
+    """
+    if not (wanted := set(digests)):
+        return
+    workspace = workspace or Workspace(listing(snapshot.files_id))
+    loose = wanted - {file.digest for file in workspace.files.values()}
+    if stored := list(Blob.objects.filter(digest__in=loose).values_list("digest", flat=True)):
+        _add_file_set(snapshot, {KEPT + key: File(key, 0, executable=False) for key in stored}, workspace)
+    blobs.release(snapshot.session_id, wanted)
+
+
+def _write(change: Change, snapshot: Snapshot, wanted: Mapping[str, File | None], workspace: Workspace) -> list[str]:
+    if changed := workspace.apply(wanted):
+        _add_file_set(snapshot, changed, workspace)
     for path, file in changed.items():
-        fields = {"blob_id": file.digest, "size": file.size, "executable": file.executable} if file else {}
-        rows.append(FileChange(file_set=snapshot.files, path=path, **fields))
         change.emit("file.changed", {"path": path, "size": file.size if file else None}, snapshot.run_id)
-    FileChange.objects.bulk_create(rows)
-    snapshot.save_changes()
     return list(changed)
 
 
-def keep(snapshot: Snapshot, digests: Iterable[str]) -> None:
-    """Make contents that a message names last as long as its snapshot, though no file on its branch ever held them.
-
-    They are written and removed again under a path that no file can have, so they are shared and freed as files are.
-    """
-    loose = set(digests)
-    if loose and snapshot.files_id:
-        held = FileChange.objects.filter(file_set__in=tree.lineage(FileSet, snapshot.files_id), blob__in=loose)
-        loose -= set(held.values_list("blob", flat=True))
-    if not (loose := set(Blob.objects.filter(digest__in=loose).values_list("digest", flat=True))):
-        return
-    for removed in (False, True):
-        below = snapshot.files
-        figures = {"depth": below.depth + 1, "count": below.count, "size": below.size} if below else _EMPTY
-        snapshot.files = FileSet.objects.create(parent=below, **figures)
-        FileChange.objects.bulk_create(
-            FileChange(file_set=snapshot.files, path=KEPT + key, blob_id=None if removed else key) for key in loose
-        )
+def _add_file_set(snapshot: Snapshot, changed: Mapping[str, File | None], after: Workspace) -> None:
+    new = FileSet(depth=0, count=len(after.files), size=after.size, backlog=len(changed))
+    if parent := statements.follow(snapshot, "files"):
+        new.parent_id, new.depth, new.backlog = parent.id, parent.depth + 1, parent.backlog + len(changed)
+        new.manifest_id, new.replay_from = parent.manifest_id, parent.replay_from
+    if manifests.is_due(new.backlog, new.count):
+        [new.manifest_id] = blobs.store([manifests.encode(after.files)])
+        new.replay_from, new.backlog = new.depth + 1, 0
+    snapshot.files = new.insert()
+    rows = []
+    for path, file in changed.items():
+        fields = {"blob_id": file.digest, "size": file.size, "executable": file.executable} if file else {}
+        rows.append(FileChange(file_set_id=new.id, path=path, **fields))
+    statements.insert(rows)
     snapshot.save_changes()
 
 
 def _describe(content: Content, old: File | None) -> File:
     executable = bool(old and old.executable) if content.executable is None else content.executable
+    if content.digest:
+        return File(content.digest, content.size, executable)
     return File(blobs.digest(content.data), len(content.data), executable)
-
-
-def _check(files: dict[str, File], written: list[str]) -> int:
-    """Return the workspace's size, if it is within the limits and could lie on a disk."""
-    for path in written:
-        if files[path].size > (limit := settings.AGENTSITE_MAX_FILE_BYTES):
-            raise TooLarge("file_too_large", f"{path} has {files[path].size:,} bytes; a file may have {limit:,}.")
-    if len(files) > (limit := settings.AGENTSITE_MAX_FILES):
-        raise TooLarge("too_many_files", f"The workspace would hold {len(files):,} files; it may hold {limit:,}.")
-    size = sum(file.size for file in files.values())
-    if size > (limit := settings.AGENTSITE_MAX_WORKSPACE_BYTES):
-        raise TooLarge("workspace_too_large", f"The workspace would hold {size:,} bytes; it may hold {limit:,}.")
-    folders = {str(up) for folder in {posixpath.dirname(path) for path in files} for up in _and_parents(folder)}
-    if clash := folders & files.keys():
-        raise ValueError(f"{min(clash)!r} cannot be both a file and a folder.")
-    return size
-
-
-def _and_parents(folder: str) -> list[PurePosixPath]:
-    return [PurePosixPath(folder), *PurePosixPath(folder).parents]

@@ -3,49 +3,84 @@
 A message is filed under its id, and a title under the negative of its row's.
 """
 
+import logging
 from bisect import bisect_right
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from itertools import accumulate
 from typing import Any
 
-from django.db import connection
+from django.db import connection, transaction
 from django.db.models import QuerySet
 from django.db.models.expressions import RawSQL
 
-from sessions_app import words
-from sessions_app.models import Title
+from sessions_app import threads, words
+from sessions_app.models import LongMessage, Message, Title
+
+logger = logging.getLogger(__name__)
 
 TABLE = "sessions_app_index"
 MOST_BYTES = 1_000_000  # What a tsvector can hold, with four more for each term.
+LONG = 60_000  # Characters whose words can be found without holding up other writers.
+
+_background = ThreadPoolExecutor(1, "index")
 
 
-def add(key: int, text: str) -> None:
-    if not (terms := _terms(text)):
+def add_message(message: Message) -> None:
+    """Index a new message. Of a long one that is its start and its end, and the rest follows after the commit."""
+    if len(text := message.text) <= LONG:
+        _add(message.pk, _terms(text))
         return
-    with connection.cursor() as cursor:
-        if connection.vendor == "sqlite":
-            cursor.execute(f"INSERT INTO {TABLE} (rowid, terms) VALUES (%s, %s)", [key, " ".join(terms)])
-        else:
-            cursor.execute(f"INSERT INTO {TABLE} VALUES (%s, array_to_tsvector(%s::text[]))", [key, terms])
+    terms = _terms(f"{text[: LONG // 2]} {text[-LONG // 2 :]}")
+    _add(message.pk, terms)
+    LongMessage.objects.create(message=message, terms=" ".join(terms))
+    transaction.on_commit(catch_up_soon)
 
 
-def remove(entries: Iterable[tuple[int, str]]) -> None:
-    """Each key comes with the text that it was added with, which FTS5 needs in order to forget it."""
-    with connection.cursor() as cursor:
-        if connection.vendor == "sqlite":
-            rows = [(key, " ".join(terms)) for key, text in entries if (terms := _terms(text))]
-            cursor.executemany(f"INSERT INTO {TABLE} ({TABLE}, rowid, terms) VALUES ('delete', %s, %s)", rows)
-        else:
-            cursor.execute(f"DELETE FROM {TABLE} WHERE rowid = ANY(%s)", [[key for key, _ in entries]])
+def catch_up_soon() -> None:
+    """Have a thread call `catch_up`."""
+
+    def job() -> None:
+        try:
+            catch_up()
+        except Exception:
+            logger.exception("A long message could not be indexed, and will be tried again")
+        finally:
+            connection.close()
+
+    _background.submit(job)
+
+
+def catch_up() -> None:
+    """Index the whole of each long message that is not yet. Its words are found before the transaction begins."""
+    pending = LongMessage.objects.filter(complete=False)
+    while row := pending.select_related("message").first():
+        terms = _fitting(list(words.terms_in_pieces(row.message.text)))
+        with threads.write_lock(), transaction.atomic():
+            if pending.filter(pk=row.pk).update(complete=True, terms=" ".join(terms)):
+                _remove([(row.pk, row.terms)])
+                _add(row.pk, terms)
+
+
+def remove_messages(messages: QuerySet[Message]) -> None:
+    long = LongMessage.objects.filter(message__in=messages.values("id"))
+    entries = list(long.select_for_update().values_list("pk", "terms"))
+    others = messages.exclude(id__in=[key for key, _ in entries]).values_list("id", "text")
+    _remove([*entries, *((key, _stored_terms(text)) for key, text in others)])
+    long.delete()
 
 
 def set_title(session_id: str, text: str, *, replace: bool = True) -> None:
     if replace:
-        titles = Title.objects.filter(session=session_id)
-        remove((-key, old) for key, old in titles.values_list("id", "text"))
-        titles.delete()
+        remove_titles([session_id])
     if text:
-        add(-Title.objects.create(session_id=session_id, text=text).pk, text)
+        _add(-Title.objects.create(session_id=session_id, text=text).pk, _terms(text))
+
+
+def remove_titles(session_ids: Iterable[str]) -> None:
+    titles = Title.objects.filter(session__in=session_ids)
+    _remove([(-key, _stored_terms(text)) for key, text in titles.values_list("id", "text")])
+    titles.delete()
 
 
 def matching(query: str, *, titles: bool = False, among: QuerySet[Any] | None = None) -> RawSQL:
@@ -82,8 +117,36 @@ def count(query: str, most: int) -> int:
         return int(cursor.fetchone()[0])
 
 
+def _add(key: int, terms: list[str]) -> None:
+    if not terms:
+        return
+    with connection.cursor() as cursor:
+        if connection.vendor == "sqlite":
+            cursor.execute(f"INSERT INTO {TABLE} (rowid, terms) VALUES (%s, %s)", [key, " ".join(terms)])
+        else:
+            cursor.execute(f"INSERT INTO {TABLE} VALUES (%s, array_to_tsvector(%s::text[]))", [key, terms])
+
+
+def _remove(entries: list[tuple[int, str]]) -> None:
+    """Each key comes with the terms that it was added with, which FTS5 needs in order to forget it."""
+    with connection.cursor() as cursor:
+        if connection.vendor == "sqlite":
+            rows = [(key, terms) for key, terms in entries if terms]
+            cursor.executemany(f"INSERT INTO {TABLE} ({TABLE}, rowid, terms) VALUES ('delete', %s, %s)", rows)
+        else:
+            cursor.execute(f"DELETE FROM {TABLE} WHERE rowid = ANY(%s)", [[key for key, _ in entries]])
+
+
+def _stored_terms(text: str) -> str:
+    return " ".join(_terms(text)) if connection.vendor == "sqlite" else ""
+
+
 def _terms(text: str) -> list[str]:
-    terms = sorted(words.terms(text))
+    return _fitting(sorted(words.terms(text)))
+
+
+def _fitting(terms: list[str]) -> list[str]:
+    """As many as an entry can hold, the shortest first."""
     if len(terms) * (words.LONGEST + 1) * 4 <= MOST_BYTES:
         return terms
     terms.sort(key=len)

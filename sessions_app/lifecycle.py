@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from django.db.models import QuerySet
 
 from sessions_app import blobs, ids, index, live, tree
-from sessions_app.changes import Change, tell, tell_owner, writing
-from sessions_app.models import FileChange, FileSet, Message, Session, Snapshot, Summary
+from sessions_app.changes import Change, in_slices, tell, tell_owner, writing
+from sessions_app.models import FileChange, FileSet, Hold, Message, Session, Snapshot, Summary
 
 T = TypeVar("T")
 
@@ -24,15 +25,54 @@ def creating(forked_from: Snapshot | None = None, files_id: str | None = None, /
         change.flush()
 
 
-def delete(change: Change) -> None:
-    """Delete the session, and all of its history that no other session reaches."""
-    session = change.session
-    doomed = _unshared_snapshots(session)
-    tell(live.session_group(session.id), {"type": "deleted"})
-    tell_owner(session)
-    index.set_title(session.id, "")
-    Session.objects.filter(id=session.id).delete()
-    _delete_snapshots(doomed)
+@dataclass(frozen=True)
+class Remains:
+    """What deleted sessions leave: snapshots that nothing reaches (deepest first) or that forks do, and blobs."""
+
+    unshared: list[str]
+    shared: list[str]
+    held: list[str]
+
+
+def remains_of(sessions: Sequence[Session]) -> Remains:
+    """Sort the sessions' own snapshots, and those that they inherited from deleted sessions. Lock them first."""
+    doomed = {session.id for session in sessions}
+    rows: set[tuple[int, str, str | None]] = set()
+    held: list[str] = []
+    for some in batches(list(doomed)):
+        rows.update(Snapshot.objects.filter(session__in=some).values_list("depth", "id", "parent"))
+        held += Hold.objects.filter(session_id__in=some).values_list("blob", flat=True)
+    for start in filter(None, (session.forked_from_id for session in sessions)):
+        rows.update(tree.branch(start).filter(session=None).values_list("depth", "id", "parent"))
+    parents = {child: parent for _, child, parent in sorted(rows, reverse=True)}
+    pinned: set[str | None] = set()
+    for batch in batches(list(parents)):
+        forks = Session.objects.filter(forked_from__in=batch).values_list("id", "forked_from")
+        pinned.update(start for fork, start in forks if fork not in doomed)
+        children = Snapshot.objects.filter(parent__in=batch).values_list("id", "parent")
+        pinned.update(parent for child, parent in children if child not in parents)
+    shared = []
+    for kept in pinned:
+        while kept in parents:
+            shared.append(kept)
+            kept = parents.pop(kept)
+    return Remains(list(parents), shared, held)
+
+
+def delete(sessions: Sequence[Session]) -> None:
+    """Delete the locked sessions, but not yet their history: `free` does that, after the commit."""
+    for session in sessions:
+        tell(live.session_group(session.id), {"type": "deleted"})
+    tell_owner(sessions[0])
+    for some in batches([session.id for session in sessions]):
+        index.remove_titles(some)
+        Hold.objects.filter(session_id__in=some).delete()
+        Session.with_imports.filter(id__in=some).only("id").delete()
+
+
+def free(remains: Remains) -> None:
+    """Delete what deleted sessions left, in short transactions. If the process dies meanwhile, prune finds the rest."""
+    in_slices(_freeing(remains.unshared, remains.held))
 
 
 def loose_snapshots() -> QuerySet[Snapshot]:
@@ -42,66 +82,63 @@ def loose_snapshots() -> QuerySet[Snapshot]:
 
 def free_snapshots(candidates: Sequence[str]) -> int:
     """Delete those that are loose, then likewise their parents. Returns how many went."""
-    count = 0
-    while loose := dict(loose_snapshots().filter(id__in=candidates).values_list("id", "parent")):
-        _delete_snapshots(list(loose))
-        count, candidates = count + len(loose), list(filter(None, loose.values()))
-    return count
+    freed: list[str] = []
+
+    def steps(level: Sequence[str]) -> Iterator[None]:
+        while loose := dict(loose_snapshots().filter(id__in=level).values_list("id", "parent")):
+            freed.extend(loose)
+            yield from _freeing(list(loose))
+            level = list(filter(None, loose.values()))
+
+    in_slices(steps(candidates))
+    return len(freed)
 
 
 def loose_file_sets() -> QuerySet[FileSet]:
     return FileSet.objects.filter(snapshots=None, children=None)
 
 
-def free_file_sets(candidates: Iterable[str], digests: Iterable[str] = ()) -> int:
-    """Delete those that are loose, then likewise their parents, and their contents and these. Returns how many went."""
-    count, candidates, digests = 0, set(candidates), set(digests)
-    while candidates:
-        level, candidates = batches(list(candidates)), set()
-        for batch in level:
-            loose = dict(loose_file_sets().filter(id__in=batch).values_list("id", "parent"))
-            digests.update(filter(None, FileChange.objects.filter(file_set__in=loose).values_list("blob", flat=True)))
-            FileSet.objects.filter(id__in=loose).delete()
-            candidates.update(filter(None, loose.values()))
-            count += len(loose)
-    for batch in batches(list(digests)):
-        blobs.free(batch)
-    return count
+def free_file_sets(candidates: Iterable[str]) -> int:
+    """Delete those that are loose, then likewise their parents, and their contents. Returns how many went."""
+    freed: list[str] = []
+    in_slices(_freeing_file_sets(set(candidates), set(), freed))
+    return len(freed)
 
 
 def batches(items: Sequence[T], size: int = 500) -> list[Sequence[T]]:
     return [items[start : start + size] for start in range(0, len(items), size)]
 
 
-def _unshared_snapshots(session: Session) -> list[str]:
-    """The session's own snapshots, and those it inherited from deleted sessions, that nothing else hangs on."""
-    parents = dict(session.snapshots.values_list("id", "parent"))
-    if session.forked_from_id:
-        parents |= dict(tree.branch(session.forked_from_id).filter(session=None).values_list("id", "parent"))
-    pinned: set[str | None] = set()
-    for batch in batches(list(parents)):
-        forks = Session.objects.filter(forked_from__in=batch).exclude(id=session.id)
-        pinned.update(forks.values_list("forked_from", flat=True))
-        children = Snapshot.objects.filter(parent__in=batch).values_list("id", "parent")
-        pinned.update(parent for child, parent in children if child not in parents)
-    for kept in pinned:
-        while kept in parents:
-            kept = parents.pop(kept)
-    return list(parents)
-
-
-def _delete_snapshots(doomed: Sequence[str]) -> None:
+def _freeing(doomed: Sequence[str], held: Iterable[str] = ()) -> Iterator[None]:
+    """Delete snapshots, which come children first, and what only they named."""
     file_sets: set[str] = set()
-    digests: set[str] = set()
-    for batch in batches(doomed):
+    digests = set(held)
+    for batch in batches(doomed, 100):
         _pass_on_summaries(batch)
         snapshots = Snapshot.objects.filter(id__in=batch)
-        file_sets.update(filter(None, snapshots.values_list("files", flat=True)))
-        digests.update(filter(None, snapshots.values_list("state", flat=True)))
-        digests.update(filter(None, snapshots.values_list("turn__preamble", flat=True)))
-        index.remove(Message.objects.filter(snapshot__in=batch).values_list("id", "text"))
+        for file_set, *named in snapshots.values_list("files", "state", "turn__preamble"):
+            file_sets.update(filter(None, [file_set]))
+            digests.update(filter(None, named))
+        index.remove_messages(Message.objects.filter(snapshot__in=batch))
         snapshots.delete()
-    free_file_sets(file_sets, digests)
+        yield
+    yield from _freeing_file_sets(file_sets, digests, [])
+
+
+def _freeing_file_sets(candidates: set[str], digests: set[str], freed: list[str]) -> Iterator[None]:
+    while candidates:
+        level, candidates = batches(list(candidates)), set()
+        for batch in level:
+            loose = []
+            for key, parent, manifest in loose_file_sets().filter(id__in=batch).values_list("id", "parent", "manifest"):
+                loose.append(key)
+                candidates.update(filter(None, [parent]))
+                digests.update(filter(None, [manifest]))
+            digests.update(filter(None, FileChange.objects.filter(file_set__in=loose).values_list("blob", flat=True)))
+            FileSet.objects.filter(id__in=loose).delete()
+            freed += loose
+            yield
+    yield from blobs.freeing(digests)
 
 
 def _pass_on_summaries(doomed: Sequence[str]) -> None:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sessions_app import index, shapes, statements
+from sessions_app import index, shapes, statements, tree
 from sessions_app.changes import Change
 from sessions_app.models import Message, Snapshot, Summary, Turn
 
@@ -16,7 +16,7 @@ def add_snapshot(change: Change, run_id: str = "", **fields: Any) -> Snapshot:
 def add_message(change: Change, snapshot: Snapshot, slot: int, **fields: Any) -> Message:
     message = Message(snapshot=snapshot, position=snapshot.position(slot), **fields)
     statements.insert([message])
-    index.add(message.pk, message.text)
+    index.add_message(message)
     change.emit("message.created", shapes.message(message), snapshot.run_id, subject=str(message.pk))
     return message
 
@@ -50,6 +50,8 @@ def add_summary(change: Change, snapshot: Snapshot, summary_id: str, text: str, 
 
 def move_head(change: Change, snapshot: Snapshot, run_id: str = "") -> None:
     if change.session.head_id != snapshot.id:
+        end = tree.branch_end(change.session)
+        change.session.rewound_from = end if tree.lies_before(snapshot, end) else None
         change.session.head = snapshot
         change.emit("session.rewound", {"head": snapshot.id}, run_id)
 

@@ -51,6 +51,30 @@ def find(session: Session, snapshot_id: str) -> Snapshot:
     raise ValidationError({"snapshot": "The session has no such snapshot."})
 
 
+def lies_before(snapshot: Snapshot, other: Snapshot) -> bool:
+    """Whether the other snapshot grew out of this one."""
+    return snapshot.depth < other.depth and branch(other.id, snapshot.depth).filter(id=snapshot.id).exists()
+
+
+def branch_end(session: Session) -> Snapshot:
+    """The last snapshot of the branch that the session is on: the head, unless it has gone back and not on since."""
+    end = session.rewound_from
+    return end if end and lies_before(session.head, end) else session.head
+
+
+def latest_below(session: Session, snapshot_id: str) -> str:
+    """Where going on from a snapshot leads: to the end of the session's own branch, or else to the newest below it."""
+    start, end = find(session, snapshot_id), branch_end(session)
+    if lies_before(start, end):
+        return end.id
+    reached = {start.id: start.created_at}
+    deeper = snapshots(session).filter(depth__gt=start.depth).order_by("depth")
+    for child, parent, created_at in deeper.values_list("id", "parent", "created_at"):
+        if parent in reached:
+            reached[child] = created_at
+    return max(reversed(reached), key=reached.__getitem__)
+
+
 def find_among(sessions: QuerySet[Session], snapshot_id: str) -> Snapshot:
     """A closed snapshot that one of the sessions made or inherited. Raises Snapshot.DoesNotExist."""
     found = Snapshot.objects.exclude(status=Snapshot.Status.OPEN).get(id=snapshot_id)

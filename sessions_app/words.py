@@ -8,7 +8,9 @@ import regex
 
 LONGEST = 64
 SNIPPET = 160
+PIECE = 20_000
 
+_SPACE = re.compile(r"\s")
 _ASCII_WORD = re.compile(r"[a-z0-9]+")
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
 _WORD = regex.compile(rf"(?V1)([{_UNSPACED}]+)|[[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]+|\p{{So}}")
@@ -21,6 +23,19 @@ def terms(text: str) -> set[str]:
     if text.isascii():
         return {word[:LONGEST] for word in _ASCII_WORD.findall(text.lower())}
     return {term for match in _WORD.finditer(_fold(text)) for term in _split(match)}
+
+
+def terms_in_pieces(text: str) -> set[str]:
+    """Like `terms`, for a long text. Between its pieces, other threads get their turn."""
+    found: set[str] = set()
+    start = 0
+    while len(text) - start > PIECE:
+        cut = _SPACE.search(text, start + PIECE // 2, start + PIECE)
+        end = cut.start() if cut else start + PIECE
+        found |= terms(text[start:end])
+        start = end if cut else end - LONGEST  # A word that was cut in two is whole in the next piece.
+    found |= terms(text[start:])
+    return found
 
 
 def snippet(text: str, query: str) -> list[tuple[str, bool]]:

@@ -22,12 +22,12 @@ class Pages(CursorPagination):
         with _blaming_cursor():
             return super().paginate_queryset(queryset, request, view)
 
-    def ahead(self, rows: Any, request: Request) -> tuple[Any, int]:
+    def ahead(self, rows: Any, request: Request, by: str = "created_at") -> tuple[Any, int]:
         """Of rows that come newest first: those from the cursor on, and how many of them this page will read."""
         with _blaming_cursor():
             cursor = self.decode_cursor(request)
             if cursor and cursor.position is not None:
-                rows = rows.filter(created_at__lt=cursor.position)
+                rows = rows.filter(**{f"{by}__lt": cursor.position})
         return rows, (cursor.offset if cursor else 0) + self.get_page_size(request) + 1
 
     def get_page_size(self, request: Request) -> int:

@@ -42,7 +42,7 @@ urlpatterns = [
     re_path(r"^sessions/(?P<pk>\w+)/files/$", files.Files.as_view({"get": "listing"}), name="files"),
     re_path(
         r"^sessions/(?P<pk>\w+)/files/(?P<path>[\s\S]+)$",
-        files.Files.as_view({"get": "content", "put": "put_content"}),
+        files.Files.as_view({"get": "content", "put": "put_content", "delete": "delete_content"}),
         name="file",
     ),
 ]

@@ -2,92 +2,153 @@
 
 import base64
 from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
 from typing import IO, Any
 
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 
-from runs_app.actions import catalog
+from runs_app import outcomes
+from runs_app.actions import catalog, sessions
 from runs_app.engine import setups
 from runs_app.models import Agent, LanguageModel
 from runs_app.trajectories import reading, records
 from sessions_app import blobs, files, lifecycle, recording, state
-from sessions_app.changes import Change
+from sessions_app.changes import Change, changing, taking_turns
 from sessions_app.ids import new_id
 from sessions_app.models import Session, Snapshot, Turn
+from sessions_app.workspace import Workspace
+
+# The work of one transaction, in rows. So many characters of a message, or bytes of a content, count as one more.
+ROWS, CHARACTERS, BYTES = 100, 2_000, 50_000
+
+Write = tuple[int, Callable[[Change], object]]
 
 
 def restore(owner: User, file: IO[bytes]) -> Session:
-    """The session gets the agent and the model of the same names, where this site has them.
+    """Make a session of an export. It gets the agent and the model of the same names, where this site has them.
 
-    The file is read twice, so that a bad one is refused before any lock is taken.
+    The file is read twice, so that a bad one is refused before anything is stored. It is then written in short
+    transactions, and the session is hidden until the last.
     """
-    header, used = _survey(file)
+    survey = _survey(file)
+    header = survey.header
     agent = Agent.objects.filter(name=header.agent).first() or catalog.default_agent()
     if agent is None:
         raise ValidationError({"agent": "There is no agent yet: add a model first."})
     model = LanguageModel.objects.filter(name=header.model).exclude(pk=agent.model_id).first()
     file.seek(0)
     about = {"owner": owner, "title": header.title, "metadata": header.metadata}
-    with lifecycle.creating(source=Session.Source.IMPORT, **about) as change:
-        setups.add(change, agent, model, header.ignore_rules)
-        writer = _Writer(change, used)
-        for number, record in reading.read(file):
-            with reading.on_line(number):
-                writer.write(record)
-        change.emit("session.updated", {"head": change.session.head_id})
-        setup = change.session.setup
-        setup.mined_seq = change.session.last_seq  # What others said is no fact about this user.
-        setup.save()
-        return change.session
+    with lifecycle.creating(source=Session.Source.IMPORT, importing=True, **about) as change:
+        session_id = setups.add(change, agent, model, header.ignore_rules).id
+    try:
+        for batch in _batches(_Writer(survey).writes(file)):
+            with taking_turns(), changing(session_id) as change:
+                for write in batch:
+                    write(change)
+        return _reveal(session_id)
+    except Exception:
+        sessions.delete(session_id)
+        raise
 
 
-def _survey(file: IO[bytes]) -> tuple[records.Header, set[str]]:
-    """The header, and the digests that a line names: any other content would outlive the session."""
-    used: set[str] = set()
-    for _, record in reading.read(file):
+def _reveal(session_id: str) -> Session:
+    with changing(session_id) as change:
+        session = change.session
+        session.importing = False
+        change.emit("session.updated", {"head": session.head_id})
+        session.setup.mined_seq = session.last_seq  # What others said is no fact about this user.
+        session.setup.save()
+        return session
+
+
+@dataclass
+class _Survey:
+    """`used` has the digests that a line names, and `last_line` the number of the last one with a message."""
+
+    header: records.Header
+    used: set[str] = field(default_factory=set)
+    last_line: int = 0
+    ending: records.Ending | None = None
+
+
+def _survey(file: IO[bytes]) -> _Survey:
+    for number, record in reading.read(file):
         if isinstance(record, records.Header):
-            header = record
+            survey = _Survey(record)
         elif isinstance(record, records.Step):
-            used.update(digest for _, digest in record.contents())
-    return header, used
+            survey.used.update(digest for _, digest in record.contents())
+            if record.messages or isinstance(record, records.Turn):
+                survey.last_line = number
+        elif isinstance(record, records.Footer):
+            survey.ending = record.ending()
+    return survey
+
+
+def _batches(writes: Iterable[Write]) -> Iterator[list[Callable[[Change], object]]]:
+    batch: list[Callable[[Change], object]] = []
+    rows = 0
+    for weight, write in writes:
+        batch.append(write)
+        if (rows := rows + weight) >= ROWS:
+            yield batch
+            batch, rows = [], 0
+    yield batch
 
 
 class _Writer:
-    def __init__(self, change: Change, used: set[str]) -> None:
-        self._change = change
-        self._used = used
+    """Turns lines into writes. Lines are read and parsed between the transactions that do the writes."""
+
+    def __init__(self, survey: _Survey) -> None:
+        self._survey = survey
         self._sizes: dict[str, int] = {}
         self._positions: list[int] = []
+        self._workspace = Workspace({})
+        self._turn: Turn | None = None
 
-    def write(self, record: records.Record) -> None:
-        if isinstance(record, records.Content) and record.digest in self._used:
-            data = base64.b64decode(record.base64)
-            self._sizes[blobs.store([data])[0]] = len(data)
-        elif isinstance(record, records.Step):
-            self._write_step(record)
+    def writes(self, file: IO[bytes]) -> Iterator[Write]:
+        for number, record in reading.read(file):
+            if isinstance(record, records.Content) and record.digest in self._survey.used:
+                data = base64.b64decode(record.base64)
+                self._sizes[record.digest] = len(data)
+                yield 1 + len(data) // BYTES, partial(_add_content, data)
+            elif isinstance(record, records.Step):
+                yield from self._step(record, self._survey.ending if number == self._survey.last_line else None)
 
-    def _write_step(self, step: records.Step) -> None:
-        fields: dict[str, Any] = {}
+    def _step(self, step: records.Step, last_ending: records.Ending | None) -> Iterator[Write]:
+        """An older export tells only of the `last_ending`, in its footer."""
+        ids: defaultdict[str, str] = defaultdict(new_id)  # The file's own could name calls of other sessions.
+        calls = {ids[call_id]: outcome for call_id, outcome in step.outcomes.calls.items()}
+        ended = records.Outcomes(ending=step.outcomes.ending or last_ending, calls=calls)
+        weight = 3 + len(step.files) + len(str(step.state)) // BYTES
+        yield weight, partial(self._add_snapshot, step, ended)
+        for slot, message in enumerate(step.messages):
+            yield 1 + len(message.text) // CHARACTERS, partial(self._add_message, slot, self._fields(message, ids))
+        if isinstance(step, records.Turn) and step.summary:
+            yield 1, partial(self._add_summary, step.summary)
+
+    def _add_snapshot(self, step: records.Step, ended: records.Outcomes, change: Change) -> None:
+        fields: dict[str, Any] = {"outcomes": outcomes.stored(ended)}
         if step.state is not None:
-            fields["state_id"] = state.store(state.patched(step.state, []))
+            fields["state_id"] = state.store(step.state)
         if isinstance(step, records.Turn):
             fields |= {"status": step.status, "error": step.error}
-        snapshot = recording.add_snapshot(self._change, **fields)
+        snapshot = recording.add_snapshot(change, **fields)
         if step.files:
-            wanted = {
-                path: files.File(file.digest, self._sizes[file.digest], file.executable) if file else None
-                for path, file in step.files.items()
-            }
-            files.link(self._change, snapshot, wanted)
-        files.keep(snapshot, (each.digest for message in step.messages for each in message.attachments))
-        turn = _add_turn(snapshot, step) if isinstance(step, records.Turn) else None
-        ids: defaultdict[str, str] = defaultdict(new_id)  # The file's own could name calls of other sessions.
-        for slot, message in enumerate(step.messages):
-            stored = recording.add_message(self._change, snapshot, slot, turn=turn, **self._fields(message, ids))
-            self._positions.append(stored.position)
-        if isinstance(step, records.Turn) and (summary := step.summary):
-            recording.add_summary(self._change, snapshot, new_id(), summary.text, self._positions[summary.messages - 1])
+            files.link(change, snapshot, reading.changed_files(step, self._sizes), self._workspace)
+        attached = (each.digest for message in step.messages for each in message.attachments)
+        files.keep(snapshot, attached, self._workspace)
+        self._turn = _add_turn(snapshot, step) if isinstance(step, records.Turn) else None
+
+    def _add_message(self, slot: int, fields: dict[str, Any], change: Change) -> None:
+        message = recording.add_message(change, change.session.head, slot, turn=self._turn, **fields)
+        self._positions.append(message.position)
+
+    def _add_summary(self, summary: records.Summary, change: Change) -> None:
+        through = self._positions[summary.messages - 1]
+        recording.add_summary(change, change.session.head, new_id(), summary.text, through)
 
     def _fields(self, message: records.Message, ids: dict[str, str]) -> dict[str, Any]:
         parts = [
@@ -100,9 +161,13 @@ class _Writer:
         return fields | {"parts": parts, "tool_call": ids[message.tool_call] if message.role == "tool" else ""}
 
 
+def _add_content(data: bytes, change: Change) -> None:
+    blobs.hold(change.session.id, [data], lasting=True)
+
+
 def _add_turn(snapshot: Snapshot, step: records.Turn) -> Turn:
     """It belongs to no run, which keeps it out of this site's spending."""
     fields = step.model_dump(
         include={"status", "index", "model", "agent", "finish_reason", "first_token_ms", "duration_ms"}
     )
-    return Turn.objects.create(snapshot=snapshot, started_at=step.at, **fields, **step.usage.model_dump())
+    return Turn(snapshot=snapshot, started_at=step.at, **fields, **step.usage.model_dump()).insert()

@@ -18,12 +18,13 @@ from knox.models import AuthToken
 from runs_app.actions import sessions
 from runs_app.models import Delivery, Errand, Run, ToolCall, Webhook, Worker
 from sessions_app import blobs, lifecycle
-from sessions_app.changes import changing, writing
-from sessions_app.models import Event, Session
+from sessions_app.changes import changing, in_slices, taking_turns, writing
+from sessions_app.models import Blob, Event, Session
 
 SESSIONS = "Sessions"
 KEEP_DELIVERIES = timedelta(days=30)
 KEEP_WORKERS = timedelta(hours=1)
+IMPORT_PATIENCE = timedelta(hours=1)
 
 Batches = Sequence[Sequence[Any]]
 
@@ -43,6 +44,8 @@ def heaps(before: datetime | None) -> list[Heap]:
     spent = Q(due_at=None, created_at__lt=now - KEEP_DELIVERIES) | ~Q(webhook__in=Webhook.objects.all())
     return [
         *([Heap(SESSIONS, partial(_families, before), partial(_delete_family, before))] if before else []),
+        Heap("Unfinished imports", partial(_abandoned_imports, now - IMPORT_PATIENCE), _delete_import),
+        _heap("Expired holds on contents", blobs.stale_holds()),
         _heap("Unreached snapshots", lifecycle.loose_snapshots(), lifecycle.free_snapshots),
         _heap("Unreached workspaces", lifecycle.loose_file_sets(), lifecycle.free_file_sets),
         _heap("Unreached contents", blobs.unused(), _free_blobs),
@@ -55,8 +58,10 @@ def heaps(before: datetime | None) -> list[Heap]:
 
 def _heap(name: str, rows: QuerySet[Any], free: Callable[[Sequence[str]], int] | None = None) -> Heap:
     def clear(keys: Sequence[Any]) -> int:
-        with writing():
-            return free(keys) if free else rows.filter(pk__in=keys).delete()[0]
+        if free:
+            return free(keys)
+        with taking_turns(), writing():
+            return rows.filter(pk__in=keys).delete()[0]
 
     return Heap(name, lambda: lifecycle.batches(list(rows.values_list("pk", flat=True)), 100), clear)
 
@@ -66,7 +71,18 @@ def _free_blobs(digests: Sequence[str]) -> int:
     replaced = Event.objects.filter(session=OuterRef("session"), type="state.patched", at__gte=OuterRef("started_at"))
     if ToolCall.objects.filter(Exists(replaced), status=ToolCall.Status.RUNNING).exists():
         return 0
-    return blobs.free(digests)
+    in_slices(blobs.freeing(digests))
+    return len(digests) - Blob.objects.filter(digest__in=digests).count()
+
+
+def _abandoned_imports(before: datetime) -> Batches:
+    """Those whose process died."""
+    return list(Session.with_imports.filter(importing=True, updated_at__lt=before).values_list("id"))
+
+
+def _delete_import(batch: Sequence[str]) -> int:
+    sessions.delete(batch[0])
+    return 1
 
 
 def _stale(before: datetime) -> QuerySet[Session]:
@@ -94,7 +110,7 @@ def _families(before: datetime) -> Batches:
 
 
 def _delete_family(before: datetime, members: Sequence[str]) -> int:
-    with writing():
+    with taking_turns(), writing():
         for member in members:
             try:
                 with changing(member):  # The lock lasts to the end of the outer transaction.
@@ -103,5 +119,6 @@ def _delete_family(before: datetime, members: Sequence[str]) -> int:
                 return 0
         if _stale(before).filter(id__in=members).count() < len(members):
             return 0
-        sessions.delete(members[0])
-        return len(members)
+        remains = sessions.remove(members[0])
+    lifecycle.free(remains)
+    return len(members)

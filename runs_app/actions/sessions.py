@@ -1,19 +1,25 @@
 """Actions on sessions."""
 
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, TypedDict, Unpack
 
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 
-from runs_app import broker
+from runs_app import broker, outcomes
 from runs_app.actions import catalog
 from runs_app.engine import ending, errands, line, setups
-from runs_app.models import Agent, Allowance, LanguageModel, Run, Setup, ToolCall
+from runs_app.models import Agent, LanguageModel, Run, Setup, ToolCall
 from sessions_app import files, lifecycle, recording, tree
 from sessions_app.changes import Change, changing
 from sessions_app.errors import Conflict
 from sessions_app.models import Session, Snapshot
 from sessions_app.text import clean
+
+
+class NoSuchFile(ValidationError):
+    """The workspace has nothing at a path."""
 
 
 class Changes(TypedDict, total=False):
@@ -27,6 +33,7 @@ class Changes(TypedDict, total=False):
 
 
 def create(owner: User, source: str, **given: Unpack[Changes]) -> Session:
+    catalog.require_active(given.get("agent"), given.get("model"))
     agent = given.get("agent") or catalog.default_agent()
     if agent is None:
         raise ValidationError({"agent": "There is no agent yet: add a model first."})
@@ -94,28 +101,44 @@ def end(session_id: str) -> Session:
 
 def delete(session_id: str) -> None:
     """Stop its runs and delete it, with its subagents' sessions. Its forks keep the history that they share."""
+    lifecycle.free(remove(session_id))
+
+
+def remove(session_id: str) -> lifecycle.Remains:
+    """The part of `delete` that is one transaction. Give its result to `lifecycle.free` after the commit."""
     with changing(session_id) as change:
         if change.session.runs.filter(parent_call__status=ToolCall.Status.WAITING).exists():
             raise Conflict("session_busy", "Its parent waits for this subagent. Cancel it first.")
-        _delete(change)
+        family = _lock_family(change.session)
+        for some in lifecycle.batches(family):
+            held = Run.objects.filter(session__in=some, ended_at=None).exclude(worker=None)
+            for run_id in held.values_list("id", flat=True):
+                broker.nudge(run_id, "cancel")
+        remains = lifecycle.remains_of(family)
+        outcomes.preserve(remains.shared)
+        lifecycle.delete(family)
+        return remains
 
 
 def put_files(session_id: str, contents: dict[str, files.Content]) -> Snapshot:
     """Write files in a new snapshot; or, while a run waits, in its open turn. Returns that snapshot."""
-    try:
+    with _blaming_path():
         edits = {files.normalize(path): content for path, content in contents.items()}
-        with changing(session_id) as change:
-            require_open(change.session)
-            if change.session.status != Session.Status.WAITING:
-                require_idle(change.session)
-            snapshot = change.session.draft or recording.add_snapshot(change)
-            files.edit(change, snapshot, edits)
-            if not change.session.draft:
-                line.unended(session_id).filter(status=Run.Status.WAITING).update(snapshot=snapshot)
-                change.emit("session.updated", {"head": snapshot.id})
+        with files.staged(session_id, edits) as staged, _editing(session_id) as (change, snapshot):
+            files.edit(change, snapshot, staged)
             return snapshot
-    except ValueError as error:
-        raise ValidationError({"path": str(error)}) from None
+
+
+def delete_files(session_id: str, paths: Sequence[str]) -> Snapshot:
+    """Remove files, and folders with all that they hold, as `put_files` writes them. Earlier snapshots keep them."""
+    with _blaming_path(), _editing(session_id) as (change, snapshot):
+        present, doomed = files.listing(snapshot.files_id), []
+        for path in (files.normalize(each.removesuffix("/")) for each in paths):
+            if not (found := [each for each in present if each == path or each.startswith(f"{path}/")]):
+                raise NoSuchFile({"path": f"The workspace has no file or folder {path!r}."})
+            doomed += found
+        files.edit(change, snapshot, dict.fromkeys(doomed))
+        return snapshot
 
 
 def require_open(session: Session) -> None:
@@ -128,18 +151,39 @@ def require_idle(session: Session) -> None:
         raise Conflict("session_busy", "The session has a run that has not ended. Wait for it, or cancel it.")
 
 
-def _delete(change: Change) -> None:
-    session = change.session
-    for child_id in session.children.filter(source=Session.Source.SUBAGENT).values_list("id", flat=True):
-        with changing(child_id) as child:
-            _delete(child)
-    for run_id in line.unended(session.id).exclude(worker=None).values_list("id", flat=True):
-        broker.nudge(run_id, "cancel")
-    if allowance := Allowance.locked(session.owner_id):
-        allowance.remember_spend_of(session)
-    lifecycle.delete(change)
+@contextmanager
+def _editing(session_id: str) -> Iterator[tuple[Change, Snapshot]]:
+    """Lock the session, and give the snapshot in which a person's changes to its files belong."""
+    with changing(session_id) as change:
+        require_open(change.session)
+        if change.session.status != Session.Status.WAITING:
+            require_idle(change.session)
+        snapshot = change.session.draft or recording.add_snapshot(change)
+        yield change, snapshot
+        if not change.session.draft:
+            line.unended(session_id).filter(status=Run.Status.WAITING).update(snapshot=snapshot)
+            change.emit("session.updated", {"head": snapshot.id})
+
+
+@contextmanager
+def _blaming_path() -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise ValidationError({"path": str(error)}) from None
+
+
+def _lock_family(session: Session) -> list[Session]:
+    """The session and its subagents' sessions, each locked after its parent."""
+    subagents = Session.objects.filter(source=Session.Source.SUBAGENT).select_for_update(no_key=True).defer("metadata")
+    family, level = [session], [session]
+    while level := [child for some in lifecycle.batches(level) for child in subagents.filter(parent__in=some)]:
+        family += level
+    return family
 
 
 def _choose(setup: Setup, given: Changes) -> tuple[Agent, LanguageModel | None]:
+    chosen = (given.get("agent"), given.get("model"))
+    catalog.require_active(*(entry for entry in chosen if entry not in (setup.agent, setup.model)))
     agent = given.get("agent") or setup.agent
     return agent, given.get("model", setup.model if agent == setup.agent else None)

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+from runs_app import outcomes
 from runs_app.loop.draft import Spend
 from runs_app.models import Run
 from runs_app.trajectories import records
@@ -42,9 +43,10 @@ def read(session: Session, *, contents: bool = True) -> Iterator[records.Record]
         said: defaultdict[str, list[Message]] = defaultdict(list)
         for message in Message.objects.filter(snapshot__in=page).order_by("position"):
             said[message.snapshot_id].append(message)
-        snapshots = Snapshot.objects.select_related("turn").in_bulk(page)
+        snapshots = Snapshot.objects.select_related("turn", "files").in_bulk(page)
+        ended = outcomes.read(list(snapshots.values()))
         for snapshot_id in page:  # If the session is deleted meanwhile this raises, and the file gets no footer.
-            step = branch.step(snapshots[snapshot_id], said[snapshot_id])
+            step = branch.step(snapshots[snapshot_id], said[snapshot_id], ended[snapshot_id])
             if contents:
                 yield from branch.contents(step)
             if snapshots[snapshot_id].parent_id or step.files:
@@ -55,22 +57,23 @@ def read(session: Session, *, contents: bool = True) -> Iterator[records.Record]
 class _Branch:
     def __init__(self) -> None:
         self._last = Snapshot()
-        self._files: dict[str, files.File] = {}
+        self._files: dict[str, files.File | None] = {}
         self._positions: list[int] = []
         self._written: set[str] = set()
         self._spend = Spend()
         self._turns = 0
         self._run_id = ""
+        self._ending: records.Ending | None = None
 
-    def step(self, snapshot: Snapshot, said: list[Message]) -> records.Step:
+    def step(self, snapshot: Snapshot, said: list[Message], ended: records.Outcomes) -> records.Step:
         last, self._last = self._last, snapshot
         self._positions += [message.position for message in said]
         self._run_id = snapshot.run_id or self._run_id
         fields: dict[str, Any] = {"at": snapshot.created_at, "messages": [_message(message) for message in said]}
+        fields["outcomes"] = ended
+        self._ending = ended.ending or (None if said else self._ending)
         if snapshot.files_id != last.files_id:
-            before, self._files = self._files, files.listing(snapshot.files_id)
-            changed = files.differences(before, self._files)
-            fields["files"] = {path: file and file._asdict() for path, file in changed.items()}
+            fields["files"] = {path: file and file._asdict() for path, file in self._changes(last, snapshot).items()}
         if snapshot.state_id != last.state_id:
             fields["state"] = state.read(snapshot.state_id)
         if not hasattr(snapshot, "turn"):
@@ -82,6 +85,17 @@ class _Branch:
         self._spend.add(Spend(**turn.usage))
         kept = ("status", "index", "model", "agent", "finish_reason", "usage", "first_token_ms", "duration_ms")
         return records.Turn(error=snapshot.error, **fields, **{name: getattr(turn, name) for name in kept})
+
+    def _changes(self, last: Snapshot, snapshot: Snapshot) -> dict[str, files.File | None]:
+        """Along a branch, each file set grows out of the one before it."""
+        assert snapshot.files_id
+        if last.files:
+            touched = files.changes(snapshot.files_id, last.files.depth + 1)
+        else:
+            touched = dict(files.listing(snapshot.files_id))
+        changed = {path: file for path, file in sorted(touched.items()) if file != self._files.get(path)}
+        self._files |= changed
+        return changed
 
     def contents(self, step: records.Step) -> Iterator[records.Content]:
         for _, digest in step.contents():
@@ -96,6 +110,10 @@ class _Branch:
         if run := Run.objects.filter(id=self._run_id).first():
             ending: dict[str, Any] = {"end_reason": run.end_reason or None, "error": run.detail or None}
             return records.Footer(outcome=run.status, totals=totals, **ending)
+        if kept := self._ending:
+            return records.Footer(
+                outcome=kept.status, end_reason=kept.end_reason, error=kept.detail or None, totals=totals
+            )
         return records.Footer(
             outcome=self._last.status if self._turns else None, error=self._last.error or None, totals=totals
         )

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from runs_app.models import Run, ToolCall
 from runs_app.trajectories import exporting, records
 from sessions_app.models import Session
 
@@ -20,10 +21,14 @@ def _blocks(record: records.Record) -> Iterator[str]:
             yield f"## Summary of the first {record.summary.messages} messages\n\n{_quote(record.summary.text)}"
         for message in record.messages:
             yield from _message(message, record.model if isinstance(record, records.Turn) else "")
+            if told := record.outcomes.calls.get(message.tool_call):
+                yield from _call_outcome(told)
         if record.files:
             yield f"Files changed: {', '.join(map(_plain, record.files))}"
         if isinstance(record, records.Turn) and record.status != "completed":
             yield f"*The turn {'failed' if record.status == 'failed' else 'was cancelled'}.* {_plain(record.error)}"
+        if (ending := record.outcomes.ending) and ending.end_reason != Run.Reason.ANSWERED:
+            yield f"*The run ended: {_plain(Run(**ending.model_dump()).outcome)}.*"
     elif isinstance(record, records.Footer):
         totals = record.totals
         cost = "" if totals.cost is None else f", ${totals.cost:.4f}"
@@ -43,6 +48,13 @@ def _message(message: records.Message, model: str) -> Iterator[str]:
         yield f"Attached: {_plain(attachment.path)}"
     for call in message.tool_calls:
         yield f"Call of {_plain(call.name)}:\n\n{_fence(call.arguments, 'json')}"
+
+
+def _call_outcome(told: records.CallOutcome) -> Iterator[str]:
+    if told.caveat:
+        yield f"*{_plain(ToolCall(caveat=told.caveat).get_caveat_display())}.*"
+    for each in told.decisions:
+        yield f"Decision: {each.decision}{f', by {_plain(each.by)}' if each.by else ''}. {_plain(each.note)}".rstrip()
 
 
 def _quote(text: str) -> str:

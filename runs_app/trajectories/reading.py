@@ -3,7 +3,7 @@
 import base64
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from typing import IO
@@ -13,11 +13,12 @@ from django.conf import settings
 from django.core.exceptions import ValidationError
 
 from runs_app.trajectories import records
-from sessions_app import blobs, files
+from sessions_app import blobs, files, state
 from sessions_app.errors import TooLarge
 from sessions_app.text import clean_json, parse_json
+from sessions_app.workspace import Workspace
 
-MAX_LINES = MAX_MESSAGES = 200_000  # Each is a row or several, and all are written in one transaction.
+MAX_LINES = MAX_MESSAGES = 200_000
 
 
 def read(file: IO[bytes]) -> Iterator[tuple[int, records.Record]]:
@@ -40,6 +41,14 @@ def read(file: IO[bytes]) -> Iterator[tuple[int, records.Record]]:
             raise ValueError(
                 "the file ends without its footer, so it was cut off" if whole.begun else "the file is empty"
             )
+
+
+def changed_files(step: records.Step, sizes: Mapping[str, int]) -> dict[str, files.File | None]:
+    """What the step does to the workspace, given the size of each content by its digest."""
+    return {
+        path: files.File(file.digest, sizes[file.digest], file.executable) if file else None
+        for path, file in step.files.items()
+    }
 
 
 @contextmanager
@@ -71,7 +80,8 @@ class _Whole:
 
     def __init__(self) -> None:
         self.begun = self.ended = False
-        self._digests: set[str] = set()
+        self._sizes: dict[str, int] = {}
+        self._workspace = Workspace({})
         self._turns = self._messages = 0
 
     def admit(self, value: object) -> object:
@@ -90,9 +100,9 @@ class _Whole:
         if isinstance(record, records.Header):
             clean_json(record.metadata)
         elif isinstance(record, records.Content):
-            if blobs.digest(base64.b64decode(record.base64, validate=True)) != record.digest:
+            if blobs.digest(data := base64.b64decode(record.base64, validate=True)) != record.digest:
                 raise ValueError("the content does not match its digest")
-            self._digests.add(record.digest)
+            self._sizes[record.digest] = len(data)
         elif isinstance(record, records.Step):
             self._check_step(record)
         elif (record.totals.turns, record.totals.messages) != (self._turns, self._messages):
@@ -108,12 +118,17 @@ class _Whole:
         for path, digest in step.contents():
             if files.normalize(path) != path:
                 raise ValueError(f"write the path {path!r} as {files.normalize(path)!r}")
-            if digest not in self._digests:
+            if digest not in self._sizes:
                 raise ValueError(f"no earlier line holds the content of {path}")
+        self._workspace.apply(changed_files(step, self._sizes))
+        if step.state is not None:
+            state.patched(step.state, [])
         owed: Counter[str] = Counter()
         for message in step.messages:
-            if (message.tool_calls and message.role != "assistant") or (message.attachments and message.role != "user"):
-                raise ValueError("only an assistant's message has calls, and only a user's has attachments")
+            if (message.tool_calls and message.role != "assistant") or (
+                message.attachments and message.role == "assistant"
+            ):
+                raise ValueError("only an assistant's message has calls, and it has no attachments")
             if message.role != "user" and not isinstance(step, records.Turn):
                 raise ValueError("an input holds only a user's messages")
             if message.role == "tool":
@@ -123,6 +138,8 @@ class _Whole:
             owed.update(call.id for call in message.tool_calls)
         if owed.total():
             raise ValueError(f"the call {next(owed.elements())!r} has no result")
+        if unknown := step.outcomes.calls.keys() - owed.keys():
+            raise ValueError(f"there is an outcome for {min(unknown)!r}, which is no call of this turn")
         if isinstance(step, records.Turn):
             self._turns += 1
             if step.summary and step.summary.messages > self._messages:

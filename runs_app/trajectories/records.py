@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from typing import Annotated, Any, Final, Literal
 
-from pydantic import AwareDatetime, BaseModel, ConfigDict, FailFast, Field, TypeAdapter
+from pydantic import AwareDatetime, BaseModel, ConfigDict, FailFast, Field, TypeAdapter, ValidationError
 
 FORMAT: Final = "agentsite.trajectory"
 VERSION = 1
@@ -11,6 +11,7 @@ VERSION = 1
 Count = Annotated[int, Field(ge=0, le=10**15)]
 Digest = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
 Name = Annotated[str, Field(max_length=100)]
+Word = Annotated[str, Field(pattern=r"^[a-z_]*$", max_length=20)]
 Moment = Annotated[AwareDatetime, Field(ge=datetime(1970, 1, 1, tzinfo=UTC), lt=datetime(9000, 1, 1, tzinfo=UTC))]
 Status = Literal["completed", "failed", "cancelled"]
 
@@ -54,7 +55,42 @@ class Call(Part):
 class Attachment(Part):
     path: str
     digest: Digest
-    media_type: Literal["text/plain", "image/png", "image/jpeg", "image/gif", "image/webp", "application/pdf"]
+    media_type: Annotated[str, Field(pattern=r"^[a-z]+/[a-z0-9.+-]+$", max_length=100)]
+
+
+class Ending(Part):
+    """How a run ended."""
+
+    status: Status
+    end_reason: Word
+    detail: str = ""
+    goal_reached: bool | None = None
+    mode: Literal["chat", "goal", "compact"] = "chat"
+
+
+class Decision(Part):
+    """`by` is a user's name on the site where it was made. There is none if the wait expired or the user is gone."""
+
+    decision: Literal["approve", "deny", "answer"]
+    waiting_for: Word
+    by: Annotated[str, Field(max_length=150)] | None = None
+    note: str = ""
+    at: Moment
+
+
+class CallOutcome(Part):
+    """What a call's result does not tell."""
+
+    caveat: Word = ""
+    output: str = ""
+    decisions: Annotated[list[Decision], FailFast()] = []
+
+
+class Outcomes(Part):
+    """The ending of the run that stopped at a snapshot, and its calls that have an outcome to tell, by id."""
+
+    ending: Ending | None = None
+    calls: Annotated[dict[str, CallOutcome], FailFast()] = {}
 
 
 class Message(Part):
@@ -90,6 +126,7 @@ class Step(Part):
     messages: Annotated[list[Message], FailFast()] = []
     files: Annotated[dict[str, File | None], FailFast()] = {}
     state: dict[str, Any] | None = None
+    outcomes: Outcomes = Outcomes()
 
     def contents(self) -> list[tuple[str, str]]:
         """The path and the digest of each file that it writes or attaches."""
@@ -124,6 +161,15 @@ class Footer(Part):
     end_reason: str | None = None
     error: str | None = None
     totals: Totals
+
+    def ending(self) -> Ending | None:
+        """None unless it tells of a run that has ended."""
+        try:
+            return Ending.model_validate(
+                {"status": self.outcome, "end_reason": self.end_reason, "detail": self.error or ""}
+            )
+        except ValidationError:
+            return None
 
 
 Record = Header | Content | Step | Turn | Footer

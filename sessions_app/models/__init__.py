@@ -1,5 +1,18 @@
-from sessions_app.models.history import Message, Snapshot, Summary, Turn
+from sessions_app.models.history import LongMessage, Message, Snapshot, Summary, Turn
 from sessions_app.models.session import Event, Session, Title
-from sessions_app.models.workspace import Blob, FileChange, FileSet
+from sessions_app.models.workspace import Blob, FileChange, FileSet, Hold
 
-__all__ = ["Blob", "Event", "FileChange", "FileSet", "Message", "Session", "Snapshot", "Summary", "Title", "Turn"]
+__all__ = [
+    "Blob",
+    "Event",
+    "FileChange",
+    "FileSet",
+    "Hold",
+    "LongMessage",
+    "Message",
+    "Session",
+    "Snapshot",
+    "Summary",
+    "Title",
+    "Turn",
+]

@@ -28,6 +28,9 @@ class Snapshot(Row):
     state = models.ForeignKey("Blob", models.DO_NOTHING, null=True, related_name="+")
     files = models.ForeignKey("FileSet", models.DO_NOTHING, null=True, related_name="snapshots")
     summary = models.ForeignKey("Summary", models.DO_NOTHING, null=True, **POINTER)
+    outcomes = models.JSONField(
+        null=True, blank=True, help_text="How its run and calls ended, where their own rows are not on this site."
+    )
     created_at = models.DateTimeField(default=timezone.now)
 
     def position(self, slot: int) -> int:
@@ -123,3 +126,17 @@ class Message(models.Model):
     @property
     def calls(self) -> list[dict[str, Any]]:
         return [part for part in self.parts if part["type"] == "call"]
+
+
+class LongMessage(models.Model):
+    """A message that is too long to be indexed whole in the transaction that stores it."""
+
+    message = models.OneToOneField(Message, models.DO_NOTHING, primary_key=True, related_name="+")
+    complete = models.BooleanField(default=False, help_text="Until then, only its start and its end are indexed.")
+    terms = models.TextField(blank=True, help_text="What the search index has for it.")
+
+    class Meta:
+        indexes = [models.Index(fields=["message"], condition=models.Q(complete=False), name="long_message_pending")]
+
+    def __str__(self) -> str:
+        return f"Long message {self.pk}"

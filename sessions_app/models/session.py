@@ -5,7 +5,7 @@ from django.contrib.auth.models import User
 from django.db import models
 from django.utils import timezone
 
-from sessions_app.models.base import IdField, Metered
+from sessions_app.models.base import POINTER, IdField, Metered
 
 
 def may_review(user: User) -> bool:
@@ -16,6 +16,16 @@ def may_review(user: User) -> bool:
 class SessionQuerySet(models.QuerySet["Session"]):
     def readable_by(self, user: User) -> Self:
         return self if may_review(user) else self.filter(owner=user)
+
+
+class VisibleSessions(models.Manager["Session"]):
+    """Leaves out the imports that are still being written."""
+
+    def get_queryset(self) -> SessionQuerySet:
+        return SessionQuerySet(self.model, using=self._db).filter(importing=False)
+
+    def readable_by(self, user: User) -> SessionQuerySet:
+        return self.get_queryset().readable_by(user)
 
 
 class Session(Metered):
@@ -43,17 +53,28 @@ class Session(Metered):
     )
     parent = models.ForeignKey("self", models.SET_NULL, null=True, related_name="children")
     forked_from = models.ForeignKey("Snapshot", models.DO_NOTHING, null=True, related_name="forks")
+    rewound_from = models.ForeignKey(
+        "Snapshot",
+        models.DO_NOTHING,
+        null=True,
+        help_text="The end of the branch that the head went back on.",
+        **POINTER,
+    )
+    importing = models.BooleanField(default=False, help_text="Nobody sees it until its last line is written.")
     last_seq = models.PositiveBigIntegerField(default=0)
     created_at = models.DateTimeField(default=timezone.now)
     updated_at = models.DateTimeField(default=timezone.now)
 
-    objects = SessionQuerySet.as_manager()
+    objects = VisibleSessions()
+    with_imports = models.Manager["Session"]()
 
     class Meta:
         permissions = [("review_session", "Can read everyone's sessions and decide their calls")]
         indexes = [
             models.Index(fields=["owner", "-created_at"], name="session_by_owner"),
+            models.Index(fields=["owner", "-updated_at"], name="session_by_activity"),
             models.Index(fields=["-created_at"], name="session_by_age"),
+            models.Index(fields=["updated_at"], condition=models.Q(importing=True), name="session_importing"),
         ]
 
     def __str__(self) -> str:

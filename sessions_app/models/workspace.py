@@ -1,16 +1,30 @@
 from django.db import models
 
-from sessions_app.models.base import Row
+from sessions_app.models.base import IdField, Row
 
 
 class Blob(models.Model):
-    """Bytes, stored once under their SHA-256: a file's content or a state document."""
+    """Bytes, stored once under their SHA-256: a file's content, a state document or a manifest."""
 
     digest = models.CharField(primary_key=True, max_length=64)
     data = models.BinaryField()
 
     def __str__(self) -> str:
         return self.digest
+
+
+class Hold(models.Model):
+    """Keeps a blob that was stored for a session ahead of the transaction that links it."""
+
+    session_id = IdField("session")
+    blob = models.ForeignKey(Blob, models.DO_NOTHING, related_name="+")
+    expires_at = models.DateTimeField(null=True, help_text="Empty: it lasts as long as the session.")
+
+    class Meta:
+        indexes = [models.Index(fields=["session_id"], name="hold_by_session")]
+
+    def __str__(self) -> str:
+        return f"Hold on {self.blob_id}"
 
 
 class FileSet(Row):
@@ -20,6 +34,11 @@ class FileSet(Row):
     depth = models.PositiveIntegerField()
     count = models.PositiveIntegerField("files")
     size = models.PositiveBigIntegerField("bytes")
+    manifest = models.ForeignKey(
+        Blob, models.DO_NOTHING, null=True, related_name="+", help_text="The latest full listing on the way here."
+    )
+    replay_from = models.PositiveIntegerField(default=0, help_text="The first depth that the manifest does not cover.")
+    backlog = models.PositiveIntegerField(default=0, help_text="The number of changes from that depth on.")
 
 
 class FileChange(models.Model):

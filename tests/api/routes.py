@@ -37,7 +37,7 @@ API = {
     **each("sessions/{session.id}/", "cancel/ fork/ end/ compare/", POST=MANAGE),
     **each("sessions/{session.id}/", "rewind/ compact/", POST=WRITE),
     "sessions/{session.id}/runs/": {"GET": READ, "POST": WRITE},
-    "sessions/{session.id}/files/notes.txt": {"GET": READ, "PUT": WRITE},
+    "sessions/{session.id}/files/notes.txt": {"GET": READ, "PUT": WRITE, "DELETE": WRITE},
     **each("", "snapshots/{snapshot.id}/ runs/{run.id}/ runs/{run.id}/stream/ tool-calls/{call.id}/", GET=READ),
     **each("runs/{run.id}/", "cancel/ withdraw/ retry/ replay/", POST=MANAGE),
     "tool-calls/{call.id}/decide/": {"POST": READ},

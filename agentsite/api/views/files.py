@@ -21,6 +21,7 @@ from agentsite.api.views.history import SnapshotQuery
 from runs_app import access
 from runs_app.actions import sessions
 from sessions_app import blobs, files, tree
+from sessions_app.models import Snapshot
 
 
 class FileShape(TypedDict):
@@ -30,6 +31,10 @@ class FileShape(TypedDict):
 
 
 class WrittenFileShape(FileShape):
+    snapshot: str
+
+
+class RemovalShape(TypedDict):
     snapshot: str
 
 
@@ -49,7 +54,11 @@ def _written(item: tuple[str, files.File, str]) -> WrittenFileShape:
     return {**_file(item[:2]), "snapshot": item[2]}
 
 
-FileOut, WrittenFileOut = shown(_file), shown(_written)
+def _removal(snapshot: Snapshot) -> RemovalShape:
+    return {"snapshot": snapshot.id}
+
+
+FileOut, WrittenFileOut, RemovalOut = shown(_file), shown(_written), shown(_removal)
 
 
 class Files(SessionResource):
@@ -85,6 +94,14 @@ class Files(SessionResource):
         snapshot = sessions.put_files(session.id, {path: files.Content(data, query.get("executable"))})
         path = files.normalize(path)
         return Response(_written((path, files.listing(snapshot.files_id, [path])[path], snapshot.id)), 201)
+
+    @extend_schema(responses={200: RemovalOut})
+    def delete_content(self, request: Request, pk: str, path: str) -> Response:
+        """Remove a file or a folder in a new snapshot, under the rules for writing one. Earlier snapshots keep it."""
+        try:
+            return Response(_removal(sessions.delete_files(self.session(access.may_write).id, [path])))
+        except sessions.NoSuchFile:
+            raise Http404 from None
 
     def _file_set(self, query: dict[str, Any]) -> str | None:
         session = self.session()

@@ -17,6 +17,7 @@ from sessions_app import search
 from sessions_app.models import Session
 from sessions_app.statements import Prepared
 
+_ORDERS = {"created": "created_at", "activity": "updated_at"}
 _SHOWN = Prepared(lambda pk: Session.objects.select_related(*shapes.SESSION_RELATIONS).filter(id=pk), str)
 
 
@@ -40,6 +41,7 @@ class ForkBody(Body):
 
 
 class SessionQuery(EveryonesQuery):
+    order = ChoiceField(list(_ORDERS), default="created", help_text="By `created_at` or by `updated_at`.")
     q = Text(required=False, allow_blank=True, max_length=1000, help_text="Words in the title or in a message.")
     status = ChoiceField(Session.Status.values, required=False)
     agent = AgentName(required=False)
@@ -52,7 +54,7 @@ class Sessions(SessionResource):
 
     @extend_schema(parameters=[SessionQuery])
     def list(self, request: Request) -> Response:
-        """The caller's sessions, newest first."""
+        """The caller's sessions: the newest first, or those with the latest activity."""
         query = self.query(SessionQuery)
         rows = self.visible(Session.objects.all(), "owner", self.wants_all(query) or "parent" in query)
         rows = (
@@ -64,10 +66,11 @@ class Sessions(SessionResource):
             rows = rows.filter(setup__agent=agent)
         if model := query.get("model"):
             rows = rows.filter(Q(setup__model=model) | Q(setup__model=None, setup__agent__model=model))
+        order = (f"-{_ORDERS[query['order']]}", "-id")
         if words := query.get("q", "").strip():
-            rows, needed = Pages().ahead(rows, request)
-            rows = search.sessions(rows, words, needed)
-        return self.page(rows.select_related(*shapes.SESSION_RELATIONS).order_by("-created_at", "-id"), SessionOut)
+            rows, needed = Pages().ahead(rows, request, _ORDERS[query["order"]])
+            rows = search.sessions(rows, words, needed, order)
+        return self.page(rows.select_related(*shapes.SESSION_RELATIONS).order_by(*order), SessionOut)
 
     @extend_schema(request=SessionBody, responses={201: SessionOut})
     def create(self, request: Request) -> Response:

@@ -1,19 +1,16 @@
-import time
 from argparse import ArgumentParser
-from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any
 
 from django.core.management import BaseCommand
-from django.db import connection
 from django.utils import timezone
 from tqdm import tqdm
 
 from agentsite import schema_updates
 from agentsite.management.arguments import whole_number
 from runs_app.actions import pruning
-from sessions_app import scrubbing
+from sessions_app import index, scrubbing
+from sessions_app.changes import taking_turns
 
 
 class Command(BaseCommand):
@@ -45,9 +42,10 @@ class Command(BaseCommand):
             self._scrub(vacuum)
 
     def _scrub(self, vacuum: bool) -> None:
+        index.catch_up()
         more = scrubbing.merge_index(first=True)
         while more:
-            with _taking_turns():
+            with taking_turns():
                 more = scrubbing.merge_index(first=False)
         if vacuum:
             scrubbing.vacuum()
@@ -59,16 +57,6 @@ def _clear(heap: pruning.Heap, batches: pruning.Batches, *, quiet: bool) -> int:
     deleted = 0
     with tqdm(desc=heap.name, total=sum(map(len, batches)), leave=False, disable=quiet or None) as progress:
         for batch in batches:
-            with _taking_turns():
-                deleted += heap.clear(batch)
+            deleted += heap.clear(batch)
             progress.update(len(batch))
     return deleted
-
-
-@contextmanager
-def _taking_turns() -> Iterator[None]:
-    """SQLite has one writer and no queue: without a pause, the site's processes would never find the lock free."""
-    began = time.monotonic()
-    yield
-    if connection.vendor == "sqlite":
-        time.sleep(time.monotonic() - began)
