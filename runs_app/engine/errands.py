@@ -1,12 +1,12 @@
 """The record of the work that follows a run: a title, and the facts worth remembering."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
 
 from runs_app import broker
 from runs_app.engine import ledger
-from runs_app.loop.draft import Spend
+from runs_app.loop.draft import Charge
 from runs_app.models import Errand, Run, Setup
 from runs_app.tools.builtin.memory import REMEMBER
 from sessions_app.changes import Change, changing
@@ -56,8 +56,8 @@ def fenced(taken: Errand) -> Iterator[Change]:
         yield change
 
 
-def charge(change: Change, spend: Spend) -> None:
-    ledger.charge_errand(change, Errand.Kind.TITLE, [spend])
+def charge(change: Change, charges: Sequence[Charge]) -> None:
+    ledger.charge_errand(change, charges)
 
 
 def end(change: Change, errand: Errand, status: str, detail: str = "") -> None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from runs_app import usage
-from runs_app.loop.draft import Spend
+from runs_app.loop.draft import Charge
 from runs_app.models import ModelCall, Run, ToolCall
 from sessions_app import statements
 from sessions_app.changes import Change
@@ -18,18 +18,17 @@ _PARENTS = statements.Prepared(
 )
 
 
-def charge_turn(change: Change, run: Run, turn: Turn, charges: Sequence[Spend]) -> None:
+def charge_turn(change: Change, run: Run, turn: Turn, charges: Sequence[Charge]) -> None:
     """Record the model calls that were made for a turn. The caller saves the turn and the run."""
     for spend in charges:
         for row in (turn, run):
             row.charge(spend.input_tokens, spend.output_tokens, spend.cost)
-    _record(change, charges, turn.model, turn.agent, "turn", run_id=run.id, turn_id=turn.id, **_ancestors(run))
+    _record(change, charges, turn.agent, run_id=run.id, turn_id=turn.id, **_ancestors(run))
 
 
-def charge_errand(change: Change, purpose: str, charges: Sequence[Spend]) -> None:
+def charge_errand(change: Change, charges: Sequence[Charge]) -> None:
     """Record the model calls that were made for a title or for memories."""
-    setup = change.session.setup
-    _record(change, charges, setup.model_in_effect.name, setup.agent.name, purpose)
+    _record(change, charges, change.session.setup.agent.name)
 
 
 def charge_subagents(change: Change, run: Run) -> bool:
@@ -47,7 +46,7 @@ def charge_subagents(change: Change, run: Run) -> bool:
     return True
 
 
-def _record(change: Change, charges: Sequence[Spend], model: str, agent: str, purpose: str, **ids: Any) -> None:
+def _record(change: Change, charges: Sequence[Charge], agent: str, **ids: Any) -> None:
     session, rows = change.session, []
     for spend in charges:
         if spend.input_tokens or spend.output_tokens or spend.cost:
@@ -56,11 +55,12 @@ def _record(change: Change, charges: Sequence[Spend], model: str, agent: str, pu
                 ModelCall(
                     owner_id=session.owner_id,
                     session_id=session.id,
-                    model=model,
+                    model=spend.model,
                     agent=agent,
-                    purpose=purpose,
+                    purpose=spend.purpose,
                     input_tokens=spend.input_tokens,
                     output_tokens=spend.output_tokens,
+                    cached_tokens=spend.cached_tokens,
                     cost=spend.cost,
                     at=change.now,
                     **ids,

@@ -47,7 +47,7 @@ def account(change: Change, run: Run, turn: Turn, draft: Draft) -> None:
             blobs.store([draft.preamble])
     if draft.endpoint:
         turn.model, turn.model_revision = draft.endpoint.name, draft.endpoint.revision
-    ledger.charge_turn(change, run, turn, [draft.spend])
+    ledger.charge_turn(change, run, turn, draft.charges)
 
 
 def add_answer(change: Change, turn: Turn, answer: Answer, draft: Draft) -> Message | None:

@@ -56,6 +56,7 @@ async def drive(journal: Journal, asker: Asker, tools: Tools) -> None:
 
 async def _take_turn(move: Ask, journal: Journal, asker: Asker, tools: Tools) -> Move:
     """Ask the model, compacting first if its window is nearly full, and once more if it says that it overflows."""
+    move = await asker.prepare(move)
     offered = await tools.offer(move)
     move = _with_tools_instructions(move, offered)
     listed = [{"name": spec.name, "description": spec.description, "schema": spec.schema} for spec in offered]
@@ -74,7 +75,7 @@ async def _take_turn(move: Ask, journal: Journal, asker: Asker, tools: Tools) ->
             if overflowed or not (cut := compaction.cut_after_overflow(move, offered, journal.draft)):
                 raise
             overflowed = True
-    for part in answer.calls:
+    for part in answer.calls[len(answer.verdicts) :]:
         call = Call(part["id"], part["id"], part["name"], part["arguments"], move.place, move.options)
         answer.verdicts.append(await tools.judge(call, move))
     return await journal.advance(answer)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from runs_app.loop import tokens
 from runs_app.loop.asking import Asker
 from runs_app.loop.draft import Draft
-from runs_app.loop.failures import ContextOverflow, ModelError
+from runs_app.loop.failures import ContextOverflow, ModelError, OutputTruncated, Refused
 from runs_app.loop.moves import Ask, Entry, Summary, ToolSpec
 from sessions_app.ids import new_id
 from sessions_app.text import clip
@@ -20,6 +20,7 @@ SUMMARY = 0.12
 LONGEST_SUMMARY = 0.18
 
 KEPT_TURNS = 4
+MAX_WORDS = 1500
 USUAL_WINDOW = 100_000
 SMALLEST_WINDOW = 400
 
@@ -91,7 +92,9 @@ async def _fold(move: Ask, cut: Cut, asker: Asker, draft: Draft) -> str:
     """Fold the messages into the summary so far, a chunk at a time."""
     window = max(cut.window, SMALLEST_WINDOW)
     size, longest = _characters(window, CHUNK), _characters(window, LONGEST_SUMMARY)
-    instructions = INSTRUCTIONS.format(words=min(round(window * SUMMARY / 2), 1500))
+    words = min(
+        round(window * SUMMARY / 2), MAX_WORDS, move.endpoints[0].settings.get("max_tokens", 2 * MAX_WORDS) // 2
+    )
     notes = move.summary.text if move.summary else ""
     passages = [clip(_transcribe(entry), 2 * size) for entry in cut.older]
     if len(notes) > longest:  # Written for a larger window. Clipping it would lose its middle.
@@ -101,11 +104,23 @@ async def _fold(move: Ask, cut: Cut, asker: Asker, draft: Draft) -> str:
         chunk = transcript[:size].encode()[:size].decode(errors="ignore")
         earlier = f"Your notes on what came before:\n{notes}\n\n" if notes else ""
         prompt = f"{earlier}The transcript:\n{chunk}\n\nWrite the notes on all of it."
-        notes = clip(await asker.complete(move.endpoints, move.budget, instructions, prompt, draft), longest)
-        if not notes.strip():
-            raise ModelError("The model gave an empty summary, so the history was not compacted.")
+        notes = clip(await _whole_notes(move, prompt, words, asker, draft), longest)
         transcript = transcript[len(chunk) :]
     return notes
+
+
+async def _whole_notes(move: Ask, prompt: str, words: int, asker: Asker, draft: Draft) -> str:
+    """Notes that are cut must not replace the history. Shorter ones are asked for once, and then the run fails."""
+    for limit in (words, words // 3):
+        instructions = INSTRUCTIONS.format(words=max(limit, 10))
+        notes, stopped_by = await asker.complete(move.endpoints, move.budget, instructions, prompt, draft, "summary")
+        if stopped_by == "content_filter":
+            raise Refused("The provider's filter stopped the summary, so the history was not compacted.")
+        if not stopped_by:
+            if not notes.strip():
+                raise ModelError("The model gave an empty summary, so the history was not compacted.")
+            return notes
+    raise OutputTruncated("The summary was cut at the limit on output tokens, so the history was not compacted.")
 
 
 def _measure(move: Ask, tools: Sequence[ToolSpec]) -> tuple[int, float]:

@@ -1,22 +1,26 @@
 """An answer while it streams."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from runs_app.loop.endpoints import Endpoint
 from sessions_app.text import clean
 
-Kind = Literal["text", "thinking"]
-KINDS: tuple[Kind, Kind] = ("thinking", "text")
+Kind = Literal["text", "thinking", "arguments"]
+KINDS: tuple[Kind, Kind] = ("thinking", "text")  # Those that the stored message completes.
 
 
 @dataclass(frozen=True)
 class Delta:
+    """With arguments, `index` is the call's place in the answer, and `name` its tool."""
+
     kind: Kind
     attempt: int
     offset: int
     text: str
+    index: int = 0
+    name: str = ""
 
 
 @dataclass
@@ -31,11 +35,27 @@ class Spend:
         self.cost = None if self.cost is None or other.cost is None else self.cost + other.cost
 
 
+@dataclass
+class Charge(Spend):
+    """What one request to one model cost. `cached_tokens` are those of the input that were read from a cache."""
+
+    cached_tokens: int = 0
+    model: str = ""
+    purpose: str = "turn"
+
+
+@dataclass
+class _Text:
+    name: str = ""
+    pieces: list[str] = field(default_factory=list)
+    length: int = 0
+
+
 class Draft:
     """What was shown and spent so far. It outlives a cancel or a failure, which store it as it stands."""
 
     def __init__(self, show: Callable[[Delta], None], attempt: int = 0) -> None:
-        self.spend = Spend()
+        self.charges: list[Charge] = []
         self.endpoint: Endpoint | None = None
         self.attempt = attempt
         self.spoke = False
@@ -45,33 +65,30 @@ class Draft:
         self.model_ms: int | None = None
         self.retry_ms = 0
         self._show = show
-        self._clear()
+        self._texts: dict[tuple[Kind, int], _Text] = {}
 
     def restart(self, endpoint: Endpoint) -> None:
         """What the last attempt showed stays, as it does for the watchers, until this one has something to show."""
         self.endpoint, self.first_token_ms, self.spoke = endpoint, None, False
-        self._halves: dict[Kind, str] = {}
+        self._halves: dict[tuple[Kind, int], str] = {}
 
-    def add(self, kind: Kind, piece: str) -> None:
-        piece = self._halves.pop(kind, "") + piece
+    def add(self, kind: Kind, piece: str, index: int = 0, name: str = "") -> None:
+        """Show the next piece. A call begins with its tool's `name`, which is shown even before any arguments."""
+        key = (kind, index)
+        piece = self._halves.pop(key, "") + piece
         if piece and "\ud800" <= piece[-1] <= "\udbff":  # The emoji's other half may open the next piece.
-            piece, self._halves[kind] = piece[:-1], piece[-1]
-        if piece := clean(piece):
+            piece, self._halves[key] = piece[:-1], piece[-1]
+        if (piece := clean(piece)) or name:
             if not self.spoke:
-                self.attempt, self.spoke = self.attempt + 1, True
-                self._clear()
-            self._show(Delta(kind, self.attempt, self._lengths[kind], piece))
-            self._pieces[kind].append(piece)
-            self._lengths[kind] += len(piece)
+                self.attempt, self.spoke, self._texts = self.attempt + 1, True, {}
+            text = self._texts.get(key) or self._texts.setdefault(key, _Text(clean(name)[:200]))
+            self._show(Delta(kind, self.attempt, text.length, piece, index, text.name))
+            text.pieces.append(piece)
+            text.length += len(piece)
 
-    def so_far(self, kind: Kind) -> str:
-        return "".join(self._pieces[kind])
+    def so_far(self, *kinds: Kind) -> str:
+        return "".join("".join(text.pieces) for (kind, _), text in self._texts.items() if kind in kinds)
 
     def show_again(self) -> None:
-        for kind in KINDS:
-            if self._lengths[kind]:
-                self._show(Delta(kind, self.attempt, 0, self.so_far(kind)))
-
-    def _clear(self) -> None:
-        self._pieces: dict[Kind, list[str]] = {kind: [] for kind in KINDS}
-        self._lengths = dict.fromkeys(KINDS, 0)
+        for (kind, index), text in self._texts.items():
+            self._show(Delta(kind, self.attempt, 0, "".join(text.pieces), index, text.name))

@@ -11,6 +11,17 @@ class RunFailure(Exception):
         return str(self)
 
 
+class RetryLater(Exception):
+    """No failure: the run is to give up its worker, and ask its model again in `seconds`.
+
+    `retried_seconds` have passed since the call first failed, and this worker has made `attempts`.
+    """
+
+    def __init__(self, seconds: float, retried_seconds: float, attempts: int) -> None:
+        super().__init__(seconds, retried_seconds, attempts)
+        self.seconds, self.retried_seconds, self.attempts = seconds, retried_seconds, attempts
+
+
 class BudgetExhausted(RunFailure):
     reason = "budget_exhausted"
 

@@ -7,6 +7,11 @@ from runs_app.loop import failures
 from runs_app.loop.endpoints import Endpoint
 from sessions_app.text import clean, clip
 
+CUT_CALL = (
+    "This call did not run, as your answer was cut at the limit on output tokens. Make fewer or shorter calls in one "
+    "answer: write a long text in several parts, one after the other."
+)
+
 _MEANINGS: dict[str, FinishReason] = {
     "abort": "error",  # vLLM and SGLang
     "error": "error",  # vLLM and Mistral

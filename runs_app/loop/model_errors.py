@@ -5,15 +5,16 @@ Pydantic AI sorts most errors by their status. Where a status misleads, the code
 
 import re
 from enum import Enum, auto
-from typing import Any
+from typing import Any, Literal
 
 from pydantic_ai import exceptions as provider
 
-from runs_app.loop import failures
+from runs_app.loop import failures, options
 from runs_app.loop.endpoints import Endpoint
 from sessions_app.text import clean, clip
 
 ProviderError = provider.ModelAPIError | provider.UnexpectedModelBehavior | provider.UserError
+Need = Literal["no_tools", "no_images", "no_pdfs", "alternating_roles", "reasoning_content"]
 
 
 class _Cause(Enum):
@@ -36,8 +37,16 @@ _TOO_LONG = _any_of(
     r"exceeds the context window",  # OpenAI, likewise
     r"exceeds the available context size",  # llama.cpp
     r"longer than the (maximum model|model's context) length|context length is only",  # vLLM and SGLang
-    r"prompt too long; exceeded|input length exceeds the context length",  # Ollama
+    r"prompt too long|prompt is longer than the context length",  # Ollama
     r"greater than the context length",  # LM Studio
+    r"exceeded model token limit",  # Kimi
+    r"context window exceeds limit",  # MiniMax
+    r"prompt exceeds max length|prompt ?超长",  # Z.ai
+    r"range of input length should be|input length .{0,30}exceeds",  # Qwen and Ollama
+    r"input is too long|too many (total text bytes|input tokens)",  # Bedrock
+    r"too large for model with \d+ maximum context length",  # Mistral
+    r"maximum context length is|exceeds (the )?(model's )?maximum context length",  # DeepSeek and many gateways
+    r"reduce the length of the messages",  # Groq and Cerebras
     r"maximum prompt length is",  # xAI
     r"request too large for .{0,200} tokens per min",  # OpenAI's 429 for more than a whole minute's allowance
 )
@@ -47,7 +56,29 @@ _FILTERED = _any_of(
     r"^request blocked",  # OpenRouter's guardrails
 )
 _FILTER_CODE = re.compile(r"content_filter|refusal|\w+_policy(_violation)?")
-_NO_IMAGES = _any_of(r"image input is not supported", r"missing data required for image input")  # llama.cpp, Ollama
+_NEEDS: dict[Need, re.Pattern[str]] = {
+    "no_tools": _any_of(
+        r"does(n't| not) support (tools|tool use|function calling)",  # Ollama, Bedrock and DeepSeek
+        r"tool choice requires --enable-auto-tool-choice|tools param requires --jinja",  # vLLM and llama.cpp
+        r"no endpoints found that support tool use",  # OpenRouter
+        r"function calling is not enabled for",  # Gemini
+        r"(tools|tool calling)\W+is not supported (in|with) this model",  # OpenAI and Groq
+    ),
+    "no_images": _any_of(
+        r"image input is not supported|missing data required for image input",  # llama.cpp and Ollama
+        r"is not a multimodal model|unknown variant .image_url",  # vLLM and DeepSeek
+        r"no endpoints found that support image input",  # OpenRouter
+        r"image_url is only supported by certain models",  # OpenAI
+        r"does(n't| not) support (the )?image (input|content)",  # Bedrock and others
+    ),
+    "no_pdfs": _any_of(
+        r"unknown part type: file|unsupported content\[\]\.type",  # vLLM and llama.cpp
+        r"unknown variant .file",  # DeepSeek
+    ),
+    # Mistral's tokenizer and the chat templates of Mistral and Gemma, on whatever server.
+    "alternating_roles": _any_of(r"role .(user|assistant). after role .tool", r"roles must alternate"),
+    "reasoning_content": _any_of(r"missing .?reasoning_content|reasoning_content.{0,40}(missing|must be passed back)"),
+}
 _SIGNATURE = _any_of(r"signature|encrypted|thinking|reasoning")
 _PASSING = (
     provider.ModelConnectionError,
@@ -72,6 +103,19 @@ def is_passing(error: ProviderError) -> bool:
 def is_outage(error: ProviderError) -> bool:
     """Whether another model should take over."""
     return _cause(error) in (_Cause.PASSING, _Cause.NO_CREDIT)
+
+
+def need(error: ProviderError) -> Need | None:
+    """What the model needs of every request, if that is why it refused this one. Some servers say so with a 500."""
+    reason = _reason(error)
+    return next((name for name, wording in _NEEDS.items() if wording.search(reason)), None)
+
+
+def refused_options(error: ProviderError) -> set[str]:
+    """The default settings that the provider objects to."""
+    if _status(error) not in (400, 403, 422):
+        return set()
+    return {name for name, wording in options.REFUSALS.items() if wording.search(_reason(error))}
 
 
 def doubts_signature(error: ProviderError) -> bool:
@@ -111,8 +155,7 @@ def _cause(error: ProviderError) -> _Cause:
         return _Cause.NO_CREDIT
     if isinstance(error, provider.ModelAuthenticationError):
         return _Cause.BAD_KEY
-    about_an_image = "image" in code or _NO_IMAGES.search(reason)
-    if about_an_image or isinstance(error, provider.UserError) or status in (400, 404, 415, 422):
+    if "image" in code or need(error) or isinstance(error, provider.UserError) or status in (400, 404, 415, 422):
         return _Cause.REJECTED
     # A server that had begun to answer and names no fault of ours has broken down.
     broke_down = getattr(error, "in_stream", False) and not (status or code or "invalid_request" in str(_body(error)))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import genai_prices
 from genai_prices.types import PriceCalculation
 
-from runs_app.loop.draft import Spend
+from runs_app.loop.draft import Charge
 from runs_app.loop.endpoints import Endpoint
 
 if TYPE_CHECKING:
@@ -14,14 +14,18 @@ if TYPE_CHECKING:
 
 MAX_TOKENS = 10**12
 MAX_COST = 10**6
+CACHE_WRITE_FACTOR = 1.25  # Of the input price, where no price for cache writes was entered.
 
 
-def spend(endpoint: Endpoint, usage: "RequestUsage") -> Spend:
+def charge(endpoint: Endpoint, usage: "RequestUsage") -> Charge:
     read, written = (min(max(count, 0), MAX_TOKENS) for count in (usage.input_tokens, usage.output_tokens))
     cached = min(max(usage.cache_read_tokens, 0), read)
+    stored = min(max(usage.cache_write_tokens, 0), read - cached)
     cost: float | None = None
     if prices := endpoint.prices:
-        cost = ((read - cached) * prices.input + cached * prices.cached_input + written * prices.output) / 1e6
+        storing = prices.input * CACHE_WRITE_FACTOR if prices.cache_write is None else prices.cache_write
+        reading = (read - cached - stored) * prices.input + cached * prices.cached_input + stored * storing
+        cost = (reading + written * prices.output) / 1e6
     elif endpoint.provider == "openrouter" and usage.cost is not None and 0 <= usage.cost < MAX_COST:
         cost = float(usage.cost)  # It alone knows which provider served the request, and at what price.
     elif is_priced(endpoint):
@@ -29,10 +33,10 @@ def spend(endpoint: Endpoint, usage: "RequestUsage") -> Spend:
             input_tokens=read,
             output_tokens=written,
             cache_read_tokens=cached,
-            cache_write_tokens=min(max(usage.cache_write_tokens, 0), read - cached),
+            cache_write_tokens=stored,
         )
         cost = float(genai_prices.calc_price(counts, endpoint.model_id, provider_api_url=endpoint.base_url).total_price)
-    return Spend(read, written, cost if read or written else 0.0)
+    return Charge(read, written, cost if read or written else 0.0, cached, endpoint.name)
 
 
 def is_priced(endpoint: Endpoint) -> bool:

@@ -10,6 +10,9 @@ from runs_app.loop.moves import Answer
 from sessions_app.ids import new_id
 from sessions_app.text import clean, clean_json
 
+# What Pydantic AI reads back from an earlier response's details. This one tells it to go on dropping stale reasoning.
+_REMEMBERED = ("input_transformations",)
+
 
 def read(response: ModelResponse) -> Answer:
     columns = {"text": "", "thinking": ""}
@@ -29,6 +32,9 @@ def read(response: ModelResponse) -> Answer:
         if (isinstance(given, ToolCallPart) or content == given.content) and (marks := _provider_marks(given)):
             part["provider"] = marks
         parts.append(part)
+    details = response.provider_details or {}
+    if parts and (remembered := {name: details[name] for name in _REMEMBERED if details.get(name)}):
+        parts[0].setdefault("provider", {})["response"] = clean_json(remembered)
     plain = all(part["type"] == "text" and "provider" not in part for part in parts)
     return Answer(
         columns["text"], columns["thinking"], [] if plain else parts, min(max(response.usage.total_tokens, 0), 10**9)

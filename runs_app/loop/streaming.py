@@ -2,9 +2,10 @@
 
 import asyncio
 import copy
+import json
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
-from typing import cast
+from typing import Any
 
 import pydantic
 from pydantic_ai import exceptions as provider
@@ -20,12 +21,14 @@ from pydantic_ai.messages import (
     TextPartDelta,
     ThinkingPart,
     ThinkingPartDelta,
+    ToolCallPart,
+    ToolCallPartDelta,
 )
 from pydantic_ai.models import Model, ModelRequestParameters
 from pydantic_ai.settings import ModelSettings
 from pydantic_ai.tools import ToolDefinition
 
-from runs_app.loop import pricing, tokens
+from runs_app.loop import pricing, silence, tokens
 from runs_app.loop.draft import Draft
 from runs_app.loop.endpoints import Endpoint
 from runs_app.loop.moves import ToolSpec
@@ -46,6 +49,7 @@ async def stream(
     endpoint: Endpoint,
     messages: list[ModelMessage],
     request: ModelRequestParameters,
+    settings: ModelSettings,
     draft: Draft,
     patience: float,
     estimate: Callable[[], int],
@@ -55,30 +59,27 @@ async def stream(
     A stream that is cut or cancelled is billed without ever reporting its usage, so that is then estimated.
     """
     clock = asyncio.get_running_loop().time
-    started = renewed = clock()
-    slack = patience / 50  # Lets the timer move now and then, instead of with every word.
-    settings = cast(ModelSettings, endpoint.settings)
+    started = clock()
+    calls: dict[int, int] = {}
     draft.restart(endpoint)
     async with (
         _blaming_the_reply(),
-        asyncio.timeout(patience + slack) as silence,
+        silence.timeout(patience) as restart_timeout,
         model_request_stream(model, messages, model_settings=settings, model_request_parameters=request) as events,
     ):
         try:
             async for event in events:
-                now = clock()
-                if now - renewed > slack:
-                    silence.reschedule((renewed := now) + patience + slack)
+                restart_timeout()  # For the models that are not reached through httpx.
                 if draft.first_token_ms is None:
-                    draft.first_token_ms = round((now - started) * 1000)
-                _show(event, draft)
+                    draft.first_token_ms = round((clock() - started) * 1000)
+                _show(event, draft, calls)
         finally:
             draft.model_ms = round((clock() - started) * 1000)
             usage = copy.copy(events.usage)
             if draft.spoke and not usage.output_tokens:
-                usage.output_tokens = tokens.in_text(draft.so_far("text") + draft.so_far("thinking"))
+                usage.output_tokens = tokens.in_text(draft.so_far("text", "thinking", "arguments"))
             usage.input_tokens = usage.input_tokens or estimate()
-            draft.spend.add(pricing.spend(endpoint, usage))
+            draft.charges.append(pricing.charge(endpoint, usage))
         response = events.get()
     if response.state != "complete":
         raise provider.ModelConnectionError(endpoint.model_id, "The stream ended before its finish frame.")
@@ -95,11 +96,24 @@ async def _blaming_the_reply() -> AsyncIterator[None]:
         raise provider.UnexpectedModelBehavior(shape) from error
 
 
-def _show(event: ModelResponseStreamEvent, draft: Draft) -> None:
+def _show(event: ModelResponseStreamEvent, draft: Draft, calls: dict[int, int]) -> None:
+    """`calls` maps the index of each part that is a call to its place among the calls."""
     if isinstance(event, PartDeltaEvent):
         if isinstance(event.delta, TextPartDelta):
             draft.add("text", event.delta.content_delta)
         elif isinstance(event.delta, ThinkingPartDelta):
             draft.add("thinking", event.delta.content_delta or "")
-    elif isinstance(event, PartStartEvent) and isinstance(event.part, TextPart | ThinkingPart):
-        draft.add(event.part.part_kind, event.part.content)
+        elif isinstance(event.delta, ToolCallPartDelta) and event.index in calls:
+            draft.add("arguments", _json_text(event.delta.args_delta), calls[event.index])
+    elif isinstance(event, PartStartEvent):
+        if isinstance(event.part, TextPart | ThinkingPart):
+            draft.add(event.part.part_kind, event.part.content)
+        elif isinstance(event.part, ToolCallPart) and event.index not in calls:
+            calls[event.index] = len(calls)
+            draft.add("arguments", _json_text(event.part.args), calls[event.index], event.part.tool_name)
+
+
+def _json_text(arguments: str | dict[str, Any] | None) -> str:
+    if not arguments:
+        return ""
+    return arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False)

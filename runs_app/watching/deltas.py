@@ -16,11 +16,13 @@ class Deltas:
         self._attempts: dict[str, int] = {}
         self._sent: dict[str, list[str]] = {}
         self._lengths: dict[str, int] = {}
+        self._arguments: dict[int, int] = {}  # How much of each call's has been sent.
 
     def follow(self, run_id: str, turn_id: str) -> None:
         """Start on a turn, or with empty ids on none."""
         self.run, self.turn, self.behind = run_id, turn_id, False
-        self._attempts = dict.fromkeys(KINDS, 0)
+        self._attempts = dict.fromkeys([*KINDS, "arguments"], 0)
+        self._arguments = {}
         self._sent = {kind: [] for kind in KINDS}
         self._lengths = dict.fromkeys(KINDS, 0)
 
@@ -29,6 +31,10 @@ class Deltas:
         kind, attempt, offset, text = hint["kind"], hint["attempt"], hint["offset"], hint["text"]
         if hint["turn"] != self.turn or attempt < self._attempts[kind]:
             return []
+        if kind == "arguments" and "index" not in hint:
+            return []
+        if kind == "arguments":
+            return self._hear_arguments(hint)
         known = self._lengths[kind] if attempt == self._attempts[kind] else 0
         if offset > known:
             self.behind = True
@@ -59,6 +65,21 @@ class Deltas:
                 offset = len(sent) if whole.startswith(sent) else 0
                 frames.append(self._send(kind, offset, whole[offset:]))
         return frames
+
+    def _hear_arguments(self, hint: Hint) -> list[Frame]:
+        """Calls begin in their order. Nothing completes their arguments: the stored message takes their place."""
+        if hint["attempt"] > self._attempts["arguments"]:
+            self._attempts["arguments"], self._arguments = hint["attempt"], {}
+        index, offset = hint["index"], hint["offset"]
+        known = self._arguments.get(index, 0)
+        if offset > known or index > len(self._arguments):
+            self.behind = True
+            return []
+        if not (new := hint["text"][known - offset :]) and index in self._arguments:
+            return []
+        self._arguments[index] = known + len(new)
+        data = {"turn": self.turn, "index": index, "name": hint["name"], "offset": known, "text": new}
+        return [self._frame("arguments.delta", self.run, data)]
 
     def _send(self, kind: str, offset: int, text: str) -> Frame:
         if offset == 0:

@@ -22,7 +22,7 @@ AWKWARD = {
     "only spaces": [say(" \n")],
     "cut off": [calls(invocation("add", SUM), pieces=["Half"], think="Hm.", finish="length")],
 }
-FAILURES = {"only thinking": "agent_stuck", "only spaces": "agent_stuck", "cut off": "output_truncated"}
+FAILURES = {"only thinking": "agent_stuck", "only spaces": "agent_stuck"}
 
 
 def go_on_with_every_provider(api, session):

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from runs_app.loop import asking
+from runs_app.loop import asking, retries
 from runs_app.loop.budget import Budget
 from runs_app.loop.draft import Draft
 from runs_app.loop.endpoints import Endpoint
@@ -56,6 +56,9 @@ class Replay(ThreadingHTTPServer):
             self.models[endpoint.name] = sdk.build(endpoint)
         return self.models[endpoint.name]
 
+    async def prepare(self, endpoint, waiting):
+        return endpoint
+
     async def ignore(self, *_):
         return True
 
@@ -64,7 +67,7 @@ class Replay(ThreadingHTTPServer):
 
 @pytest.fixture
 async def replay(monkeypatch):
-    monkeypatch.setattr(asking, "FIRST_PAUSE", 0)
+    monkeypatch.setattr(retries, "FIRST_PAUSE", 0)
     with Replay() as server:
         threading.Thread(target=server.serve_forever, args=(0.005,)).start()
         yield server
