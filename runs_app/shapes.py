@@ -41,6 +41,7 @@ class RunShape(TypedDict):
     detail: str | None
     goal_reached: bool | None
     mode: str
+    priority: int
     input: str
     output: str | None
     turns: int
@@ -105,6 +106,7 @@ def run(row: Run) -> RunShape:
         "detail": row.detail or None,
         "goal_reached": row.goal_reached,
         "mode": str(row.mode),
+        "priority": row.priority,
         "input": row.input,
         "output": row.output,
         "turns": row.turns,

@@ -62,6 +62,12 @@ def by(key: str, calls: QuerySet[ModelCall]) -> dict[str, Total]:
     return {str(name or ""): Total(*sums) for name, *sums in rows}
 
 
+def runs_by(key: str, calls: QuerySet[ModelCall]) -> dict[str, int]:
+    """How many runs made the calls of each value of one of KEYS."""
+    rows = calls.exclude(run_id="").annotate(key=KEYS[key]).values_list("key").annotate(Count("run_id", distinct=True))
+    return {str(name or ""): count for name, count in rows}
+
+
 def session_calls(session_ids: Collection[str]) -> QuerySet[ModelCall]:
     """The calls of these sessions and of their subagents, with those for titles and memories."""
     return ModelCall.objects.filter(

@@ -14,6 +14,7 @@ from agentsite.api.views import (
     tool_servers,
     transfers,
     trials,
+    usage,
     webhooks,
 )
 
@@ -35,6 +36,7 @@ router.register("tool-calls", calls.ToolCalls, "tool-call")
 router.register("memories", memories.Memories, "memory")
 router.register("schedules", schedules.Schedules, "schedule")
 router.register("webhooks", webhooks.Webhooks, "webhook")
+router.register("usage", usage.Usage, "usage")
 router.register("allowances", allowances.Allowances, "allowance")
 
 urlpatterns = [

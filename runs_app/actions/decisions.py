@@ -27,8 +27,6 @@ AWAITED: dict[str, str] = {
     Wait.BUDGET: "more budget",
 }
 
-WITHHELD = "The call ran, but its result is withheld."
-
 
 def decide(
     call_id: str,
@@ -69,7 +67,7 @@ def expire(call_id: str) -> None:
         if call.expires_at and call.expires_at <= change.now:
             text = "The call expired: nobody decided it in time."
             if _holds_result(call):
-                text = f"{WITHHELD} Nobody released it in time."
+                text = f"{calls.WITHHELD} Nobody released it in time."
             _record(change, call, None, Kind.DENY, text)
 
 
@@ -101,7 +99,7 @@ def _caveat(call: ToolCall, decision: str) -> str:
 def _refusal(call: ToolCall, reason: str) -> str:
     text = "The user denied this call."
     if _holds_result(call):
-        text = WITHHELD
+        text = calls.WITHHELD
     elif call.waiting_for == Wait.UNKNOWN_OUTCOME:
         text = "The call was interrupted and may have taken effect. The user chose not to run it again."
     elif call.waiting_for == Wait.ANSWER:

@@ -1,5 +1,7 @@
 """Which runs can be retried, and from where."""
 
+from django.db.models import Exists, OuterRef
+
 from runs_app.actions.sessions import require_idle, require_open
 from runs_app.models import Run
 from sessions_app.errors import Conflict
@@ -10,6 +12,8 @@ INHERITED = (
     *("pending_input", "attachments", "prompt", "agent", "mode"),
     *("replay_of_id", "priority", "inherited_approvals"),
 )
+# An annotation for runs: whether a later run of the same session went on from it.
+WAS_RETRIED = Exists(Run.objects.filter(session=OuterRef("session"), seq__gt=OuterRef("seq"), retry_of=OuterRef("id")))
 
 
 def starting_point(session: Session, run: Run) -> Run:

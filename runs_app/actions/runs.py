@@ -39,9 +39,12 @@ class Order:
     budget: dict[str, Any] = field(default_factory=dict)
     on_busy: OnBusy = "queue"
     attachments: Sequence[str | uploads.Upload] = ()
+    priority: int = 0
 
     def digest(self) -> str:
-        return hashlib.sha256(json.dumps(vars(self), sort_keys=True, default=str).encode()).hexdigest()
+        """What an idempotency key is bound to. Release 0.1.0 stored digests without a priority."""
+        fields = {name: value for name, value in vars(self).items() if value or name != "priority"}
+        return hashlib.sha256(json.dumps(fields, sort_keys=True, default=str).encode()).hexdigest()
 
 
 def send(session_id: str, order: Order, idempotency_key: str = "") -> Run:
@@ -131,7 +134,8 @@ def retry(
     with changing(in_session or Run.objects.values_list("session", flat=True).get(id=run_id)) as change:
         run = Run.objects.get(id=run_id)
         stopped = retries.starting_point(change.session, run)
-        _dismiss(change, run)
+        if run.session_id == change.session.id:
+            _dismiss(change, run)
         asked = {name: getattr(run, name) for name in retries.INHERITED}
         return line_up(change, retry_of=stopped, model=model or run.model, budget=run.budget | (budget or {}), **asked)
 
@@ -170,7 +174,7 @@ def _accept(change: Change, order: Order) -> Run:
         elif order.on_busy == "steer" and (steered := _steer(change, text, parts)):
             return steered
     fields = {"model": order.model, "agent": order.agent, "mode": order.mode, "budget": order.budget}
-    return line_up(change, pending_input=text, attachments=parts, **fields)
+    return line_up(change, pending_input=text, attachments=parts, priority=order.priority, **fields)
 
 
 def _steer(change: Change, text: str, parts: list[dict[str, Any]]) -> Run | None:

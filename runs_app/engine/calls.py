@@ -28,6 +28,7 @@ SETTLED_AS = {"invalid": Status.FAILED, "fail": Status.FAILED, "deny": Status.DE
 
 INTERRUPTED = "The call was interrupted before it finished. It may have taken effect."
 NOT_STARTED = "The call was cancelled before it started."
+WITHHELD = "The call ran, but its result is withheld."
 
 
 def _all(run_id: str, turn_id: str) -> QuerySet[ToolCall]:
@@ -169,8 +170,12 @@ def finish(change: Change, call: ToolCall, result: Result) -> None:
 
 def cancel(change: Change, call: ToolCall) -> None:
     call.cancelled_while = call.status
-    began = call.started_at or call.waiting_for == Wait.UNKNOWN_OUTCOME
-    settle(change, call, Status.CANCELLED, INTERRUPTED if began else NOT_STARTED)
+    text = NOT_STARTED
+    if call.withheld:
+        text, call.caveat = WITHHELD, call.caveat or Caveat.WITHHELD
+    elif call.may_have_run:
+        text, call.caveat = INTERRUPTED, Caveat.INTERRUPTED
+    settle(change, call, Status.CANCELLED, text)
 
 
 def settle(change: Change, call: ToolCall, status: str, text: str, parts: Sequence[Any] = ()) -> None:

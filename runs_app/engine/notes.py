@@ -17,7 +17,8 @@ def add(change: Change, turn: Turn, made: Sequence[ToolCall]) -> None:
     # A retried call has the key of its first try, which may be the one that was approved.
     if not (keys := [call.key for call in made if call.decided_at or call.key != call.id]):
         return
-    approvals = Decision.objects.filter(call__session=change.session, call__key__in=keys, decision="approve")
+    sessions = [change.session.id, change.session.parent_id]  # A fork can retry its parent's run.
+    approvals = Decision.objects.filter(call__session__in=sessions, call__key__in=keys, decision="approve")
     noted = approvals.exclude(note="").order_by("call__index", "at").values_list("call__index", "call__name", "note")
     lines = [
         f"The user approved {name}{f' (call {index + 1})' if len(made) > 1 else ''} with this note: {note}"

@@ -63,7 +63,10 @@ def _repeat_call(change: Change, run: Run, message: Message, old: ToolCall, wait
         call.decided_by_id, call.decided_at = old.decided_by_id, old.decided_at
         call.traceback = old.traceback
         calls.settle(change, call, old.status, old.result.text, old.result.parts)
-    elif old.cancelled_while == ToolCall.Status.RUNNING or old.waiting_for == ToolCall.Wait.SUBAGENT:
+        return call
+    if call.caveat in (ToolCall.Caveat.INTERRUPTED, ToolCall.Caveat.WITHHELD):  # These came of the cancel.
+        call.caveat = ""
+    if old.cancelled_while == ToolCall.Status.RUNNING or old.waiting_for == ToolCall.Wait.SUBAGENT:
         calls.restart(change, call)
     elif old.cancelled_while == ToolCall.Status.WAITING:
         calls.wait(change, call, old.waiting_for, wait_seconds)

@@ -20,7 +20,9 @@ class Budget(BaseModel):
     max_seconds: Seconds = Field(default=900, description="Of work; waiting is free.")
     max_tokens: Count | None = Field(default=None, description="Input and output together.")
     max_cost: Annotated[float, Field(gt=0)] | None = Field(default=None, description="USD.")
-    turn_timeout: Seconds = Field(default=120, description="Seconds of a silent model.")
+    turn_timeout: Seconds = Field(
+        default=120, description="Seconds of a silent model; 600 for Ollama and local models."
+    )
     retry_seconds: Annotated[float, Field(ge=0, le=TEN_YEARS)] = Field(default=120, description="For one model call.")
     soft_turns: Count | None = Field(default=None, description="Ask whether to go on, every so many turns.")
     wait_seconds: Seconds | None = Field(

@@ -99,6 +99,20 @@ class ToolCall(Row):
         return self.status not in UNSETTLED
 
     @property
+    def outcome(self) -> str:
+        """What became of it, in plain words."""
+        if self.caveat and self.is_settled:
+            return self.get_caveat_display()
+        if self.status == self.Status.CANCELLED and self.turn_id:
+            return self.Caveat.INTERRUPTED.label if self.may_have_run else "Never ran"
+        return self.get_status_display()
+
+    @property
+    def may_have_run(self) -> bool:
+        """Whether its tool was started, in this run or in one that this run retries."""
+        return bool(self.started_at or self.withheld) or self.waiting_for == self.Wait.UNKNOWN_OUTCOME
+
+    @property
     def raw_arguments(self) -> str:
         """For many calls, select their `message` with them."""
         return str(self.message.calls[self.index]["arguments"]) if self.message else json.dumps({"turns": self.index})

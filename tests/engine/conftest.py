@@ -2,7 +2,7 @@ import pytest
 
 from tests.support.site import Site
 
-TOOLS = ["task", "write_file", "add", "unsafe", "ask_always", "vanish", "screened", "ledger", "set_active"]
+TOOLS = ["task", "write_file", "add", "unsafe", "ask_always", "vanish", "screened", "fire", "progress", "set_active"]
 
 
 @pytest.fixture(scope="package")

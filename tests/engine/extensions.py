@@ -1,11 +1,12 @@
 """Tools and a hook for the site `lab`. Some let a test use the site's ORM."""
 
-from dataclasses import asdict
-
 from django.contrib.auth.models import User
+from django.utils import timezone
 
-from runs_app import usage
+from runs_app.actions import schedules
+from runs_app.engine import subagents
 from runs_app.hooks import Ask, hook
+from runs_app.models import Run, Schedule
 from runs_app.tools import OutcomeUnknown, ToolError, tool
 from tests.support.probes import Probe
 
@@ -31,9 +32,16 @@ def screen(event):
 
 
 @tool
-def ledger(session: str, key: str) -> dict:
-    """Sum the ledger for a session."""
-    return {name: asdict(total) for name, total in usage.by(key, usage.session_calls([session])).items()}
+def fire(schedule: str) -> None:
+    """Bring a schedule's next tick forward to now."""
+    Schedule.objects.filter(id=schedule).update(next_at=timezone.now())
+    schedules.fire(schedule)
+
+
+@tool
+def progress(run: str) -> list:
+    """What a page is told of a run's subagents."""
+    return list(subagents.progress(Run.objects.get(id=run)))
 
 
 @tool

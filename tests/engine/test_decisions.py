@@ -1,4 +1,5 @@
 from tests.support.scripts import call, calls, script
+from tests.support.waiting import wait_until
 from tests.work.steps import use
 
 
@@ -63,3 +64,31 @@ def test_a_result_that_a_person_gave_and_a_replayed_one_say_so(api, session, pro
     replay = api.wait_for(api.post(f"runs/{api.wait_for(run)['id']}/replay/"), "completed")
     assert [(made["result"], made["caveat"]) for made in api.tool_calls(replay)] == [("By hand.", "replayed")]
     assert probe.trace == []
+
+
+def test_a_cancel_says_which_calls_may_have_run_and_a_retry_starts_clean(api, session, probe):
+    three = calls(use("unsafe", probe=probe, block=True), use("screened"), use("ask_always", probe=probe))
+    run = api.send(session, script(three))
+    probe.wait_reached()
+    wait_until(lambda: len(api.tool_calls(run, status="waiting")) == 2, "the held result")
+    api.cancel(run)
+    probe.open()
+    assert [(made["caveat"], made["result"]) for made in api.tool_calls(run)] == [
+        ("interrupted", "The call was interrupted before it finished. It may have taken effect."),
+        ("withheld", "The call ran, but its result is withheld."),
+        (None, "The call was cancelled before it started."),
+    ]
+    again = api.wait_for(api.retry(run), "waiting")
+    assert [made["caveat"] for made in api.tool_calls(again)] == [None] * 3
+    api.cancel(again)
+    assert [made["caveat"] for made in api.tool_calls(again)] == ["interrupted", "withheld", None]
+
+
+def test_a_note_outlasts_a_retry_in_a_fork(api, session):
+    run = api.send(session, script(calls(use("screened"), use("screened"))))
+    api.decide(api.tool_calls(api.wait_for(run, "waiting"))[0], "approve", text="Keep it short.")
+    api.cancel(run)
+    fork = api.fork(session)
+    api.decide(waiting_call(api, again := api.retry(run, session=fork["id"])), "deny")
+    api.wait_for(again, "completed")
+    assert api.texts(fork, "user")[-1].endswith("Keep it short.")

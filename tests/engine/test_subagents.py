@@ -1,6 +1,8 @@
+import json
+
 import pytest
 
-from tests.support.scripts import call, calls, say, script
+from tests.support.scripts import call, calls, hold, say, script
 from tests.work.steps import child_runs, outcomes, turn, use
 
 
@@ -70,3 +72,33 @@ def test_giving_up_is_told_from_reaching_the_goal(api, session, given, reached):
     run = api.ask(session, script(call("done", reason="Report.", **given)), mode="goal")
     assert (run["end_reason"], run["goal_reached"]) == ("done", reached)
     assert api.ask(session, script("Hi"))["goal_reached"] is None
+
+
+def test_a_parents_rule_holds_for_all_that_goes_on_from_its_child(api):
+    session = api.new_session(agent=api.new_agent(tools=["task", "write_file"], approvals={"write_file": "always"}))
+    write = call("write_file", path="a", content="A")
+    top = api.send(session, script(calls(task("tester", write))))
+    child = api.cancel(api.wait_for(child_runs(api, session)[0], "waiting"))
+    api.wait_for(top, "completed")
+    fork = api.fork(child["session"])
+    for go_on in (
+        lambda: api.post(f"runs/{child['id']}/replay/"),
+        lambda: api.retry(child, session=fork["id"]),
+        lambda: api.retry(child),
+        lambda: api.send(child["session"], script(write)),
+        lambda: api.send(api.fork(fork), script(write)),
+    ):
+        run = api.wait_for(go_on(), "waiting")
+        assert api.tool_calls(run)[0]["waiting_for"] == "approval"
+        api.cancel(run)
+
+
+def test_the_turns_and_seconds_of_subagents_at_work_are_known(api, session, probe):
+    grandchild = task("tester", *slow(2, 0.2), say("A", hold(probe), "B"))
+    run = api.send(session, script(calls(task("tester", calls(grandchild)))))
+    probe.wait_reached()
+    ((_, told),) = turn(api, api.new_session(), use("progress", run=run["id"]))
+    api.cancel(run)
+    turns, seconds = json.loads(told)
+    assert turns == 1 + 3
+    assert seconds >= 0.4

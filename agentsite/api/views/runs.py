@@ -17,7 +17,7 @@ from rest_framework.response import Response
 
 from agentsite import limits
 from agentsite.api import streams
-from agentsite.api.fields import AgentName, Body, BudgetField, Flag, Many, ModelName, Query, Text
+from agentsite.api.fields import AgentName, Body, BudgetField, Flag, Many, ModelName, Query, Text, Whole
 from agentsite.api.shown import RunOut
 from agentsite.api.views.base import EveryonesQuery, Resource, SessionResource
 from agentsite.credentials import Viewer
@@ -38,6 +38,7 @@ class RunBody(Body):
     budget = BudgetField(required=False, help_text="It can lower the limits that the agent sets, never raise them.")
     on_busy = ChoiceField(["queue", "steer", "interrupt", "reject"], required=False)
     attachments = Many(child=Text(), required=False, max_length=100, help_text="Paths in the workspace.")
+    priority = Whole(required=False, min_value=-100, max_value=0, help_text="Below 0, it lets others go first.")
     stream = Flag(required=False, help_text="Answer with the run's stream.")
 
 
@@ -87,6 +88,12 @@ class SessionRuns(SessionResource):
         allowed = partial(self.viewer.may_read, session.id)
         return streams.respond(self.user.pk, watch_run(run, since=Outset(), allowed=allowed))
 
+    @extend_schema(responses=RunOut(many=True))
+    @action(["GET"], detail=True)
+    def unsent(self, request: Request, pk: str) -> Response:
+        """The runs that were cancelled in the queue and not yet retried or dismissed, as their inputs came."""
+        return self.page(runs.unsent(self.session().id), RunOut)
+
     @extend_schema(request=None, responses={202: RunOut})
     @action(["POST"], detail=True)
     def compact(self, request: Request, pk: str) -> Response:
@@ -128,6 +135,12 @@ class Runs(Resource[Run]):
     def withdraw(self, request: Request, pk: str) -> Response:
         """Cancel a queued run and leave those behind it in line. 409 once it has started."""
         return Response(shapes.run(runs.withdraw(self._managed().id, **self.body(Body))))
+
+    @extend_schema(request=None)
+    @action(["POST"], detail=True)
+    def dismiss(self, request: Request, pk: str) -> Response:
+        """Take a run that never started off its session's unsent inputs. Harmless on any other."""
+        return Response(shapes.run(runs.dismiss(self._managed().id, **self.body(Body))))
 
     @extend_schema(request=RetryBody, responses={202: RunOut})
     @action(["POST"], detail=True)

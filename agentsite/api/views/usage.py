@@ -1,0 +1,72 @@
+"""usage/"""
+
+from typing import TypedDict
+
+from drf_spectacular.helpers import forced_singular_serializer
+from drf_spectacular.utils import extend_schema
+from rest_framework.fields import ChoiceField, DateTimeField
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from agentsite.api.fields import Text
+from agentsite.api.schema import shown
+from agentsite.api.views.base import EveryonesQuery, Resource
+from runs_app import usage
+from runs_app.models import ModelCall
+
+
+class UsageQuery(EveryonesQuery):
+    by = ChoiceField(["day", "model", "agent", "user"], default="day", help_text="A day ends at midnight UTC.")
+    session = Text(required=False, help_text="Only this one's calls and its subagents', also once it is deleted.")
+    created_after = DateTimeField(required=False)
+    created_before = DateTimeField(required=False)
+
+
+class UsageTotalShape(TypedDict):
+    key: str
+    runs: int
+    input_tokens: int
+    output_tokens: int
+    cached_tokens: int
+    cost: float
+    unpriced_calls: int
+
+
+class UsageTotalsShape(TypedDict):
+    results: list[UsageTotalShape]
+    next: str | None
+
+
+def _totals(rows: list[UsageTotalShape]) -> UsageTotalsShape:
+    return {"results": rows, "next": None}
+
+
+class Usage(Resource[ModelCall]):
+    queryset = ModelCall.objects.none()
+    serializer_class = shown(_totals)
+    pagination_class = None
+
+    @extend_schema(parameters=[UsageQuery], responses=forced_singular_serializer(serializer_class))
+    def list(self, request: Request) -> Response:
+        """What the caller's model calls used, summed for each key, on one page. `cost` leaves out `unpriced_calls`."""
+        query = self.query(UsageQuery)
+        calls = usage.session_calls([query["session"]]) if "session" in query else ModelCall.objects.all()
+        calls = self.visible(calls, "owner", self.wants_all(query) or "session" in query)
+        if "created_after" in query:
+            calls = calls.filter(at__gt=query["created_after"])
+        if "created_before" in query:
+            calls = calls.filter(at__lt=query["created_before"])
+        runs, totals = usage.runs_by(query["by"], calls), usage.by(query["by"], calls)
+        return Response(_totals([_row(key, runs.get(key, 0), totals[key]) for key in sorted(totals)]))
+
+
+def _row(key: str, runs: int, total: usage.Total) -> UsageTotalShape:
+    return {
+        "key": key,
+        "runs": runs,
+        "input_tokens": total.input_tokens,
+        "output_tokens": total.output_tokens,
+        "cached_tokens": total.cached_tokens,
+        "cost": total.cost,
+        "unpriced_calls": total.unpriced,
+    }
