@@ -8,10 +8,7 @@ from sessions_app.errors import Conflict
 from sessions_app.models import Session
 
 STOPPED = (Run.Status.FAILED, Run.Status.CANCELLED)
-INHERITED = (
-    *("pending_input", "attachments", "prompt", "agent", "mode"),
-    *("replay_of_id", "priority", "inherited_approvals"),
-)
+INHERITED = ("pending_input", "attachments", "prompt", "agent", "mode", "replay_of_id", "priority")
 # An annotation for runs: whether a later run of the same session went on from it.
 WAS_RETRIED = Exists(Run.objects.filter(session=OuterRef("session"), seq__gt=OuterRef("seq"), retry_of=OuterRef("id")))
 

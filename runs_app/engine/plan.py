@@ -1,6 +1,6 @@
 """Which agent and model a run's next turn uses, and within what budget."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -37,6 +37,7 @@ class Plan:
     reads_rules: bool
     capped: bool
     owner_active: bool
+    inherited_approvals: Sequence[Mapping[str, str]]
 
 
 def for_run(run: Run) -> Plan:
@@ -45,7 +46,8 @@ def for_run(run: Run) -> Plan:
     agent = run.agent or setup.agent
     model = run.model or (agent.model if run.agent else setup.model_in_effect)
     budget = Budget.narrowed(agent.budget, run.budget)
-    return Plan(agent, model, budget, not setup.ignore_rules, setup.cap is not None, setup.owner_active)
+    capped = setup.cap is not None
+    return Plan(agent, model, budget, not setup.ignore_rules, capped, setup.owner_active, setup.inherited_approvals)
 
 
 def subagents(agent: Agent) -> QuerySet[Agent]:
@@ -80,7 +82,7 @@ def ask(plan: Plan, run: Run, turn: Turn) -> Ask:
         instructions="\n\n".join(filter(None, _instructions(plan, run, turn))),
         tools=[] if run.summing_up else tools,
         approvals=plan.agent.approvals,
-        inherited_approvals=run.inherited_approvals,
+        inherited_approvals=plan.inherited_approvals,
         budget=plan.budget,
         place=Place(turn.snapshot.files_id, turn.snapshot.state_id),
         options=Options(network=plan.agent.network),

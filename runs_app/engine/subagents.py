@@ -48,10 +48,8 @@ def start(change: Change, run: Run, made: Sequence[ToolCall]) -> None:
         elif fault := _fault(run, place, agent, arguments["prompt"], budget):
             calls.settle(change, call, ToolCall.Status.FAILED, fault)
         else:
-            rules = [*run.inherited_approvals, chosen.agent.approvals]
             seconds = min(budget["max_seconds"], Budget.narrowed(agent.budget).max_seconds)
-            terms = {"budget": budget | {"max_seconds": seconds}, "inherited_approvals": rules}
-            _spawn(change, run, call, agent, arguments["prompt"], terms)
+            _spawn(change, run, call, chosen.agent, agent, arguments["prompt"], budget | {"max_seconds": seconds})
 
 
 def report(child_id: str) -> None:
@@ -120,7 +118,9 @@ def _fault(run: Run, place: int, agent: Agent, prompt: str, budget: dict[str, An
     return ""
 
 
-def _spawn(change: Change, run: Run, call: ToolCall, agent: Agent, prompt: str, terms: dict[str, Any]) -> None:
+def _spawn(
+    change: Change, run: Run, call: ToolCall, caller: Agent, agent: Agent, prompt: str, budget: dict[str, Any]
+) -> None:
     assert call.turn
     parent = change.session
     about = {"owner_id": parent.owner_id, "parent": parent, "title": " ".join(prompt.split())[:80]}
@@ -128,8 +128,8 @@ def _spawn(change: Change, run: Run, call: ToolCall, agent: Agent, prompt: str, 
     call.started_at = change.now
     calls.save_all([call])
     with lifecycle.creating(None, call.turn.snapshot.files_id, source=Session.Source.SUBAGENT, **about) as birth:
-        setups.add(birth, agent, None, parent.setup.ignore_rules)
-        line.join(birth, first=True, pending_input=prompt, parent_call=call, **inherited, **terms)
+        setups.add(birth, agent, None, parent.setup.ignore_rules, started_by=caller)
+        line.join(birth, first=True, pending_input=prompt, parent_call=call, budget=budget, **inherited)
     calls.wait(change, call, ToolCall.Wait.SUBAGENT)
 
 

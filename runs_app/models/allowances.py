@@ -51,6 +51,3 @@ class Allowance(models.Model):
                 raise TooMany(
                     "concurrent_runs", f"You may have {self.concurrent_runs} runs at once. Wait, or cancel one."
                 )
-
-    def remember_spend_of(self, session: Session) -> None:
-        """Nothing is left to do: the ledger outlives the session."""

@@ -89,7 +89,6 @@ class Run(Metered):
     # A subagent's run.
     parent_call = models.OneToOneField("ToolCall", models.SET_NULL, null=True, related_name="child_run")
     depth = models.PositiveSmallIntegerField(default=0)
-    inherited_approvals = models.JSONField(default=list, help_text="The `approvals` of the agents above it.")
     seconds_before = models.FloatField(default=0, help_text="How long its parent had worked when it was started.")
     unreported = models.BooleanField(default=False, help_text="It has ended, and its parent has yet to hear of it.")
 

@@ -49,11 +49,11 @@ def test_what_a_grandchild_spent_until_it_was_cancelled_reaches_the_top_run(api,
 
 def test_an_unpriced_call_leaves_the_known_cost_in_the_ledger(api, session, lab):
     lab.new_model(name="unpriced", input_price=None, output_price=None)
-    api.ask(session, script(say("A", usage=[1000, 0])))
+    api.ask(session, script(say("A", usage=[1000, 500])))
     api.ask(session, script(say("B", usage=[1000, 0])), model="unpriced")
     assert api.session(session)["usage"]["cost"] is None
     (day,) = ledger(api, session, "day").values()
-    assert (day["cost"], day["unpriced_calls"], day["input_tokens"]) == (pytest.approx(0.001), 1, 2000)
+    assert (day["cost"], day["unpriced_calls"], day["input_tokens"]) == (pytest.approx(0.002), 1, 2000)
 
 
 def test_a_failed_models_spend_is_under_its_own_name(api, lab):
@@ -69,7 +69,7 @@ def test_a_failed_models_spend_is_under_its_own_name(api, lab):
 
 def test_usage_is_ones_own_and_can_be_narrowed(api, lab, session):
     api.ask(session, script("Ada's"))
-    other = lab.new_user()
+    other = lab.user()
     run = other.ask(other.new_session(), script(say("Mine", usage=[7, 3])))
     (row,) = other.rows("usage/", by="user")
     assert (row["key"], row["runs"], row["input_tokens"], row["output_tokens"]) == (other.username, 1, 7, 3)

@@ -83,7 +83,7 @@ def test_an_input_may_be_attachments_alone_but_not_nothing(api, session, each_mo
 
 
 def test_a_disabled_accounts_runs_and_subagents_stop(api, lab, probe):
-    owner = lab.new_user()
+    owner = lab.user()
     session = owner.new_session()
     child = use("task", agent="tester", prompt=script(say("A", hold(probe), "B")))
     run, queued = owner.send(session, script(calls(child))), owner.send(session, "Next")
@@ -97,7 +97,7 @@ def test_a_disabled_accounts_runs_and_subagents_stop(api, lab, probe):
 
 
 def test_a_disabled_accounts_waiting_run_and_schedule_stop(api, lab, probe):
-    owner = lab.new_user()
+    owner = lab.user()
     run = owner.ask(owner.new_session(), script(call("ask_always", probe=probe)))
     schedule = owner.post("schedules/", name="Yearly", cron="0 0 1 1 *", agent="tester", input="Go")
     path = f"schedules/{schedule['id']}/"
