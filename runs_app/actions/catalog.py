@@ -27,18 +27,22 @@ DEFAULT_INSTRUCTIONS = (
 
 
 def save_model(model: LanguageModel, api_key: str | None = None) -> LanguageModel:
-    """Create or change a model. None leaves its key as it is, and "" removes it."""
+    """Create or change a model. None leaves its key as it is, and "" removes it.
+
+    The default agent moves to a new model if its own has failed without ever answering, as a mistyped one does.
+    """
     if api_key is not None:
         model.set_key(api_key)
-    _save(model)
+    with writing():
+        is_new = model.pk is None
+        _save(model)
+        if is_new and not model.retired:
+            _replace_failed_default(model)
     return model
 
 
 def connect_model(api_key: str = "", name: str = "", **fields: Any) -> LanguageModel:
-    """Add a model under a free name, unless the same one is there with the same key, or with one that was refused.
-
-    The default agent moves to it if its own model has failed without ever answering, as a mistyped one does.
-    """
+    """Add a model under a free name, unless the same one is there with the same key, or with one that was refused."""
     with writing():
         same = LanguageModel.objects.active().filter(**{key: fields.get(key, "") for key in _ADDRESSING})
         model = next((known for known in same if known.key_refused or known.has_key(api_key)), None)
@@ -46,11 +50,7 @@ def connect_model(api_key: str = "", name: str = "", **fields: Any) -> LanguageM
             name=_free_name(LanguageModel.objects.all(), name or fields["model_id"]), **fields
         )
         save_model(model, api_key)
-        stranded = Agent.objects.active().filter(name=DEFAULT_AGENT, model__answered=False)
-        if agent := stranded.exclude(model__last_error="").first():
-            agent.model = model
-            with suppress(ValidationError):  # Its max_cost needs prices that this model lacks.
-                save_agent(agent)
+        _replace_failed_default(model)
         return model
 
 
@@ -140,6 +140,14 @@ def adopt_environment() -> list[LanguageModel]:
                 adopted.append(save_model(model))
         default_agent()
         return adopted
+
+
+def _replace_failed_default(model: LanguageModel) -> None:
+    unproven = Agent.objects.active().filter(name=DEFAULT_AGENT, model__answered=False, model__fallback=None)
+    if agent := unproven.exclude(model__last_error="").first():
+        agent.model = model
+        with suppress(ValidationError):  # Its max_cost needs prices that this model lacks.
+            save_agent(agent)
 
 
 def _free_name(taken: QuerySet[Any], wanted: str) -> str:

@@ -1,4 +1,4 @@
-"""Find `<tool_call>{"name": ..., "arguments": ...}</tool_call>` in streamed text.
+"""Find `<tool_call>{"name": ..., "arguments": ...}</tool_call>` in streamed text, or a list of such calls.
 
 mistralrs has a parser of its own, but it loses parallel calls, and lets a tag that spans tokens leak into the text.
 """
@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 _OPEN, _CLOSE = "<tool_call>", "</tool_call>"
-_BEGINNING = re.compile(r'\s*\{\s*"name"\s*:\s*"([^"]+)"\s*,?\s*(?:"arguments"\s*:\s*)?')
+_BEGINNING = re.compile(r'\s*\[?\s*\{\s*"name"\s*:\s*"([^"]+)"\s*,?\s*(?:"arguments"\s*:\s*)?')
 
 
 class Call(NamedTuple):
@@ -33,7 +33,7 @@ class CallReader:
             if end < 0 and not last:
                 return
             body, self._held = (body, "") if end < 0 else (body[:end], body[end + len(_CLOSE) :])
-            yield _parse(body) or _OPEN + body + (_CLOSE if end >= 0 else "")
+            yield from _parse(body) or [_OPEN + body + (_CLOSE if end >= 0 else "")]
         kept = 0 if last else max(size for size in range(len(_OPEN)) if self._held.endswith(_OPEN[:size]))
         cut = len(self._held) - kept
         ready, self._held = self._held[:cut], self._held[cut:]
@@ -47,14 +47,18 @@ def _end(body: str) -> int:
     return next((token.start() for token in tokens if token[0] == _CLOSE), -1)
 
 
-def _parse(body: str) -> Call | None:
+def _parse(body: str) -> list[Call]:
     """A broken call that names its tool is still a call, so that the model is told what was wrong with it."""
     try:
-        call = json.loads(body, strict=False)
+        parsed = json.loads(body, strict=False)
     except (ValueError, RecursionError):
         beginning = _BEGINNING.match(body)
-        return Call(beginning[1], body[beginning.end() :].strip()) if beginning else None
-    if not isinstance(call, dict) or not isinstance(call.get("name"), str):
-        return None
-    arguments = call.get("arguments", {})
-    return Call(call["name"], arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False))
+        return [Call(beginning[1], body[beginning.end() :].strip())] if beginning else []
+    calls = parsed if isinstance(parsed, list) else [parsed]
+    if not all(isinstance(call, dict) and isinstance(call.get("name"), str) for call in calls):
+        return []
+    return [Call(call["name"], _as_text(call.get("arguments", {}))) for call in calls]
+
+
+def _as_text(arguments: object) -> str:
+    return arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False)

@@ -1,6 +1,7 @@
 """A model on this machine, as a pydantic-ai `Model`."""
 
 import asyncio
+import json
 import threading
 from collections.abc import AsyncGenerator
 from contextlib import ExitStack, asynccontextmanager
@@ -14,11 +15,12 @@ from pydantic_ai.models import Model, ModelRequestParameters, StreamedResponse
 from pydantic_ai.profiles import ModelProfile
 from pydantic_ai.settings import ModelSettings
 
-from runs_app.local import downloads, folders, prompts
+from runs_app.local import catalog, downloads, folders, prompts
 from runs_app.local.calls import CallReader
 from runs_app.local.engine import Engine
 from runs_app.local.streams import LocalStream
 from runs_app.local.templates import Template
+from runs_app.loop.endpoints import Report
 
 _POLL_SECONDS = 0.05
 
@@ -46,11 +48,27 @@ async def connect(model_id: str) -> "LocalModel":
 
 async def delay(model_id: str) -> str:
     """What `connect` would have to wait for, in words. Empty if the model is loaded."""
-    if (model := _models.get(model_id)) and model.engine.ready:
+    if (model := _models.get(model_id)) and model.engine.ready and model.engine.alive:
         return ""
     if await asyncio.to_thread(lambda: downloads.progress(model_id).state == "ready"):
         return f"{model_id} is loading on this machine."
     return f"{model_id} is being downloaded, and will then be loaded."
+
+
+def inspect(model_id: str) -> Report | None:
+    """The window and abilities that the model's files state. None until they are on disk and can be read."""
+    if not catalog.available() or not (folder := folders.locate(model_id)):
+        return None
+    try:
+        template = Template.read(folder)
+        window = json.loads((folder / "config.json").read_bytes()).get("max_position_embeddings")
+    except (OSError, ValueError, AttributeError):
+        return None
+    able = {"tools": template.tools, "thinking": template.thinks}
+    return Report(
+        context_window=window if isinstance(window, int) and window > 0 else None,
+        capabilities=[name for name in able if able[name]],
+    )
 
 
 class LocalModel(Model):

@@ -4,8 +4,11 @@ import hashlib
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self, TypedDict
+from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field
+
+OLLAMA_PORT = 11434
 
 
 class ModelSettings(BaseModel):
@@ -69,6 +72,15 @@ class Endpoint:
         """Names the one model to which this model's signed reasoning may be sent back."""
         name = f"{self.provider}{self.protocol} {self.base_url} {self.model_id}"
         return hashlib.blake2b(name.encode(), digest_size=4).hexdigest()
+
+    @property
+    def is_ollama(self) -> bool:
+        return self.provider == "ollama" or urlsplit(self.base_url).port == OLLAMA_PORT
+
+    @property
+    def silent_while_working(self) -> bool:
+        """Whether its server sends nothing while it reads the prompt or writes a call."""
+        return self.is_ollama or self.provider == "local"
 
     def with_report(self, report: Report | None) -> Self:
         """A copy that follows the server's report. A window that was entered holds if it is the smaller."""

@@ -320,10 +320,6 @@ class Agent(Revised):
         if unknown := [repr(name[:100]) for name in self.subagents if name not in known]:
             raise ValidationError({"subagents": f"No agent is named {', '.join(unknown[:20])}."})
 
-    def may_start(self, name: str) -> bool:
-        """Whether its `task` tool may hand work to the agent of that name."""
-        return self.subagents is None or name in self.subagents
-
 
 class Setup(models.Model):
     """A session's agent and model. It lies here because the record knows nothing of either."""

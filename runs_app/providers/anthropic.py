@@ -6,6 +6,7 @@ from pydantic_ai.models import Model
 from pydantic_ai.models.anthropic import AnthropicModel
 from pydantic_ai.providers.anthropic import AnthropicProvider
 
+from runs_app.loop import silence
 from runs_app.loop.endpoints import Endpoint
 from runs_app.providers import addresses
 from runs_app.providers.presets import PRESETS
@@ -53,5 +54,7 @@ def _transport() -> dict[str, Any]:
     return {
         "max_retries": 0,
         "timeout": httpx2.Timeout(None, connect=10),
-        "http_client": anthropic.DefaultAioHttpClient(limits=httpx2.Limits(max_connections=10_000)),
+        "http_client": anthropic.DefaultAioHttpClient(
+            limits=httpx2.Limits(max_connections=10_000), event_hooks={"response": [silence.watch]}
+        ),
     }

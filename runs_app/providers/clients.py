@@ -4,6 +4,7 @@ import asyncio
 import importlib
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Protocol, cast
 
 from pydantic_ai.exceptions import ModelRequestRejectedError
@@ -55,8 +56,9 @@ class Clients:
         if endpoint.provider == "local":
             if delay := await local.delay(endpoint.model_id):
                 await waiting(delay)
-        elif ollama.serves(endpoint):
-            return await self._reports.apply(endpoint, waiting)
+            return await self._reports.apply(endpoint, partial(asyncio.to_thread, local.inspect, endpoint.model_id))
+        if endpoint.is_ollama:
+            return await self._reports.apply(endpoint, partial(ollama.inspect, endpoint, waiting))
         return endpoint
 
     async def connect(self, endpoint: Endpoint) -> Model:

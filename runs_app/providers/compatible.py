@@ -20,7 +20,7 @@ from pydantic_ai.providers.openai_compatible import OpenAICompatibleProvider
 from pydantic_ai.settings import ModelSettings
 
 from runs_app.loop.endpoints import Endpoint
-from runs_app.providers import addresses, ollama
+from runs_app.providers import addresses
 
 # Without this, a stream that is cut cleanly reads as a finished answer.
 _CHAT = OpenAIModelProfile(openai_chat_streaming_requires_finish_reason=True)
@@ -83,7 +83,7 @@ def renamed_fields(endpoint: Endpoint) -> dict[str, str | None]:
 
 def _service(endpoint: Endpoint) -> str:
     """Pydantic AI's name for the provider at this address, if it has one."""
-    if ollama.serves(endpoint):
+    if endpoint.is_ollama:
         return "ollama"
     if endpoint.provider == "openrouter":
         return "openrouter"

@@ -5,6 +5,7 @@ from pydantic_ai.models import Model
 from pydantic_ai.models.google import GoogleModel
 from pydantic_ai.providers.google import GoogleProvider
 
+from runs_app.loop import silence
 from runs_app.loop.endpoints import Endpoint
 
 
@@ -32,4 +33,8 @@ def _provider(endpoint: Endpoint, http: httpx2.AsyncClient) -> GoogleProvider:
 
 
 def http_client() -> httpx2.AsyncClient:
-    return httpx2.AsyncClient(timeout=httpx2.Timeout(None, connect=10), limits=httpx2.Limits(max_connections=10_000))
+    return httpx2.AsyncClient(
+        timeout=httpx2.Timeout(None, connect=10),
+        limits=httpx2.Limits(max_connections=10_000),
+        event_hooks={"response": [silence.watch]},
+    )

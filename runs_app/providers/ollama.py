@@ -10,7 +10,6 @@ from pydantic import BaseModel, Field, ValidationError
 
 from runs_app.loop.endpoints import Endpoint, Report
 
-PORT = 11434
 USUAL_WINDOW = 4096
 LOAD_SECONDS = 600
 _UNANSWERED = (httpx2.HTTPError, httpx2.InvalidURL, ValidationError)
@@ -34,10 +33,6 @@ class _Running(BaseModel):
     """The answer of /api/ps."""
 
     models: list[_Loaded]
-
-
-def serves(endpoint: Endpoint) -> bool:
-    return endpoint.provider == "ollama" or urlsplit(endpoint.base_url).port == PORT
 
 
 async def inspect(endpoint: Endpoint, waiting: Callable[[str], Awaitable[None]]) -> Report | None:

@@ -16,6 +16,7 @@ from pydantic_ai.providers.azure import AzureProvider
 from pydantic_ai.providers.openai import OpenAIProvider
 from pydantic_core import to_json
 
+from runs_app.loop import silence
 from runs_app.loop.endpoints import Endpoint
 from runs_app.providers import addresses, compatible, joining
 from runs_app.providers.presets import PRESETS
@@ -106,7 +107,7 @@ def _client(endpoint: Endpoint) -> openai.AsyncOpenAI:
         max_retries=0,
         timeout=httpx2.Timeout(None, connect=10),
         http_client=openai.DefaultAioHttpClient(
-            limits=httpx2.Limits(max_connections=10_000), event_hooks={"response": [joining.attach]}
+            limits=httpx2.Limits(max_connections=10_000), event_hooks={"response": [silence.watch, joining.attach]}
         ),
     )
     if endpoint.base_url != PRESETS["openai"].address:

@@ -8,7 +8,6 @@ from django.db import InterfaceError, OperationalError
 
 from runs_app.loop.endpoints import Endpoint, Report
 from runs_app.models import LanguageModel
-from runs_app.providers import ollama
 from sessions_app import threads
 
 FRESH_SECONDS = 60
@@ -18,14 +17,15 @@ class Reports:
     def __init__(self) -> None:
         self._known: dict[tuple[str, int | None], tuple[float, Report | None]] = {}
 
-    async def apply(self, endpoint: Endpoint, waiting: Callable[[str], Awaitable[None]]) -> Endpoint:
+    async def apply(self, endpoint: Endpoint, inspect: Callable[[], Awaitable[Report | None]]) -> Endpoint:
         """The endpoint with its server's present report, or as it is if there is none."""
         key = (endpoint.origin, endpoint.revision)
-        expires, report = self._known.get(key, (0, None))
-        if time.monotonic() >= expires:
-            report = await ollama.inspect(endpoint, waiting)
-            if report:  # A server that was down is asked again at once, or its first answer would go without one.
-                self._known[key] = (time.monotonic() + FRESH_SECONDS, report)
+        expires, known = self._known.get(key, (0, None))
+        if time.monotonic() < expires:
+            return endpoint.with_report(known)
+        if report := await inspect():  # Else it is asked again next time, or a first answer would go without one.
+            self._known[key] = (time.monotonic() + FRESH_SECONDS, report)
+            if report != known:
                 await threads.write(_store, endpoint.revision, report)
         return endpoint.with_report(report)
 

@@ -7,7 +7,7 @@ import re
 from collections.abc import AsyncGenerator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import google.auth
 import httpx2
@@ -18,11 +18,12 @@ from google.genai.errors import APIError
 from google.genai.types import HttpOptions, HttpRetryOptions
 from google.oauth2 import service_account
 from pydantic_ai.exceptions import ModelAuthenticationError, ModelConnectionError
-from pydantic_ai.models import Model, StreamedResponse
+from pydantic_ai.models import Model, ModelRequestParameters, StreamedResponse
 from pydantic_ai.models.anthropic import AnthropicModel
 from pydantic_ai.models.google import GoogleModel
 from pydantic_ai.providers.anthropic import AnthropicProvider
 from pydantic_ai.providers.google_cloud import GoogleCloudProvider
+from pydantic_ai.settings import ModelSettings
 
 from runs_app.loop.endpoints import Endpoint
 from runs_app.providers import addresses, anthropic, presets
@@ -127,4 +128,11 @@ class _Gemini(_Authorized, GoogleModel):
 
 
 class _Claude(_Authorized, AnthropicModel):
-    pass
+    def prepare_request(
+        self, model_settings: ModelSettings | None, model_request_parameters: ModelRequestParameters
+    ) -> tuple[ModelSettings | None, ModelRequestParameters]:
+        """Names the version that Vertex AI documents. The SDK would name that of Anthropic's own API."""
+        settings = (model_settings or ModelSettings()).copy()
+        extra = cast(dict[str, Any], settings.get("extra_body") or {})
+        settings["extra_body"] = {"anthropic_version": "vertex-2023-10-16"} | extra
+        return super().prepare_request(settings, model_request_parameters)

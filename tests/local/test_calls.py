@@ -24,3 +24,9 @@ def test_a_call_that_is_cut_off_keeps_its_raw_arguments():
 @pytest.mark.parametrize("text", ["<tool_call>hello</tool_call>!", "<tool_call>[1]</tool_call>", "<tool_call>{"])
 def test_tags_that_name_no_tool_stay_text(text):
     assert read(text, 2) == (text, [])
+
+
+def test_a_list_of_calls_in_one_pair_of_tags_is_read_as_smollm_writes_it():
+    text = '<tool_call>[{"name": "f", "arguments": {"x": 1}}, {"name": "g"}]</tool_call>'
+    assert read(text, 3) == ("", [Call("f", '{"x": 1}'), Call("g", "{}")])
+    assert read("<tool_call>[]</tool_call>", 3) == ("<tool_call>[]</tool_call>", [])
