@@ -123,15 +123,17 @@ def database(folder: Path, lease_seconds: float) -> dict[str, Any]:
         config = environ.Env.db_url_config(text("DATABASE_URL"))
     if "sqlite" in config["ENGINE"]:
         pragmas = "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA journal_size_limit=67108864"
-        options: dict[str, Any] = {"transaction_mode": "IMMEDIATE", "timeout": 30, "init_command": pragmas}
-        return config | {"CONN_MAX_AGE": None, "OPTIONS": options}
+        options: dict[str, Any] = {"transaction_mode": "IMMEDIATE", "timeout": 5, "init_command": pragmas}
+        test = {"NAME": str(folder / "test.sqlite3")}  # Django's default is in memory, which threads cannot share.
+        return config | {"CONN_MAX_AGE": None, "OPTIONS": options, "TEST": test}
     if not (find_spec("psycopg") and find_spec("psycopg_pool")):
         raise ImproperlyConfigured("DATABASE_URL names PostgreSQL, which needs Agentsite's extra `postgres`.")
-    given = config.get("OPTIONS", {})
-    # A process that freezes inside a transaction must lose its locks when it loses its lease.
-    timeout = f"-c idle_in_transaction_session_timeout={round(lease_seconds * 1000)}"
-    pool: dict[str, Any] = {"min_size": 1, "max_size": connections, "timeout": 10}
+    from agentsite.serving.postgres.watchdog import Connection
+
+    pool: dict[str, Any] = {"min_size": 1, "max_size": max(connections, 2)}  # Migrating takes two.
     # Left alone, the pool doubles its pause between attempts, up to minutes. This starts it anew every second.
-    pool |= {"reconnect_timeout": 1, "reconnect_failed": methodcaller("check")}
-    options = {"connect_timeout": 5, **given, "options": f"{timeout} {given.get('options', '')}", "pool": pool}
-    return config | {"ENGINE": "agentsite.serving.postgres", "OPTIONS": options}
+    pool |= {"reconnect_timeout": 1, "reconnect_failed": methodcaller("check"), "connection_class": Connection}
+    options = {"connect_timeout": 5, **config.get("OPTIONS", {}), "pool": pool}
+    # A process that freezes inside a transaction must lose its locks when it loses its lease.
+    idle_seconds = 0 if "idle_in_transaction_session_timeout" in options.get("options", "") else lease_seconds
+    return config | {"ENGINE": "agentsite.serving.postgres", "OPTIONS": options, "IDLE_SECONDS": idle_seconds}

@@ -3,12 +3,13 @@
 import fcntl
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
+from typing import Any, cast
 
 from django.conf import settings
 from django.core.management import CommandError, call_command
-from django.db import OperationalError, connection
+from django.db import DEFAULT_DB_ALIAS, Error, OperationalError, connection, connections
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 from filelock import FileLock
@@ -27,7 +28,7 @@ MARK_AS_RESTORED = f"CREATE TABLE IF NOT EXISTS {RESTORED} (mark integer)"
 def migrate() -> int:
     """Returns the number of runs that it ended because they came from a backup."""
     try:
-        with alone():
+        with alone() if connection.vendor == "sqlite" else _alone_through_a_pooler():
             if connection.vendor == "sqlite":
                 fcntl.flock(_users_lock(), fcntl.LOCK_SH)
             executor = MigrationExecutor(connection)
@@ -68,13 +69,30 @@ def alone() -> Iterator[None]:
             yield
         return
     with connection.cursor() as cursor:
-        cursor.execute("SET idle_in_transaction_session_timeout = 0")
         cursor.execute("SELECT pg_advisory_lock(%s)", [ADVISORY_LOCK])
         try:
             yield
         finally:
             cursor.execute("SELECT pg_advisory_unlock(%s)", [ADVISORY_LOCK])
-            cursor.execute("RESET idle_in_transaction_session_timeout")
+
+
+@contextmanager
+def _alone_through_a_pooler() -> Iterator[None]:
+    """Like `alone`, with the lock held by a second connection's transaction, as PgBouncer may change a session."""
+    holder, migrating = (cast(Any, each) for each in (connections.create_connection(DEFAULT_DB_ALIAS), connection))
+    limit, holder.idle_seconds, migrating.idle_seconds = migrating.idle_seconds, 0, 0
+    try:
+        holder.set_autocommit(False)
+        holder.limit_idling(0)
+        with holder.cursor() as cursor:
+            cursor.execute("SELECT pg_advisory_xact_lock(%s)", [ADVISORY_LOCK])
+        yield
+    finally:
+        migrating.idle_seconds = limit
+        with suppress(Error):
+            if holder.connection:
+                holder.rollback()
+        holder.close()
 
 
 def _finish_restore() -> int:

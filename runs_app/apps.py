@@ -10,7 +10,7 @@ class RunsConfig(AppConfig):
     verbose_name = "Agents and runs"
 
     def ready(self) -> None:
-        for module in ("runs_app.tools.builtin", "runs_app.hooks", "runs_app.engine.deliveries"):
+        for module in ("runs_app.tools.builtin", "runs_app.hooks.observing", "runs_app.engine.deliveries"):
             import_module(module)
         for module in settings.AGENTSITE_MODULES:
             try:

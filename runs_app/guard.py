@@ -1,54 +1,117 @@
-"""Running code that users wrote, so that nothing it does can break a run or the worker."""
+"""Running code that users wrote, so that nothing it does can break a run or the worker.
+
+It shares neither the engine's event loop nor its database connections.
+"""
 
 import asyncio
 import inspect
-import threading
+import math
 from collections.abc import Callable
-from concurrent.futures import Future
 from contextvars import copy_context
-from typing import Any, TypeVar
+from functools import partial
+from typing import Any, NamedTuple
 
-from django.db import connections
+from asgiref.sync import ThreadSensitiveContext, sync_to_async
 
-T = TypeVar("T")
+from runs_app import user_connections, user_threads
+from runs_app.user_connections import Scope
 
 CLEANUP_SECONDS = 1.5
+BLOCKED_SECONDS = 0.5
+
+Outcome = tuple[Any] | BaseException
+
+
+class _Job(NamedTuple):
+    """`withdraw` takes back a job that has not begun, and says whether it could."""
+
+    outcome: asyncio.Future[Outcome]
+    interrupt: Callable[[], object] | None = None
+    withdraw: Callable[[], bool] | None = None
 
 
 class TimedOut(Exception):
     pass
 
 
-async def attempt(work: Callable[[], Any], seconds: float) -> tuple[Any] | BaseException:
-    """Run a user's code, sync or async, and return its value in a tuple or else whatever it raised."""
+def is_built_in(function: Callable[..., Any]) -> bool:
+    """Whether it is Agentsite's own, and so may use what is bound to the engine's event loop."""
+    while isinstance(function, partial):
+        function = function.func
+    return (getattr(function, "__module__", None) or "").startswith("runs_app.")
 
-    async def guarded() -> tuple[Any] | BaseException:
+
+async def attempt(work: Callable[[], Any], seconds: float, scope: Scope | None = None) -> Outcome:
+    """Run code, sync or async, and return its value in a tuple or else whatever it raised.
+
+    Pass a `scope` where `work` is our own wrapper around a user's function.
+    """
+    if scope is None and not is_built_in(work):
+        scope = Scope()
+    loop = asyncio.get_running_loop()
+    while True:
+        deadline, job = loop.time() + seconds, _start(work, scope)
         try:
-            return (await work(),) if inspect.iscoroutinefunction(work) else await _in_thread(work)
-        except BaseException as error:  # Left to itself, SystemExit would stop the event loop.
-            return error
-
-    task = asyncio.create_task(guarded())
-    try:
-        await asyncio.wait([task], timeout=seconds)
-        return task.result() if task.done() else TimedOut()
-    finally:
-        if task.cancel():
-            await asyncio.wait([task], timeout=CLEANUP_SECONDS)
-
-
-async def _in_thread(work: Callable[[], T]) -> tuple[T] | BaseException:
-    """A daemon thread for each call: one that never returns starves no pool and does not keep the process alive."""
-    future: Future[tuple[T] | BaseException] = Future()
-    future.set_running_or_notify_cancel()
-
-    def run() -> None:
-        try:
-            future.set_result((work(),))
-        except BaseException as error:
-            future.set_result(error)
+            await asyncio.wait([job.outcome], timeout=min(seconds, BLOCKED_SECONDS))
+            if not job.outcome.done():
+                if job.withdraw and job.withdraw():
+                    job.outcome.cancel()
+                    continue
+                await asyncio.wait([job.outcome], timeout=max(deadline - loop.time(), 0))
+            return job.outcome.result() if job.outcome.done() else TimedOut()
         finally:
-            connections.close_all()
+            await _abandon(job, scope, deadline)
 
-    threading.Thread(target=copy_context().run, args=(run,), name="tool", daemon=True).start()
-    return await asyncio.wrap_future(future)
+
+def _start(work: Callable[[], Any], scope: Scope | None) -> _Job:
+    if not inspect.iscoroutinefunction(work):
+        context = copy_context()
+        context.run(user_connections.current.set, scope)
+        return _Job(asyncio.wrap_future(context.run(user_threads.start_thread, partial(_call, work))))
+    if scope is None:
+        task = asyncio.create_task(_await(work))
+        return _Job(task, task.cancel)
+    loop = user_threads.free_loop()
+    future = loop.submit(partial(_await_in, scope, work))
+    return _Job(asyncio.wrap_future(future), partial(loop.interrupt, future), partial(loop.withdraw, future))
+
+
+async def _abandon(job: _Job, scope: Scope | None, deadline: float) -> None:
+    """Interrupt a job that has not ended. What cannot be interrupted keeps its connections until its deadline."""
+    if job.outcome.done():
+        return
+    if scope and deadline < math.inf:
+        timer = asyncio.get_running_loop().call_at(deadline, scope.revoke)
+        job.outcome.add_done_callback(lambda _: timer.cancel())
+    if job.interrupt:
+        job.interrupt()
+        await asyncio.wait([job.outcome], timeout=CLEANUP_SECONDS)
+
+
+def _call(work: Callable[[], Any]) -> Outcome:
+    try:
+        return (work(),)
+    except BaseException as error:
+        return error
+
+
+async def _await(work: Callable[[], Any]) -> Outcome:
+    try:
+        return (await work(),)
+    except BaseException as error:
+        return error
+
+
+async def _await_in(scope: Scope, work: Callable[[], Any]) -> Outcome:
+    """Django's async queries get a thread for this call alone. They would otherwise share one with all other calls."""
+
+    async def scoped() -> Any:
+        async with ThreadSensitiveContext():  # type: ignore[no-untyped-call]
+            try:
+                return await work()
+            finally:
+                if scope.used:
+                    await sync_to_async(user_connections.close_all)()
+
+    user_connections.current.set(scope)
+    return await _await(scoped)

@@ -11,7 +11,7 @@ from typing import Any
 from celery import shared_task
 
 from runs_app import broker, log_context
-from runs_app.worker import delivering, errands
+from runs_app.worker import errands
 from runs_app.worker.process import WorkerProcess
 
 
@@ -31,7 +31,7 @@ def run_errand(errand_id: str) -> None:
 @shared_task(name=broker.DELIVER, ignore_result=True)
 def deliver(delivery_id: str) -> None:
     log_context.begin(delivery_id=delivery_id)
-    _wait_for(_worker().deliveries.run(delivery_id, partial(delivering.attempt, delivery_id)))
+    _wait_for(_worker().deliver(delivery_id))
 
 
 def _worker() -> WorkerProcess:

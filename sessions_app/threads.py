@@ -96,6 +96,12 @@ def leave_pool() -> None:
     connection.settings_dict = connection.settings_dict | {"OPTIONS": options}
 
 
+def is_outage(error: BaseException) -> bool:
+    """Whether the database could not be had at all, so that the work is not at fault and can wait for it."""
+    busy = getattr(error.__cause__, "sqlite_errorname", "").startswith("SQLITE_BUSY")
+    return busy or isinstance(error, Unavailable)
+
+
 def time_left(seconds: float) -> float:
     """What remains of a wait for the database, after the time that the current request has spent in the queue."""
     return max(seconds - queued_seconds.get(), 0.1)

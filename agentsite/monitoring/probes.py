@@ -51,7 +51,12 @@ def ahead_of(site: Application) -> Application:
 async def answer(path: str, authorization: bytes) -> Reply:
     if path == "/metrics":
         return await _metrics(authorization)
-    report = await readiness.report() if path == "/readyz" else {"status": readiness.OK}
+    if path == "/readyz":
+        report = await readiness.report()
+    elif readiness.is_stalled():
+        report = {"status": "unavailable", "worker": readiness.STALLED}
+    else:
+        report = {"status": readiness.OK}
     return Reply(503 if report["status"] == "unavailable" else 200, json.dumps(report).encode())
 
 

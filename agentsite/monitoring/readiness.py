@@ -10,7 +10,7 @@ from agentsite.monitoring.lookouts import Lookout
 from runs_app.engine import claims
 from runs_app.worker.process import WorkerProcess
 
-OK, UNREACHABLE = "ok", "unreachable"
+OK, UNREACHABLE, STALLED = "ok", "unreachable", "stalled"
 PATIENCE = 2
 
 
@@ -18,8 +18,15 @@ async def report() -> dict[str, str]:
     """Without Redis a site is slower but whole. Calling that unready would take every process out at once."""
     database, redis = await asyncio.gather(_database.look(), _redis_answers())
     parts = database or {"database": UNREACHABLE}
+    if is_stalled():
+        parts = parts | {"worker": STALLED}
     status = "unavailable" if set(parts.values()) != {OK} else "degraded" if redis is False else OK
     return {"status": status} | parts | ({} if redis is None else {"redis": OK if redis else UNREACHABLE})
+
+
+def is_stalled() -> bool:
+    """Whether this process has a worker that makes no progress."""
+    return bool(WorkerProcess.current and WorkerProcess.current.stalled)
 
 
 async def _redis_answers() -> bool | None:

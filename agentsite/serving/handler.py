@@ -5,6 +5,7 @@ as the response streams. Here the request is finished first, and its body is sen
 """
 
 import asyncio
+import time
 from collections.abc import AsyncIterator, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -16,15 +17,21 @@ from django.core.handlers.asgi import ASGIHandler, get_script_prefix
 from django.http import HttpResponseBase, StreamingHttpResponse
 from django.urls import set_script_prefix
 
-from sessions_app.threads import tidily
+from sessions_app.threads import queued_seconds, tidily
 
 THREADS = 8
+READING = ("GET", "HEAD", "OPTIONS")
 
 
 class Handler(ASGIHandler):
     def __init__(self) -> None:
         self.load_middleware(is_async=False)
         self.threads = ThreadPoolExecutor(THREADS, "request")
+        self.writers = ThreadPoolExecutor(THREADS, "request-write")  # Those that wait for a lock hold up no reader.
+
+    def finish_requests(self) -> None:
+        self.writers.shutdown()
+        self.threads.shutdown()
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
         try:
@@ -34,7 +41,8 @@ class Handler(ASGIHandler):
         if "body" in scope:  # Our own server hands over its file instead.
             body.close()
             body = scope["body"]
-        response = await asyncio.wrap_future(self.threads.submit(self._respond, scope, body))
+        pool = self.threads if scope["method"] in READING else self.writers
+        response = await asyncio.wrap_future(pool.submit(self._respond, scope, body, time.monotonic()))
         if not isinstance(response, StreamingHttpResponse):
             await self.send_response(response, send)
             return
@@ -51,12 +59,14 @@ class Handler(ASGIHandler):
             leaving.cancel()
             self.threads.submit(response.close)
 
-    def _respond(self, scope: Any, body: IO[bytes]) -> HttpResponseBase:
+    def _respond(self, scope: Any, body: IO[bytes], arrived_at: float) -> HttpResponseBase:
+        queued_seconds.set(time.monotonic() - arrived_at)
         with body:
             set_script_prefix(get_script_prefix(scope))
             signals.request_started.send(sender=type(self), scope=scope)
             request, refusal = self.create_request(scope, body)
             response = self.get_response(request) if request else refusal
+        queued_seconds.set(0)
         assert response is not None
         if response.streaming:
             signals.request_finished.send(sender=type(self))

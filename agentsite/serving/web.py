@@ -64,7 +64,7 @@ class WebServer(Server):  # type: ignore[misc]
         for port in self._ports:
             port.stopListening()
         with suppress(TimeoutError):
-            await asyncio.wait_for(asyncio.to_thread(routing.http.threads.shutdown), 5)
+            await asyncio.wait_for(asyncio.to_thread(routing.http.finish_requests), 5)
 
 
 def _unsent(protocol: Any) -> int:

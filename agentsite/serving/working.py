@@ -34,7 +34,7 @@ async def working(concurrency: int, hurry: asyncio.Event) -> AsyncIterator[None]
     try:
         yield
     finally:
-        if worker.taken:
+        if worker.runs.taken:
             logger.warning("Stopping: running tools have %g s to finish.", settings.AGENTSITE_GRACE_SECONDS)
         await worker.drain(settings.AGENTSITE_GRACE_SECONDS, hurry)
         with suppress(Exception):  # If the database is away, the lease lapses by itself.

@@ -1,7 +1,7 @@
 """Who may write to a run. Each claim has a new number, and a worker's every transaction starts by matching it."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 
 from django.contrib.auth.models import User
@@ -37,6 +37,7 @@ class Claim:
     user: User
     worked_seconds: float
     max_seconds: float
+    retried_seconds: float = 0  # How long its model has been failing, if it was postponed for that.
 
 
 def living_workers() -> QuerySet[Worker]:
@@ -49,17 +50,32 @@ def orphaned(worker_id: str) -> Q:
 
 
 def claim(run_id: str, worker_id: str) -> Claim | None:
-    """Take a run that is ready or orphaned. None if it is neither, or if all that was left to do was to end it."""
-    if (found := _SESSION.first(run_id)) is None:
-        return None
-    try:
-        with changing(found[0]) as change:
-            run = _RUN.get(run_id)
-            if run.ready or Run.objects.filter(orphaned(worker_id), id=run_id).exists():
-                return _take(change, run, worker_id)
-    except Session.DoesNotExist:
-        pass
-    return None
+    """Take a run that needs a worker. None if it needs none, or if all that was left to do was to end it."""
+    with _unclaimed(run_id, worker_id) as found:
+        return _take(*found, worker_id) if found else None
+
+
+def give_up(run_id: str, worker_id: str, detail: str, traceback: str) -> None:
+    """Fail a run that needs a worker and cannot be claimed."""
+    with _unclaimed(run_id, worker_id) as found:
+        if found:
+            change, run = found
+            run.traceback = traceback
+            ending.end(change, run, Run.Reason.UNCLASSIFIED, detail)
+
+
+@contextmanager
+def _unclaimed(run_id: str, worker_id: str) -> Iterator[tuple[Change, Run] | None]:
+    """A transaction on a run that is ready, due to wake or orphaned. It yields None for any other."""
+    with ExitStack() as stack:
+        found = None
+        if session := _SESSION.first(run_id):
+            with suppress(Session.DoesNotExist):
+                change, run = stack.enter_context(changing(session[0])), _RUN.get(run_id)
+                woken = run.wake_at is not None and run.wake_at <= change.now
+                if run.ready or woken or Run.objects.filter(orphaned(worker_id), id=run_id).exists():
+                    found = change, run
+        yield found
 
 
 @contextmanager
@@ -82,8 +98,14 @@ def _take(change: Change, run: Run, worker_id: str) -> Claim | None:
         ending.end(change, run, Run.Reason.WORKER_LOST, detail)
         return None
     chosen = plan.for_run(run)
+    if not chosen.owner_active:
+        ending.end(change, run, Run.Reason.DISABLED)
+        return None
+    retried = (change.now - run.retrying_since).total_seconds() if run.retrying_since else 0
     run.worker_id, run.ready, run.claim = worker_id, False, run.claim + 1
+    run.wake_at = run.retrying_since = None
     if run.status == Run.Status.QUEUED:
         starting.start(change, run, chosen)
     run.save_changes()
-    return Claim(run.id, run.session_id, run.claim, run.session.owner, run.worked_seconds, chosen.budget.max_seconds)
+    owner, max_seconds = run.session.owner, chosen.budget.max_seconds
+    return Claim(run.id, run.session_id, run.claim, owner, run.worked_seconds, max_seconds, retried)

@@ -1,5 +1,6 @@
 """A session's runs stand in line, and start one at a time."""
 
+from datetime import datetime
 from typing import Any
 
 from django.db.models import QuerySet
@@ -52,6 +53,11 @@ def offer(run: Run) -> None:
     run.worker, run.ready = None, True
     run.save_changes()
     broker.announce(run.id)
+
+
+def postpone(run: Run, until: datetime) -> None:
+    """Let the run go without a worker until then. Its status stays, since it waits for nobody."""
+    run.worker, run.ready, run.wake_at = None, False, until
 
 
 def park(change: Change, run: Run) -> None:

@@ -1,6 +1,5 @@
 """What a module of hooks and observers imports."""
 
-from runs_app.hooks import observing  # noqa: F401  (It subscribes to stored events.)
 from runs_app.hooks.registry import (
     Allow,
     Ask,

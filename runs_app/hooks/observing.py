@@ -13,6 +13,7 @@ from typing import Any
 from asgiref.sync import async_to_sync
 from django.db import close_old_connections, transaction
 
+from runs_app import user_connections
 from runs_app.hooks.registry import HOOKS, OBSERVERS, Moment, RunEvent, SessionEvent
 from sessions_app import changes
 from sessions_app.models import Session
@@ -67,6 +68,7 @@ def _queue(function: Callable[..., Any], event: object) -> None:
 
 
 def _call(function: Callable[..., Any], event: object) -> None:
+    user_connections.current.set(user_connections.Scope())
     try:
         (async_to_sync(function) if inspect.iscoroutinefunction(function) else function)(event)
     except BaseException:

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal, TypeVar, get_args
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, get_args
 
-from django.contrib.auth.models import User
 from django.core.exceptions import ImproperlyConfigured
+
+if TYPE_CHECKING:
+    from django.contrib.auth.models import User
 
 F = TypeVar("F", bound=Callable[..., Any])
 Moment = Literal[
@@ -66,7 +68,7 @@ class ToolEvent:
     session_id: str
     run_id: str
     call_id: str
-    user: User
+    user: "User"
     name: str
     arguments: dict[str, Any]
     result: str | None = None

@@ -46,16 +46,33 @@ async def _beat() -> None:
         await asyncio.sleep(SECONDS)
         feelers = list(_feelers)
         found: dict[Feeler, int | None] = {}
-        try:
-            for start in range(0, len(feelers), BATCH):
+        for start in range(0, len(feelers), BATCH):
+            try:
                 found |= await threads.read(_look, feelers[start : start + BATCH])
-        except (OperationalError, InterfaceError) as error:
-            logger.warning("Watchers wait for the database: %s", error)
+            except (OperationalError, InterfaceError) as error:
+                logger.warning("Watchers wait for the database: %s", error)
+                break
+            except Exception:
+                logger.exception("The check of watchers failed, and will be tried again")
         for feeler in feelers:
-            feeler.feel(found.get(feeler, 0))
+            try:
+                feeler.feel(found.get(feeler, 0))
+            except Exception:
+                logger.exception("A watcher of the session %s failed", feeler.session_id)
 
 
 def _look(feelers: list[Feeler]) -> dict[Feeler, int | None]:
     sessions = Session.objects.filter(id__in={feeler.session_id for feeler in feelers})
     latest = dict(sessions.values_list("id", "last_seq"))
-    return {feeler: latest.get(feeler.session_id) if feeler.allowed() else None for feeler in feelers}
+    return {feeler: latest.get(feeler.session_id) if _is_allowed(feeler) else None for feeler in feelers}
+
+
+def _is_allowed(feeler: Feeler) -> bool:
+    """A watch whose rights cannot be checked is over, unless the database is away."""
+    try:
+        return feeler.allowed()
+    except (OperationalError, InterfaceError):
+        raise
+    except Exception:
+        logger.exception("The rights of a watcher of the session %s could not be checked", feeler.session_id)
+        return False

@@ -14,8 +14,8 @@ from django.utils import timezone
 
 from runs_app import tasks
 from runs_app.actions import decisions, schedules
-from runs_app.engine import subagents
-from runs_app.models import Delivery, Run, Schedule, ToolCall
+from runs_app.engine import disabled, subagents
+from runs_app.models import Run, Schedule, ToolCall
 from runs_app.sandbox import pool
 from runs_app.worker import errands, side
 from runs_app.worker.process import WorkerProcess
@@ -39,14 +39,13 @@ _EXPIRED = Prepared(lambda now: _ids(ToolCall.objects.filter(expires_at__lte=now
 _UNREPORTED = Prepared(lambda: _ids(Run.objects.filter(unreported=True)))
 _SCHEDULES = Prepared(lambda now: _ids(Schedule.objects.filter(next_at__lte=now)), datetime)
 _ERRANDS = Prepared(lambda worker_id, now: _ids(errands.due(worker_id, now)), str, datetime)
-_DELIVERIES = Prepared(lambda now: _ids(Delivery.objects.filter(due_at__lte=now).order_by("due_at")), datetime)
 
 
 class Agenda:
     def __init__(self, worker: WorkerProcess) -> None:
         self._worker = worker
         self._look_at = self._tidy_at = 0.0
-        self._side = ThreadPoolExecutor(2 * side.SLOTS, "swept-job")
+        self._side = ThreadPoolExecutor(side.SLOTS, "swept-job")
 
     def due(self) -> Iterator[Job]:
         """Each job checks again, under its lock, that it is still to be done."""
@@ -56,9 +55,9 @@ class Agenda:
         now, worker = timezone.now(), self._worker
         yield from _each(_EXPIRED.all(now), decisions.expire)
         yield from _each(_UNREPORTED.all(), subagents.report)
+        yield from _each(disabled.sessions_at_work(), disabled.stop)
         yield from _each(_SCHEDULES.all(now), schedules.fire)
         yield from _each(_ERRANDS.all(worker.id, now)[: worker.errands.room()], self._here(tasks.run_errand))
-        yield from _each(_DELIVERIES.all(now)[: worker.deliveries.room()], self._here(tasks.deliver))
         if clock >= self._tidy_at:
             self._tidy_at = clock + TIDY_SECONDS
             yield pool.sweep

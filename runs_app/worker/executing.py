@@ -7,8 +7,9 @@ from collections.abc import Callable, Coroutine, Iterator
 from contextlib import contextmanager
 from functools import partial
 from typing import Any
+from weakref import WeakKeyDictionary
 
-from django.db import connection, transaction
+from django.db import Error, connection, transaction
 
 from runs_app import guard
 from runs_app.engine import claims, steps
@@ -16,11 +17,15 @@ from runs_app.loop.failures import ObservationRejected
 from runs_app.loop.moves import Call, Result
 from runs_app.tools import OutcomeUnknown, ToolContext, ToolError, results
 from runs_app.tools.registry import Tool
-from runs_app.worker.journal import OUTAGE
-from sessions_app.changes import writing
+from runs_app.user_connections import Scope
+from runs_app.worker.retries import Retries
+from sessions_app import threads
 from sessions_app.text import parse_arguments
 
 Review = Callable[[Result], Coroutine[Any, Any, Result]]
+
+# A transactional call whose commit failed is found unfinished and runs again. These count how often, by its id.
+_retries: WeakKeyDictionary[claims.Claim, dict[str, Retries]] = WeakKeyDictionary()
 
 
 async def execute(tool: Tool, call: Call, context: ToolContext, claim: claims.Claim, review: Review) -> Result | None:
@@ -32,13 +37,16 @@ async def execute(tool: Tool, call: Call, context: ToolContext, claim: claims.Cl
 
     work: Callable[[], Any]
     if tool.effect == "transactional":
-        work = partial(_transact, reviewed, tool.timeout, claim, abandoned)
+        scope, retries = Scope(), _retries.setdefault(claim, {}).setdefault(call.id, Retries())
+        work = partial(_transact, reviewed, tool.timeout, claim, scope, abandoned, retries)
+        try:
+            outcome = await guard.attempt(work, tool.timeout, scope)
+        finally:
+            abandoned.set()
+            scope.revoke()
     else:
         work = partial(_call_async if inspect.iscoroutinefunction(tool.function) else _call, tool, call, context)
-    try:
-        outcome = await guard.attempt(work, tool.timeout)
-    finally:
-        abandoned.set()
+        outcome = await guard.attempt(work, tool.timeout, None if guard.is_built_in(tool.function) else Scope())
     match outcome:
         case ObservationRejected():
             raise outcome
@@ -60,24 +68,34 @@ async def _call_async(tool: Tool, call: Call, context: ToolContext) -> Result:
     return results.returned(call.id, value, context)
 
 
-def _transact(work: Callable[[], Result], seconds: float, claim: claims.Claim, abandoned: threading.Event) -> None:
-    """Commit the tool's writes with its result. After an outage the call is found unfinished, and runs again."""
+def _transact(
+    work: Callable[[], Result],
+    seconds: float,
+    claim: claims.Claim,
+    scope: Scope,
+    abandoned: threading.Event,
+    retries: Retries,
+) -> None:
+    """Commit the tool's writes with its result. Until the tool returns, revoking the scope rolls them back."""
     own_fault = False
     try:
-        with writing():
-            try:
-                with transaction.atomic(), _patience(seconds):
-                    result = work()
-            except OUTAGE:
-                own_fault = not connection.needs_rollback  # With the connection gone, the savepoint is too.
-                raise
-            with claims.fenced(claim) as (change, run):
-                steps.store_results(change, run, [result])
-                stored = run.calls.values_list("result__text", flat=True).get(id=result.call)
-            if abandoned.is_set() or stored not in (result.text, None):
-                raise ToolError(stored)  # Rolls back a tool whose result could not be stored as it was.
-    except OUTAGE:
-        if own_fault:
+        with threads.write_lock() as release:
+            scope.on_revoke(release)
+            with transaction.atomic():
+                try:
+                    with transaction.atomic(), _patience(seconds):
+                        result = work()
+                except Error:
+                    own_fault = not connection.needs_rollback  # With the connection gone, the savepoint is too.
+                    raise
+                scope.keep()
+                with claims.fenced(claim) as (change, run):
+                    steps.store_results(change, run, [result])
+                    stored = run.calls.values_list("result__text", flat=True).get(id=result.call)
+                if abandoned.is_set() or stored not in (result.text, None):
+                    raise ToolError(stored)  # Rolls back a tool whose result could not be stored as it was.
+    except Error as error:
+        if own_fault or not retries.allow(error):
             raise
     except claims.Fenced:
         pass
@@ -86,11 +104,10 @@ def _transact(work: Callable[[], Result], seconds: float, claim: claims.Claim, a
 @contextmanager
 def _patience(seconds: float) -> Iterator[None]:
     """PostgreSQL ends a transaction that idles for a lease. Holding none of our locks, a tool gets its timeout."""
-    if connection.vendor != "postgresql":
+    database: Any = connection
+    if not hasattr(database, "limit_idling"):
         yield
         return
-    with connection.cursor() as cursor:
-        limit = f"{min(seconds + 5, 86_400):.0f}s"
-        cursor.execute("SELECT set_config('idle_in_transaction_session_timeout', %s, true)", [limit])
-        yield
-        cursor.execute("SET LOCAL idle_in_transaction_session_timeout TO DEFAULT")
+    database.limit_idling(min(seconds + 5, 86_400))
+    yield
+    database.limit_idling(database.idle_seconds)

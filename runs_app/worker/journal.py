@@ -5,26 +5,29 @@ import logging
 import time
 from collections.abc import Callable, Collection
 from contextlib import suppress
+from datetime import timedelta
 from typing import Any, TypeVar
 
-from django.db import IntegrityError, InterfaceError, OperationalError
+from django.db import Error, OperationalError
 
-from runs_app.engine import claims, steps
+from runs_app.engine import claims, line, steps
 from runs_app.hooks import CompactionEvent, deciding
 from runs_app.loop.draft import Delta, Draft
 from runs_app.loop.moves import Answer, Ask, Compacted, Move, Rest, Result
 from runs_app.models import Run
+from runs_app.worker import retries
 from runs_app.worker.briefing import Briefing
 from runs_app.worker.outputs import Outputs
 from sessions_app import live, threads
 from sessions_app.changes import Change
+from sessions_app.text import clean, clip
 
 logger = logging.getLogger(__name__)
 
 T = TypeVar("T")
 Write = Callable[[Change, Run, steps.Report], T]
 
-OUTAGE = (OperationalError, InterfaceError)
+UNSTORED = "The call ran, but its result could not be stored, and its changes to files and state are lost: "
 
 
 class Journal:
@@ -41,6 +44,7 @@ class Journal:
         self._order = asyncio.Lock()
         self._writes: set[asyncio.Task[Any]] = set()
         self._held = True
+        self._failing = False  # The last write was refused, and not for an outage.
 
     @property
     def seconds(self) -> float:
@@ -60,7 +64,7 @@ class Journal:
             return Rest()
         self.asking = True
         self.asked, self.draft = move, Draft(self._show, self.draft.attempt)
-        return move
+        return await self._briefing.load(move)
 
     async def before_compaction(self, messages: int) -> None:
         await deciding.before_compaction(CompactionEvent(self.claim.session_id, self.claim.run_id, messages))
@@ -79,58 +83,98 @@ class Journal:
             run.traceback = traceback
             steps.stop(change, run, report, reason, detail)
 
-        await self._commit(write)
+        await self._commit(write, last=True)
+
+    async def postpone(self, seconds: float, retried_seconds: float) -> None:
+        """Give up the run until its model is to be asked again. The wait counts toward `max_seconds`."""
+
+        def write(change: Change, run: Run, report: steps.Report) -> None:
+            steps.hand_back(change, run, report)
+            if not run.has_ended:
+                wait = min(seconds, max(self.claim.max_seconds - run.worked_seconds, 0))
+                run.worked_seconds += wait
+                run.retrying_since = change.now - timedelta(seconds=retried_seconds)
+                line.postpone(run, change.now + timedelta(seconds=wait))
+
+        await self._commit(write, last=True)
 
     async def hand_back(self) -> None:
         """Does nothing if the run has ended or waits."""
         if self._held:
             with suppress(claims.Fenced):
-                await self._commit(steps.hand_back)
+                await self._commit(steps.hand_back, last=True)
 
     def _advance(self, change: Change, run: Run, report: steps.Report) -> Move:
         move = steps.advance(change, run, report)
         return self._briefing.complete(move, run) if isinstance(move, Ask) else move
 
-    async def _commit(self, write: Write[T], **reported: Any) -> T:
-        """A write that has begun runs to its end, even if the run is cancelled meanwhile, and before any later one."""
-        task = asyncio.create_task(self._persist(write, reported))
+    async def _commit(self, write: Write[T], *, last: bool = False, **reported: Any) -> T:
+        """A write that has begun runs to its end, even if the run is cancelled meanwhile, and before any later one.
+
+        The `last` write is the one that gives up the claim.
+        """
+        abandoned = asyncio.Event()
+        task = asyncio.create_task(self._persist(write, reported, last, abandoned))
         self._writes.add(task)
         task.add_done_callback(self._forget)
-        return await asyncio.shield(task)
+        try:
+            return await asyncio.shield(task)
+        finally:
+            abandoned.set()
 
     def _forget(self, task: asyncio.Task[Any]) -> None:
         self._writes.discard(task)
         if not task.cancelled():
             task.exception()  # Whoever waited for it has seen this, or was cancelled.
 
-    async def _persist(self, write: Write[T], reported: dict[str, Any]) -> T:
-        """Outlast an outage, holding on to the results. If it outlasts the lease, another worker may take over."""
+    async def _persist(self, write: Write[T], reported: dict[str, Any], last: bool, abandoned: asyncio.Event) -> T:
+        """Outlast an outage, holding on to the results. If it outlasts the lease, another worker may take over.
+
+        Any other error gets a few tries. Then the results fail one by one, and with none left the error is raised.
+        The last write cannot leave that to a later one, so it goes on without the draft.
+        """
         async with self._order:
-            pause, raced = 0.05, False
+            tries, failed_before, bare = retries.Retries(), self._failing, False
             while True:
                 results = tuple(self._results)
+                shown: dict[str, Any] = {} if bare else {"draft": self.draft, "outputs": self.outputs.shown()}
                 report = steps.Report(
-                    self.seconds, results, asked=self.asked, draft=self.draft, leaving=self.leaving, **reported
+                    self.seconds, results, asked=self.asked, leaving=self.leaving, **shown, **reported
                 )
                 try:
                     outcome = await threads.write(self._transact, write, report)
-                except OUTAGE as error:
-                    logger.warning("Run %s waits for the database: %s", self.claim.run_id, error)
-                    await asyncio.sleep(pause := min(pause * 2, 1))
-                except IntegrityError:  # A session's deletion can take a blob that this write shares with it.
-                    if raced:
-                        raise
-                    raced = True
+                except Error as error:
+                    logger.warning("Run %s could not write to the database: %s", self.claim.run_id, error)
+                    allowed = tries.allow(error)
+                    self._failing = not (allowed and retries.is_passing(error))
+                    if self._failing and (failed_before or not allowed) and not self._fail_largest_result(error):
+                        if not last or (bare and not isinstance(error, OperationalError)):
+                            raise
+                        bare = True
+                    await tries.pause(abandoned if self._failing else None)
+                    if self._failing and abandoned.is_set() and not last:
+                        raise  # The write that cancels or ends the run is waiting behind this one.
                 else:
+                    self._failing = False
                     del self._results[: len(results)]
                     if report.answer:
                         self.asked = None
                     return outcome
 
+    def _fail_largest_result(self, error: Error) -> bool:
+        """Put the error in the place of the result that most likely caused it. False if there is none."""
+        whole = [each for each in self._results if each.status != "unknown" and not each.text.startswith(UNSTORED)]
+        if not whole:
+            return False
+        largest = max(whole, key=_size)
+        cause = clean(clip(str(error).partition("\n")[0], 500))  # Further lines may quote the result.
+        self._results[self._results.index(largest)] = Result(largest.call, "failed", UNSTORED + cause)
+        return True
+
     def _transact(self, write: Write[T], report: steps.Report) -> T:
         try:
             with claims.fenced(self.claim) as (change, run):
-                run.worked_seconds = report.seconds
+                run.worked_seconds = max(run.worked_seconds, report.seconds)  # A subagent's end may have raised it.
                 outcome = write(change, run, report)
         except BaseException:
             self._briefing = Briefing(self.claim)  # It may remember rows that were rolled back.
@@ -144,9 +188,12 @@ class Journal:
                 "type": "delta",
                 "run": self.claim.run_id,
                 "turn": self.asked.turn,
-                "kind": delta.kind,
+                **vars(delta),
                 "attempt": self.claim.number * 1_000_000 + delta.attempt,
-                "offset": delta.offset,
-                "text": delta.text,
             }
             live.publish(live.session_group(self.claim.session_id), hint)
+
+
+def _size(result: Result) -> int:
+    contents = [*result.files.values(), *result.media]
+    return len(result.text) + len(str(result.patch)) + sum(each.size or len(each.data or b"") for each in contents)

@@ -1,6 +1,7 @@
 """The thread that renews a worker's lease and makes up for every lost message.
 
 It is a thread of its own, so that neither a busy event loop nor a wait for a session's lock can cost the lease.
+But a worker whose event loop or database threads have stopped lets its lease lapse, so that its runs pass on.
 """
 
 import logging
@@ -14,14 +15,14 @@ from datetime import timedelta
 from functools import partial
 
 from django.conf import settings
-from django.db import connection
+from django.db import Error, connection
 from django.db.models import Exists, OuterRef
 from django.db.models.functions import Now
 
-from runs_app import tasks
-from runs_app.engine import claims, line
+from runs_app.engine import line
 from runs_app.models import Run, ToolCall, Worker
-from runs_app.worker import chores
+from runs_app.worker import chores, retries
+from runs_app.worker.dispatch import Dispatcher
 from runs_app.worker.process import WorkerProcess
 from sessions_app import threads
 from sessions_app.changes import changing, writing
@@ -30,7 +31,7 @@ from sessions_app.statements import Prepared
 logger = logging.getLogger(__name__)
 
 TICK = 0.5
-SWEPT_AT_ONCE = 500
+SHORTEST_PAUSE = 0.02
 
 _HELD = Prepared(
     lambda worker_id: (
@@ -40,10 +41,6 @@ _HELD = Prepared(
     ),
     str,
 )
-_ORPHANED = Prepared(
-    lambda worker_id: Run.objects.filter(claims.orphaned(worker_id)).values_list("id")[:SWEPT_AT_ONCE], str
-)
-_READY = Prepared(lambda: Run.objects.filter(ready=True).order_by("created_at").values_list("id")[:SWEPT_AT_ONCE])
 
 
 class Keeper(threading.Thread):
@@ -54,7 +51,9 @@ class Keeper(threading.Thread):
         self._renew_at = 0.0
         self._take_over_at = 0.0
         self._stopping = threading.Event()
-        self._carriers = ThreadPoolExecutor(worker.concurrency, "swept-run")
+        self._stall_seconds = max(self._lease + 5, 10)  # Longer than a wait for a lock or a connection can be.
+        self._pinged_at: float | None = None
+        self._dispatcher = Dispatcher(worker)
         self._chores = ThreadPoolExecutor(1, "chores")
         self._chore = self._chores.submit(lambda: None)
         self._agenda = chores.Agenda(worker)
@@ -62,27 +61,57 @@ class Keeper(threading.Thread):
 
     def run(self) -> None:
         threads.leave_pool()
-        failing = False
+        failure, tick_at = "", 0.0
         while not self._stopping.is_set():
+            began = time.monotonic()
+            self._worker.wake.clear()
             try:
-                self._renew()
-                self._check_held()
-                self._sweep()
-                failing = False
+                if began >= tick_at:
+                    tick_at = began + min(TICK, self._lease / 4)
+                    self._tick()
+                self._dispatch()
+                failure = ""
             except Exception as error:
-                if not failing:
-                    logger.warning("The worker cannot reach the database, and keeps trying: %r", error)
-                failing = True
+                failure = _report(error, failure)
                 self._renew_at = -math.inf
                 connection.close()
-            self._stopping.wait(min(TICK, self._lease / 4))
+            # However often it is woken, looking for work takes a fifth of this thread's time at most.
+            self._stopping.wait(min(max(4 * (time.monotonic() - began), SHORTEST_PAUSE), tick_at - time.monotonic()))
+            self._worker.wake.wait(tick_at - time.monotonic())
         connection.close()
 
     def stop(self) -> None:
         """Give up the lease, so that any run that could not be handed back passes on at once."""
         self._stopping.set()
+        self._worker.wake.set()
         self.join(2)
         threads.tidily(Worker.objects.filter(id=self._worker.id).delete)
+
+    def _tick(self) -> None:
+        worker = self._worker
+        self._check_progress()
+        if worker.stalled:
+            return
+        self._renew()
+        self._check_held()
+        if self._chore.done() and not worker.draining:
+            for job in self._agenda.due():
+                self._chore = self._chores.submit(chores.do, job)
+
+    def _check_progress(self) -> None:
+        now = time.monotonic()
+        if (pinged_at := self._pinged_at) is None:
+            self._pinged_at = pinged_at = now
+            self._worker.loop.call_soon_threadsafe(setattr, self, "_pinged_at", None)
+        stalled = max(now - pinged_at, threads.stalled_seconds()) > self._stall_seconds
+        if stalled and not self._worker.stalled:
+            part = "event loop" if now - pinged_at > self._stall_seconds else "database threads"
+            logger.error("The worker's %s made no progress for %g s. It lets its lease lapse.", part, self._stall_seconds)
+        self._worker.stalled = stalled
+
+    def _dispatch(self) -> None:
+        if not (self._worker.draining or self._worker.stalled) and self._renew_at > 0:
+            self._dispatcher.dispatch(take_over=time.monotonic() >= self._take_over_at)
 
     def _renew(self) -> None:
         if time.monotonic() < self._renew_at:
@@ -103,7 +132,7 @@ class Keeper(threading.Thread):
     def _check_held(self) -> None:
         """Compare the runs that this process carries with those that the database says it does."""
         worker = self._worker
-        taken, carries = set(worker.taken.copy()), worker.carries.copy()
+        taken, carries = worker.runs.ids(), worker.carries.copy()
         held = {row[:2]: row[2:] for row in _HELD.all(worker.id)}
         for carry in carries:
             row = held.get((carry.claim.run_id, carry.claim.number))
@@ -111,25 +140,22 @@ class Keeper(threading.Thread):
                 worker.loop.call_soon_threadsafe(carry.interrupt)
             elif row[2]:
                 worker.loop.call_soon_threadsafe(carry.journal.news.set)
-        taken.update(worker.taken.copy())
+        taken |= worker.runs.ids()
         for (run_id, number), row in held.items():
             if run_id not in taken:
                 self._chores.submit(threads.tidily, partial(_let_go, row[0], run_id, number))
 
-    def _sweep(self) -> None:
-        """Take up runs that need a worker, as many as there is room for. This needs no broker."""
-        worker = self._worker
-        room = 0 if worker.draining else worker.concurrency - len(worker.taken)
-        if room > 0:
-            found = [*(_ORPHANED.all(worker.id) if self._may_take_over() else []), *_READY.all()]
-            for run_id in {run_id for (run_id,) in found[:room]} - set(worker.taken.copy()):
-                self._carriers.submit(tasks.carry_run.apply, (run_id,))
-        if self._chore.done() and not worker.draining:
-            for job in self._agenda.due():
-                self._chore = self._chores.submit(chores.do, job)
 
-    def _may_take_over(self) -> bool:
-        return time.monotonic() >= self._take_over_at
+def _report(error: Exception, last: str) -> str:
+    """Log the error unless it is of the same kind as the last, and return its kind."""
+    kind = "outage" if isinstance(error, Error) and retries.is_passing(error) else type(error).__name__
+    if kind == last:
+        return kind
+    if kind == "outage":
+        logger.warning("The worker cannot reach the database, and keeps trying: %r", error)
+    else:
+        logger.error("The worker failed to renew its lease or to look for work, and keeps trying", exc_info=error)
+    return kind
 
 
 def _let_go(session_id: str, run_id: str, number: int) -> None:

@@ -2,24 +2,33 @@
 
 import asyncio
 import logging
+import threading
+import traceback
 from contextlib import AsyncExitStack
+
+from django.db import Error
 
 from runs_app.engine import claims
 from runs_app.mcp.pool import POOL
 from runs_app.providers.clients import Clients
+from runs_app.tools.results import describe
+from runs_app.worker import delivering, retries
 from runs_app.worker.carrying import Carry
-from runs_app.worker.journal import OUTAGE
 from runs_app.worker.side import Side
+from runs_app.worker.slots import Slots
 from sessions_app import live, threads
 from sessions_app.ids import new_id
+from sessions_app.text import clean, clip
 
 logger = logging.getLogger(__name__)
 
 HAND_BACK_SECONDS = 5
+DELIVERIES = 64
+DELIVERIES_PER_WEBHOOK = 8
 
 
 class WorkerProcess:
-    """Lives on the event loop. Other threads only read `taken`, `carries` and `draining`."""
+    """Lives on the event loop. Other threads use the slots and `wake`, and read `carries` and `draining`."""
 
     current: "WorkerProcess | None" = None
 
@@ -28,9 +37,12 @@ class WorkerProcess:
         self.concurrency = concurrency
         self.loop = asyncio.get_running_loop()
         self.providers = Clients()
-        self.taken: list[str] = []
+        self.wake = threading.Event()
+        self.runs = Slots(concurrency, self.wake)
+        self.deliveries = Slots(DELIVERIES, self.wake, DELIVERIES_PER_WEBHOOK)
         self.carries: set[Carry] = set()
-        self.errands, self.deliveries = Side(), Side()
+        self.errands = Side()
+        self.stalled = False
         self.draining = False
         self._empty = asyncio.Event()
         self._empty.set()
@@ -42,18 +54,25 @@ class WorkerProcess:
         WorkerProcess.current = self
 
     async def carry(self, run_id: str) -> None:
-        """Claim the run and carry it, if there is room and it needs a worker. If not, a sweep will find it."""
-        if self.draining or len(self.taken) >= self.concurrency:
+        """Claim the run and carry it, if it gets a slot and needs a worker. If not, a sweep will find it."""
+        if not (slot := self.runs.enter(run_id)):
             return
-        self.taken.append(run_id)
         self._empty.clear()
         try:
-            if claim := await self._claim(run_id):
+            if not (self.draining or self.stalled) and (claim := await self._claim(run_id)):
+                slot.owner = claim.user.pk
                 await self._carry(Carry(claim, self.providers))
         finally:
-            self.taken.remove(run_id)
-            if not self.taken:
+            self.runs.leave(slot)
+            if not any(slot.entered for slot in self.runs.taken.copy()):
                 self._empty.set()
+
+    async def deliver(self, delivery_id: str) -> None:
+        if slot := self.deliveries.enter(delivery_id):
+            try:
+                await delivering.attempt(delivery_id)
+            finally:
+                self.deliveries.leave(slot)
 
     def hear(self, hint: live.Hint) -> None:
         if hint["type"] == "cancel":
@@ -80,11 +99,20 @@ class WorkerProcess:
         await self._exits.aclose()
 
     async def _claim(self, run_id: str) -> claims.Claim | None:
-        try:
-            return await threads.write(claims.claim, run_id, self.id)
-        except OUTAGE as error:
-            logger.warning("Run %s could not be claimed now: %s", run_id, error)
-            return None
+        """An outage leaves the run to a later sweep. Any other error fails it, after a few tries."""
+        tries = retries.Retries()
+        while True:
+            try:
+                return await threads.write(claims.claim, run_id, self.id)
+            except Exception as error:
+                if not isinstance(error, Error) or not tries.allow(error):
+                    detail, trace = clean(clip(describe(error), 2000)), clean(clip(traceback.format_exc(), 20_000))
+                    await threads.write(claims.give_up, run_id, self.id, detail, trace)
+                    raise
+                logger.warning("Run %s could not be claimed now: %s", run_id, error)
+                if threads.is_outage(error):
+                    return None
+            await tries.pause()
 
     async def _carry(self, carry: Carry) -> None:
         self.carries.add(carry)
