@@ -15,6 +15,7 @@ logger = logging.getLogger(__name__)
 
 SECONDS = 2
 BATCH = 200
+FAILED_CHECKS = 3
 
 
 class Feeler(NamedTuple):
@@ -26,6 +27,7 @@ class Feeler(NamedTuple):
 
 
 _feelers: set[Feeler] = set()
+_failures: dict[Feeler, int] = {}  # Checks in a row.
 _beating: asyncio.Task[None] | None = None
 
 
@@ -39,6 +41,7 @@ def feeling(feeler: Feeler) -> Iterator[None]:
         yield
     finally:
         _feelers.remove(feeler)
+        _failures.pop(feeler, None)
 
 
 async def _beat() -> None:
@@ -68,11 +71,14 @@ def _look(feelers: list[Feeler]) -> dict[Feeler, int | None]:
 
 
 def _is_allowed(feeler: Feeler) -> bool:
-    """A watch whose rights cannot be checked is over, unless the database is away."""
+    """A watch whose rights cannot be checked a few times in a row is over, unless the database is away."""
     try:
-        return feeler.allowed()
+        allowed = feeler.allowed()
     except (OperationalError, InterfaceError):
         raise
     except Exception:
         logger.exception("The rights of a watcher of the session %s could not be checked", feeler.session_id)
-        return False
+        _failures[feeler] = _failures.get(feeler, 0) + 1
+        return _failures[feeler] < FAILED_CHECKS
+    _failures.pop(feeler, None)
+    return allowed

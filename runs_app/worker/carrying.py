@@ -8,7 +8,7 @@ from runs_app import log_context
 from runs_app.engine.claims import Claim, Fenced
 from runs_app.loop.agent import drive
 from runs_app.loop.asking import Asker, Providers
-from runs_app.loop.failures import RunFailure
+from runs_app.loop.failures import RetryLater, RunFailure
 from runs_app.models import Run
 from runs_app.tools.results import describe
 from runs_app.worker.journal import Journal
@@ -26,9 +26,8 @@ class Carry:
         self._interrupted = False
         self._showing: asyncio.TimerHandle | None = None
         self._show_at = 0.0
-        self._loop = asyncio.create_task(
-            drive(self.journal, Asker(providers, self.journal.tell), Toolbox(self.journal))
-        )
+        asker = Asker(providers, self.journal.tell, parks=True, retried_seconds=claim.retried_seconds)
+        self._loop = asyncio.create_task(drive(self.journal, asker, Toolbox(self.journal)))
 
     async def finish(self) -> None:
         """Wait for the loop and record how it ended. An exception without a name is raised again, for Celery."""
@@ -43,6 +42,8 @@ class Carry:
                     await self.journal.stop(Run.Reason.BUDGET_EXHAUSTED, "max_seconds")
             except RunFailure as failure:
                 await self.journal.stop(failure.reason, failure.detail or failure.reason)
+            except RetryLater as wait:
+                await self.journal.postpone(wait.seconds, wait.retried_seconds)
             except Fenced:
                 raise
             except Exception as error:

@@ -19,7 +19,7 @@ from runs_app.models import Run, Schedule, ToolCall
 from runs_app.sandbox import pool
 from runs_app.worker import errands, side
 from runs_app.worker.process import WorkerProcess
-from sessions_app import threads
+from sessions_app import index, threads
 from sessions_app.statements import Prepared
 
 logger = logging.getLogger(__name__)
@@ -61,6 +61,7 @@ class Agenda:
         if clock >= self._tidy_at:
             self._tidy_at = clock + TIDY_SECONDS
             yield pool.sweep
+            yield index.catch_up_soon
 
     def _here(self, task: Any) -> Callable[[str], object]:
         """Starts the task in this process, since the broker may be away."""

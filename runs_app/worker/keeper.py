@@ -106,7 +106,9 @@ class Keeper(threading.Thread):
         stalled = max(now - pinged_at, threads.stalled_seconds()) > self._stall_seconds
         if stalled and not self._worker.stalled:
             part = "event loop" if now - pinged_at > self._stall_seconds else "database threads"
-            logger.error("The worker's %s made no progress for %g s. It lets its lease lapse.", part, self._stall_seconds)
+            logger.error(
+                "The worker's %s made no progress for %g s. It lets its lease lapse.", part, self._stall_seconds
+            )
         self._worker.stalled = stalled
 
     def _dispatch(self) -> None:
