@@ -3,16 +3,26 @@
 import copy
 import json
 from collections.abc import Callable, Iterable, Iterator, MutableMapping
-from typing import Any
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
 import jsonpatch
-from django.contrib.auth.models import User
-from django.utils.functional import cached_property  # Before 3.12, functools has one lock for all instances.
+from django.utils.functional import (
+    SimpleLazyObject,
+    cached_property,  # Before 3.12, functools has one lock for all instances.
+)
 from pydantic_core import to_jsonable_python
 
 from runs_app.loop.moves import Call, Caveat, FileEdit
-from sessions_app import blobs, files, state, threads
 from sessions_app.text import clean_json
+
+if TYPE_CHECKING:
+    from django.contrib.auth.models import User
+
+    from runs_app.tools import storage
+    from sessions_app.files import File
+else:  # It imports models, and a module of tools must be importable before Django is set up.
+    storage = SimpleLazyObject(lambda: import_module("runs_app.tools.storage"))
 
 MOUNT = "/workspace"
 
@@ -28,9 +38,9 @@ class Files(MutableMapping[str, bytes]):
         self._file_set_id = file_set_id
 
     @cached_property
-    def stored(self) -> dict[str, files.File]:
+    def stored(self) -> dict[str, "File"]:
         """The files as they were when the call started."""
-        return threads.read_now(files.listing, self._file_set_id) if self._file_set_id else {}
+        return storage.listing(self._file_set_id) if self._file_set_id else {}
 
     def __getitem__(self, path: str) -> bytes:
         if path not in self:
@@ -38,7 +48,7 @@ class Files(MutableMapping[str, bytes]):
         path = normalize(path)
         if path in self.edits:
             return self.edits[path].data or b""
-        return threads.read_now(blobs.read, self.stored[path].digest)
+        return storage.read(self.stored[path].digest)
 
     def __setitem__(self, path: str, data: bytes) -> None:
         self.write(path, data)
@@ -64,9 +74,7 @@ class Files(MutableMapping[str, bytes]):
 
     def read_many(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes]]:
         """Files as they were when the call started, fetched a few megabytes at a time."""
-        for batch in files.batches({path: self.stored[path] for path in paths}):
-            contents = threads.read_now(blobs.read_many, [file.digest for file in batch.values()])
-            yield from ((path, contents[file.digest]) for path, file in batch.items())
+        return storage.read_many({path: self.stored[path] for path in paths})
 
     def write(self, path: str, data: bytes, executable: bool | None = None) -> None:
         """Like assignment, and can set or clear the executable bit."""
@@ -93,7 +101,7 @@ class ToolContext:
         call: Call,
         session_id: str,
         run_id: str,
-        user: User,
+        user: "User",
         show: Callable[[str], None],
         context_window: int | None = None,
     ) -> None:
@@ -130,9 +138,9 @@ class ToolContext:
 
     @cached_property
     def _state_before(self) -> dict[str, Any]:
-        return threads.read_now(state.read, self.state_id) if self.state_id else {}
+        return storage.read_state(self.state_id) if self.state_id else {}
 
 
 def normalize(path: str) -> str:
     """The workspace's spelling of a path that a model gave. Raises ValueError for one that names no file in it."""
-    return files.normalize(path.removeprefix(f"{MOUNT}/"))
+    return storage.normalize(path.removeprefix(f"{MOUNT}/"))

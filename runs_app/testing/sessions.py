@@ -1,0 +1,52 @@
+"""Making the agents and sessions of tests."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.contrib.auth import get_user_model
+from django.contrib.auth.models import User
+
+from runs_app.actions import catalog, sessions
+from runs_app.loop.moves import Place
+from runs_app.models import Agent, LanguageModel
+from runs_app.testing import database
+from sessions_app import recording
+from sessions_app import state as states
+from sessions_app.changes import changing
+from sessions_app.files import Content
+from sessions_app.ids import new_id
+from sessions_app.models import Session
+
+
+def create_agent(**fields: Any) -> Agent:
+    """Make an agent and its model, which is free and has an address that is never asked."""
+    database.require_commits()
+    name = f"scripted-{new_id()}"
+    model = LanguageModel(name=name, provider="openai-compatible", model_id="scripted", input_price=0, output_price=0)
+    model.base_url = "http://scripted.invalid/v1"
+    return catalog.save_agent(Agent(name=name, model=catalog.save_model(model), subagents=[], **fields))
+
+
+def create(
+    agent: Agent, files: Mapping[str, bytes | str] | None, state: dict[str, Any] | None, user: User | None
+) -> Session:
+    """Make a session with these files and this state. By default it has a new owner, who has no memories."""
+    users = get_user_model()
+    owner = user or users.objects.create(**{users.USERNAME_FIELD: f"tester-{new_id()}"})
+    session = sessions.create(owner, Session.Source.API, agent=agent, title="Test")  # With a title, none is asked for.
+    if files:
+        contents = {path: Content(data.encode() if isinstance(data, str) else data) for path, data in files.items()}
+        sessions.put_files(session.id, contents)
+    if state:
+        with changing(session.id) as change:
+            snapshot = recording.add_snapshot(change)
+            snapshot.state_id = states.store(states.patched(state, []))
+            snapshot.save_changes()
+    return session
+
+
+def place(session_id: str) -> Place:
+    """The session's files and state as they are now, also in the middle of a turn."""
+    session = Session.objects.get(id=session_id)
+    snapshot = session.draft or session.head
+    return Place(snapshot.files_id, snapshot.state_id)
