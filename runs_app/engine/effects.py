@@ -19,7 +19,7 @@ def apply(change: Change, snapshot: Snapshot, result: Result) -> None:
             if digest != (now[path].digest if path in now else ""):
                 raise ValueError(f"Another call changed {path} while this one ran.")
         edits = {
-            path: None if edit.data is None else files.Content(edit.data, edit.executable)
+            path: None if edit.data is None else files.Content(edit.data, edit.executable, edit.digest, edit.size)
             for path, edit in result.files.items()
         }
         files.edit(change, snapshot, edits)
@@ -33,9 +33,10 @@ def keep_media(snapshot: Snapshot, media: Sequence[Media]) -> list[dict[str, Any
     """Store a result's media for as long as the snapshot lasts, and return the parts of its message."""
     if not media:
         return []
-    digests = blobs.store(each.data for each in media)
+    digests = [each.digest or blobs.digest(each.data) for each in media]
+    blobs.store(each.data for each in media if not each.digest)
     files.keep(snapshot, digests)
     return [
-        {"type": "file", "path": each.name, "digest": digest, "size": len(each.data), "media_type": each.media_type}
+        {"type": "file", "path": each.name, "digest": digest, "size": each.size or len(each.data), "media_type": each.media_type}
         for each, digest in zip(media, digests, strict=True)
     ]

@@ -3,7 +3,7 @@
 from runs_app.loop.moves import FileEdit, Result
 from runs_app.models import Run, ToolCall
 from runs_app.tools.results import storable
-from sessions_app import blobs, files
+from sessions_app import files
 from sessions_app.models import Message, Snapshot
 
 GAVE_UP = "The subagent did not reach its goal. Its report:"
@@ -41,7 +41,7 @@ def _changed_files(child: Run, draft: Snapshot) -> tuple[dict[str, FileEdit], li
     changed = files.differences(given, files.listing(child.snapshot.files_id))
     clashes = [path for path, file in changed.items() if now.get(path) not in (given.get(path), file)]
     edits = {
-        path: FileEdit(blobs.read(file.digest), file.executable) if file else FileEdit(None)
+        path: FileEdit(b"", file.executable, digest=file.digest, size=file.size) if file else FileEdit(None)
         for path, file in changed.items()
         if path not in clashes
     }

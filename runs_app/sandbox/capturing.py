@@ -2,6 +2,7 @@
 
 import os
 import stat
+import threading
 from collections import defaultdict
 from collections.abc import Mapping
 
@@ -9,6 +10,7 @@ from django.conf import settings
 
 from runs_app.sandbox import disk
 from runs_app.sandbox.checkout import Checkout, folders_of
+from runs_app.tools import staging
 from runs_app.tools.context import Files
 from sessions_app import blobs
 from sessions_app.errors import TooLarge
@@ -18,8 +20,11 @@ CACHES = {"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache"}
 NAMED = 5
 
 
-def capture(checkout: Checkout, files: Files) -> list[str]:
-    """Write the changes to `files`, and return notes on them. Raises TooLarge before it reads any file."""
+def capture(checkout: Checkout, files: Files, session_id: str, cancel: threading.Event) -> list[str]:
+    """Write the changes to `files`, and return notes on them. Raises TooLarge before it reads any file.
+
+    Contents go to the database as they are read, so memory holds one large file or a batch of small ones.
+    """
     found, left_out = _survey(checkout, files.stored)
     touched = [
         path
@@ -27,7 +32,7 @@ def capture(checkout: Checkout, files: Files) -> list[str]:
         if path not in files.stored or not checkout.holds(path, status, files.stored[path])
     ]
     _check_limits(found, touched)
-    changes = defaultdict(list)
+    changes, unstaged = defaultdict(list), 0
     for path in touched:
         if not found[path].st_mode & stat.S_IRUSR:
             (checkout.folder / path).chmod(0o600)
@@ -37,6 +42,8 @@ def capture(checkout: Checkout, files: Files) -> list[str]:
         if file != files.stored.get(path):
             files.write(path, data, file.executable)
             changes["Changed" if path in files.stored else "Created"].append(path)
+            if (unstaged := unstaged + file.size) > blobs.BATCH_BYTES:
+                files.edits, unstaged = staging.stage_edits(session_id, files.edits, cancel), 0
     for path in files.stored.keys() - found.keys():
         del files[path]
         changes["Removed"].append(path)

@@ -46,9 +46,9 @@ class Files(MutableMapping[str, bytes]):
         if path not in self:
             raise KeyError(path)
         path = normalize(path)
-        if path in self.edits:
-            return self.edits[path].data or b""
-        return storage.read(self.stored[path].digest)
+        if (edit := self.edits.get(path)) is None:
+            return storage.read(self.stored[path].digest)
+        return storage.read(edit.digest) if edit.digest else edit.data or b""
 
     def __setitem__(self, path: str, data: bytes) -> None:
         self.write(path, data)

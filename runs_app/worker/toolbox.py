@@ -4,10 +4,12 @@ import asyncio
 import dataclasses
 import json
 import logging
+import math
+import threading
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 from django.db import Error as DatabaseError
 
@@ -16,7 +18,7 @@ from runs_app.hooks import deciding
 from runs_app.hooks.registry import HOOKS
 from runs_app.loop.moves import Ask, Call, Result, ToolSpec, Verdict
 from runs_app.models import Run
-from runs_app.tools import ToolContext, results, sources
+from runs_app.tools import ToolContext, results, sources, staging
 from runs_app.tools.builtin.control import ASK_USER
 from runs_app.tools.registry import Approval, Terms, Tool
 from runs_app.tools.unquoting import unquote
@@ -95,8 +97,23 @@ class Toolbox:
         call = _unquoted(call, tool)
         self._journal.outputs.open(call.id)
         result = await executing.execute(tool, call, self._context(call), self._claim, partial(self._review, call))
+        if result and staging.is_large(result):
+            result = await self._staged(result)
         self._journal.outputs.close(call.id)  # An interrupted call's output stays, to be stored with it.
         return result
+
+    async def _staged(self, result: Result) -> Result:
+        """Store its contents now. Contents that the database cannot take fail the call, not the run."""
+        cancel = threading.Event()
+        try:
+            outcome = await guard.attempt(partial(staging.stage_result, self._claim.session_id, result, cancel), math.inf)
+        finally:
+            cancel.set()
+        if not isinstance(outcome, BaseException):
+            return cast(Result, outcome[0])
+        logger.error("The files of the call %s could not be stored", result.call, exc_info=outcome)
+        text = f"The call's changes to files and state were not kept. {results.describe(outcome)}\n\nIt returned: {result.text}"
+        return Result(result.call, "failed", text, caveat="edits_dropped", held=result.held)
 
     async def _by_rule(self, rule: Approval | str, tool: Tool, call: Call) -> str:
         if not callable(rule):

@@ -59,3 +59,9 @@ def test_changes_over_the_workspace_limits_fail_the_call(workspace, settings, co
 def test_an_overlong_command_is_refused(workspace):
     with pytest.raises(ToolError, match="Write a script"):
         workspace.run("#" * 200_000)
+
+
+def test_contents_go_to_the_database_as_they_are_read(workspace):
+    workspace.run("for n in 1 2 3; do head -c 9M /dev/zero | tr '\\0' $n > $n; done")
+    assert {(edit.data, edit.size) for edit in workspace.edits.values()} == {(b"", 9 * 2**20)}
+    assert workspace.files["2"] == b"2" * 9 * 2**20

@@ -28,7 +28,7 @@ def test_the_shell_asks_once_and_its_files_follow_a_rewind(api):
     assert result(api, session, "ls; cat a") == "a\none\n[Exit code 0]"
 
 
-def test_output_streams_and_cancel_kills_everything_and_keeps_nothing(api, sleepers):
+def test_output_streams_and_cancel_kills_everything_and_keeps_only_the_output(api, sleepers):
     session = shell_session(api)
     run = api.send(session, script(call("shell", command=f"echo begun | tee log; {sleepers.command}")))
     with api.stream(f"runs/{run['id']}/stream/") as events:
@@ -36,6 +36,7 @@ def test_output_streams_and_cancel_kills_everything_and_keeps_nothing(api, sleep
     wait_until(lambda: sleepers.count() == 2)
     assert api.cancel(run)["status"] == "cancelled"
     wait_until(lambda: sleepers.count() == 0)
+    assert [(made["status"], made["output"]) for made in api.tool_calls(run)] == [("cancelled", "begun\n")]
     assert result(api, session, "ls") == "[Exit code 0]"
 
 

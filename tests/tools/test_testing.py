@@ -13,8 +13,7 @@ from django.core.exceptions import ImproperlyConfigured
 from runs_app import hooks
 from runs_app.hooks.registry import HOOKS
 from runs_app.testing import call_tool, make_context, run_agent, use
-from runs_app.tools import ToolContext, tool
-from runs_app.tools.registry import TOOLS
+from runs_app.tools import ToolContext
 from tests.support.site import clean_environment
 
 MANUAL = Path(__file__).parents[2] / "docs" / "testing.md"
@@ -32,14 +31,6 @@ def test_count():
     Group.objects.create(name="a")
     assert call_tool(count).value == 1
 '''
-
-
-@pytest.fixture
-def register():
-    before = dict(TOOLS)
-    yield tool
-    for name in TOOLS.keys() - before.keys():
-        del TOOLS[name]
 
 
 def pytest_in(folder, *options, **variables):

@@ -64,8 +64,8 @@ def _carry_out(ctx: ToolContext, command: str, cancel: threading.Event) -> str:
         if ending.code or ending.stopped:
             ctx.caveat = "nonzero_exit"
         try:
-            return _report(ctx, ending, capturing.capture(checkout, ctx.files))
-        except (TooLarge, OSError) as error:
+            return _report(ctx, ending, capturing.capture(checkout, ctx.files, ctx.session_id, cancel))
+        except (TooLarge, OSError, DatabaseError) as error:
             disk.remove(checkout.folder)
             note = f"None of the command's changes to files were kept. {error}"
             raise ToolError(_report(ctx, ending, [note])) from None
