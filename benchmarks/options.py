@@ -1,4 +1,4 @@
-"""The options that both commands take."""
+"""The options that the commands take."""
 
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Collection

@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 
 from benchmarks import options, report
-from benchmarks.growth import history, runs, watchers
+from benchmarks.growth import history, runs, watchers, work
 from benchmarks.growth.workload import Figure, Workload
 from benchmarks.target import new_bench
 
@@ -21,6 +21,9 @@ WORKLOADS = {
     "answer": Workload(watchers.answer, (1_000, 10_000), "words of one answer, streamed to a page"),
     "slow": Workload(runs.slow, (100, 1_000), "slow runs at once, on PostgreSQL and Redis"),
     "waiting": Workload(runs.waiting, (1_000, 10_000), "runs that wait for approval"),
+    "calls": Workload(work.calls, (6, 60), "calls in one turn"),
+    "transfers": Workload(work.transfers, (120, 1_200), "file steps in a session"),
+    "versions": Workload(work.versions, (1, 10), "versions of each of 5,000 files"),
 }
 
 

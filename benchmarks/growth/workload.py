@@ -11,6 +11,7 @@ from benchmarks.target import Bench
 # The most that a figure may grow at ten times the size: a time, and an amount that noise does not touch.
 TWICE = 2.0
 FLAT = 1.25
+LINEAR = 12.0  # For work that is itself ten times as much.
 
 IDLE_SECONDS = 8
 REPEATS = 15

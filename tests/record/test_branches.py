@@ -69,3 +69,16 @@ def test_a_fork_of_a_fork_outlives_both_ancestors(api, session):
     assert api.get(f"snapshots/{first['snapshot']}/")["state"] == {}
     for path in (f"sessions/{session['id']}/", f"runs/{first['id']}/", f"snapshots/{unshared['snapshot']}/"):
         api.refused(404, "GET", path)
+
+
+def test_sessions_are_listed_by_activity_if_asked(site):
+    api = site.user()
+    first, second, third = (api.new_session(title="Notes")["id"] for _ in range(3))
+    api.ask(first, "Hello")
+    for query in ({}, {"q": "notes"}):
+        assert [row["id"] for row in api.rows("sessions/", limit=1, **query)] == [third, second, first]
+        assert [row["id"] for row in api.rows("sessions/", limit=1, order="activity", **query)] == [
+            first,
+            third,
+            second,
+        ]

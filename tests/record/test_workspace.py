@@ -87,3 +87,19 @@ def test_a_refused_upload_stores_nothing(api, session, probe):
     assert api.snapshots(session)[-1]["id"] == head
     api.send(session, script(say("Hi", wait=probe)))
     assert (put(api, session, "b", b"B").status_code, read(api, session, "b")) == (409, None)
+
+
+def test_a_file_or_a_folder_is_deleted_in_a_new_snapshot(api, session, probe):
+    route = f"sessions/{session['id']}/files/"
+    for path in ("a", "src/b", "src/deep/c", "src2"):
+        before = put(api, session, path, b"X").json()["snapshot"]
+    for path in ("a", "src"):
+        assert api.request("DELETE", route + path).json() == {"snapshot": api.session(session)["head"]}
+    assert [file["path"] for file in api.rows(route)] == ["src2"]
+    assert read(api, session, "src/b", snapshot=before) == b"X"
+    head = api.session(session)["head"]
+    api.refused(404, "DELETE", f"{route}a")
+    assert "path" in api.refused(400, "DELETE", f"{route}%2E%2E/a")["fields"]
+    assert api.session(session)["head"] == head
+    api.send(session, script(say("Hi", wait=probe)))
+    api.refused(409, "DELETE", f"{route}src2")

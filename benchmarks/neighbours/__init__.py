@@ -1,0 +1,1 @@
+"""A light user beside a heavy one."""
