@@ -1,15 +1,17 @@
-"""What a session is working on: its active run against its budget, and its errands."""
+"""What a session is working on: its active run against its budget, its errands, and what it has spent."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from agentsite.templatetags.dashboard import dollars
-from runs_app.engine import plan
+from runs_app import usage
+from runs_app.engine import plan, subagents
 from runs_app.loop.budget import Budget
 from runs_app.models import Errand, Run
 from sessions_app.models import Session
 
 RECENT_EVENTS = 20
+PURPOSES = {"turn": "Turns", "summary": "Summaries", "title": "Titles", "memory": "Memories"}
 
 
 class Gauge(NamedTuple):
@@ -27,17 +29,30 @@ def context(session: Session, line: Sequence[Run]) -> dict[str, Any]:
         "limits": Budget.narrowed(session.setup.agent.budget),
         "errands": list(session.errands.order_by("kind")),
         "failed_errands": _failed_errands(session),
+        **_spending(session),
+    }
+
+
+def _spending(session: Session) -> dict[str, Any]:
+    calls = usage.session_calls([session.id])
+    by_model, by_purpose = usage.by("model", calls), usage.by("purpose", calls)
+    return {
+        "spent": sum(by_model.values(), usage.Total()),
+        "spent_by_model": sorted(by_model.items()),
+        "spent_by_purpose": [(label, by_purpose[name]) for name, label in PURPOSES.items() if name in by_purpose],
     }
 
 
 def _gauges(run: Run, budget: Budget) -> Iterator[Gauge]:
-    seconds, tokens = run.worked_seconds, run.input_tokens + run.output_tokens
-    yield Gauge("Turns", run.turns, budget.max_turns, f"{run.turns:,} of {budget.max_turns:,} turns")
+    """Subagents' time, tokens and cost count toward the limits. Their turns do not, and are named beside the run's."""
+    (delegated, seconds), spent = subagents.progress(run), usage.of_run(run)
+    turns = f"{run.turns:,} of {budget.max_turns:,} turns"
+    yield Gauge("Turns", run.turns, budget.max_turns, f"{turns}, and {delegated:,} by subagents" if delegated else turns)
     yield Gauge("Working time", seconds, budget.max_seconds, f"{_span(seconds)} of {_span(budget.max_seconds)}")
     if budget.max_tokens:
-        yield Gauge("Tokens", tokens, budget.max_tokens, f"{tokens:,} of {budget.max_tokens:,} tokens")
-    if budget.max_cost and run.cost is not None:
-        yield Gauge("Cost", run.cost, budget.max_cost, f"{dollars(run.cost)} of {dollars(budget.max_cost)}")
+        yield Gauge("Tokens", spent.tokens, budget.max_tokens, f"{spent.tokens:,} of {budget.max_tokens:,} tokens")
+    if budget.max_cost:
+        yield Gauge("Cost", spent.cost, budget.max_cost, f"{dollars(spent.cost)} of {dollars(budget.max_cost)}")
 
 
 def _span(seconds: float) -> str:

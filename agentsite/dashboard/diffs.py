@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from rapidfuzz.distance import Indel, Levenshtein
 
-from sessions_app.text import clean
+from sessions_app.text import clean, decode
 
 MOST_BYTES = 500_000
 MOST_PAIRS = 15_000**2
@@ -46,11 +46,8 @@ def of_bytes(before: bytes, after: bytes) -> Diff:
     """A missing file is empty. Check sizes against MOST_BYTES first to spare the reading."""
     if max(len(before), len(after)) > MOST_BYTES:
         return TOO_LARGE
-    try:
-        if b"\0" not in before + after:
-            return of_text(before.decode(), after.decode())
-    except UnicodeDecodeError:
-        pass
+    if (old := decode(before)) and (new := decode(after)):
+        return of_text(old.text, new.text)
     return Diff(note="Not text, so there are no lines to compare.")
 
 

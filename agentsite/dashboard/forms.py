@@ -4,13 +4,11 @@ from typing import Any
 
 from django import forms
 
-from runs_app.models import Agent, Decision, LanguageModel, Run, validators
-from runs_app.providers.presets import PRESETS
+from runs_app.models import Agent, LanguageModel, Run
 from sessions_app import ids
 from sessions_app.text import clean
 
-PROVIDERS = {name: preset for name, preset in PRESETS.items() if name != "local"}
-MOVABLE = ("ollama", "openai-compatible")
+ON_BUSY = ("queue", "steer", "interrupt", "answer")
 
 
 class Text(forms.CharField):
@@ -31,7 +29,14 @@ class SetupForm(forms.Form):
 class MessageForm(forms.Form):
     input = Text()
     key = forms.CharField(max_length=255, required=False)
-    on_busy = forms.ChoiceField(choices=[(name, name) for name in ("queue", "steer", "interrupt")], required=False)
+    on_busy = forms.ChoiceField(choices=[(name, name) for name in ON_BUSY], required=False)
+    question = forms.CharField(max_length=ids.LENGTH, required=False)
+
+
+class SeenForm(forms.Form):
+    """`last_run` is the `seq` of the last unended run that the page showed, or 0 if it showed none."""
+
+    last_run = forms.IntegerField(required=False)
 
 
 class OptionsForm(forms.Form):
@@ -59,33 +64,3 @@ class TitleForm(forms.Form):
 
 class SnapshotForm(forms.Form):
     snapshot = forms.CharField(max_length=ids.LENGTH)
-
-
-class DecisionForm(forms.Form):
-    decision = forms.ChoiceField(choices=Decision.Kind.choices)
-    text = Text()
-
-
-class KeyForm(forms.Form):
-    api_key = forms.CharField(label="API key", validators=[validators.validate_key])
-
-
-class LocalForm(forms.Form):
-    model_id = forms.CharField(label="Name or folder", max_length=500)
-
-
-class ProviderForm(forms.Form):
-    provider = forms.ChoiceField(choices=[(name, preset.label) for name, preset in PROVIDERS.items()])
-    base_url = forms.CharField(label="Address", max_length=500, required=False)
-    api_key = forms.CharField(label="API key", required=False, validators=[validators.validate_key])
-    listed = forms.CharField(max_length=500, required=False)
-    model_id = forms.CharField(label="Model id", max_length=500, required=False)
-
-    def clean_base_url(self) -> str:
-        """An address left in the hidden field must not get the key of a provider that was picked later."""
-        provider, url = self.cleaned_data.get("provider"), str(self.cleaned_data["base_url"])
-        if provider not in MOVABLE:
-            return ""
-        if url or not PROVIDERS[provider].address:
-            validators.validate_address(url)
-        return url

@@ -9,6 +9,7 @@ from django.http import QueryDict
 from django.utils.http import urlencode
 
 from agentsite.dashboard.paging import page_of, reach
+from runs_app import usage
 from runs_app.models import Run
 from sessions_app import search
 from sessions_app.models import Session
@@ -26,11 +27,12 @@ def context(user: User, query: QueryDict) -> dict[str, Any]:
     everyone = bool(query.get("all")) and may_review(user)
     found: QuerySet[Session] = Session.objects.readable_by(user) if everyone else Session.objects.filter(owner=user)
     found = found.exclude(source=Session.Source.SUBAGENT)
-    found = search.sessions(found, words, reach(query, PAGE)) if words else found
+    found = search.sessions(found, words, reach(query, PAGE), ORDER) if words else found
     page = page_of(described(found).order_by(*ORDER), query, PAGE)
     kept = {name: value for name, value in (("q", words), ("all", int(everyone))) if value}
+    spent = usage.of_sessions([session.id for session in page.rows])
     return {
-        "sessions": page.rows,
+        "sessions": [(session, spent[session.id]) for session in page.rows],
         "words": words,
         "everyone": everyone,
         "here": urlencode(kept | {"page": page.newer + 1}),

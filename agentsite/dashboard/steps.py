@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from runs_app.models import Decision, Run, ToolCall
+from runs_app.tools.builtin.control import DONE
+from runs_app.usage import Total
 from sessions_app import shapes
 from sessions_app.models import Event, Message, Snapshot, Summary, Turn
 
@@ -21,6 +23,7 @@ class Card:
     decisions: list[Decision] = field(default_factory=list)
     child: Run | None = None
     child_steps: list["Step"] = field(default_factory=list)
+    child_spent: Total = field(default_factory=Total)
 
     @property
     def arguments(self) -> dict[str, Any] | str:
@@ -31,18 +34,32 @@ class Card:
         return self.result.outcome if self.result else self.call.status if self.call else ToolCall.Status.CANCELLED
 
     @property
+    def caveat(self) -> str:
+        """What its status alone would hide, in plain words."""
+        arguments = self.arguments if self.name == DONE and self.status == ToolCall.Status.SUCCEEDED else None
+        if isinstance(arguments, dict) and arguments.get("reached") is False:
+            return "Gave up"
+        return self.call.get_caveat_display() if self.call and self.result else ""
+
+    @property
     def awaits_child(self) -> bool:
         return self.child is not None and self.status == ToolCall.Status.WAITING and not self.child.has_ended
 
 
 @dataclass
 class Step:
+    """`session_id` names a session through which the viewer may read the snapshot, which a fork only inherits."""
+
+    session_id: str
     snapshot: Snapshot
     turn: Turn | None
     inputs: list[Message] = field(default_factory=list)
     answer: Message | None = None
     cards: list[Card] = field(default_factory=list)
     ending: Run | None = None
+    retried: bool = False
+    spent: dict[str, Total] = field(default_factory=dict)
+    delay: str = ""
     siblings: list[str] = field(default_factory=list)
     notices: list[Event] = field(default_factory=list)
     summaries: list[Summary] = field(default_factory=list)
@@ -55,6 +72,16 @@ class Step:
     @property
     def is_streaming(self) -> bool:
         return self.is_open and self.answer is None
+
+    @property
+    def spent_by_model(self) -> list[tuple[str, Total]]:
+        """The turn's own model last, after any that failed. An imported turn has only its own figures."""
+        if not self.turn:
+            return []
+        turn = self.turn
+        own = Total(turn.input_tokens, turn.output_tokens, 0, turn.cost or 0, unpriced=turn.cost is None, calls=1)
+        others = [(model, total) for model, total in self.spent.items() if model != turn.model]
+        return [*others, (turn.model, self.spent.get(turn.model, Total() if others else own))]
 
     @property
     def place(self) -> int:

@@ -3,10 +3,11 @@
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
+from django.db.models import QuerySet
 
-from agentsite.dashboard import listing
+from agentsite.dashboard import listing, questions
 from runs_app import access
+from runs_app.actions import runs
 from runs_app.models import Agent, LanguageModel, Run
 from sessions_app import tree
 from sessions_app.models import Session, Snapshot
@@ -39,23 +40,11 @@ def context(user: User, session: Session) -> dict[str, Any]:
     return rights(user, session) | {
         "line": line,
         "stopping": any(run.status == Run.Status.CANCELLING for run in line),
-        "unstarted": list(_unstarted(session)),
+        "unstarted": list(runs.unsent(session.id)),
+        "last_run": line[-1].seq if line else 0,
+        "question": questions.first(session.id) if line else None,
         "has_later": has_later,
         "model": model,
         "model_names": list(LanguageModel.objects.active(keep=model.pk).values_list("name", flat=True)),
         "agent_names": list(Agent.objects.active(keep=session.setup.agent_id).values_list("name", flat=True)),
     }
-
-
-def _unstarted(session: Session) -> QuerySet[Run]:
-    """Inputs that were cancelled in the queue. They stay in view until retried, or until a new message is sent."""
-    runs = session.runs.all()
-    sent = runs.filter(Q(started_at__isnull=False) | Q(ended_at=None), retry_of=None).order_by("-seq")
-    retried = runs.filter(Q(retry_of=OuterRef("id")) | Q(retry_of=OuterRef("retry_of")), seq__gt=OuterRef("seq"))
-    return (
-        runs.alias(last_sent=Subquery(sent.values("created_at")[:1]))
-        .filter(Q(last_sent=None) | Q(last_sent__lte=F("ended_at")), ~Exists(retried))
-        .filter(started_at=None, ended_at__isnull=False)
-        .select_related("prompt")
-        .order_by("seq")
-    )

@@ -1,9 +1,12 @@
 """A stretch of a branch as the page shows it: one step for each snapshot, read in a fixed number of queries."""
 
-from django.db.models import OuterRef, Q, QuerySet, Subquery
+from datetime import datetime
+
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 
 from agentsite.dashboard.steps import Card, Step
-from runs_app.models import Decision, Run, ToolCall
+from runs_app import usage
+from runs_app.models import Decision, ModelCall, Run, ToolCall
 from runs_app.models.calls import EXTEND_BUDGET
 from runs_app.tools.builtin.control import TASK
 from sessions_app import tree
@@ -11,7 +14,8 @@ from sessions_app.models import Event, FileChange, FileSet, Message, Session, Sn
 
 WINDOW = 40
 NESTED = 4
-NOTICES = ("run.warning", "model.fell_back")
+DELAY = "model.waiting"
+NOTICES = ("run.warning", "model.fell_back", DELAY)
 
 
 def window(session: Session, last: Snapshot) -> list[Step]:
@@ -19,7 +23,8 @@ def window(session: Session, last: Snapshot) -> list[Step]:
 
 
 def steps(session: Session, last: Snapshot, min_depth: int) -> list[Step]:
-    found = _read(tree.branch(last.id, min_depth).select_related("files", "parent__files"))
+    found = _read(tree.branch(last.id, min_depth).select_related("files", "parent__files"), session.id)
+    _add_spending(found)
     _add_endings(session, found)
     _add_summaries(found)
     _add_changes(found)
@@ -28,18 +33,31 @@ def steps(session: Session, last: Snapshot, min_depth: int) -> list[Step]:
 
 
 def latest_below(session: Session, snapshot_id: str) -> str:
-    """The newest snapshot that grew out of this one, or else itself."""
+    """Find the end of the branch, among those through this snapshot, that the session was on last.
+
+    A session has been at a snapshot when it made it, and when its head was moved there.
+    """
     start = tree.find(session, snapshot_id)
-    reached = {start.id: start.created_at}
-    deeper = tree.snapshots(session).filter(depth__gt=start.depth).order_by("depth")
+    deeper = tree.snapshots(session).filter(depth__gt=start.depth).order_by("-depth")
+    moves = session.events.filter(type="session.rewound").order_by("seq").values_list("data", "at")
+    moved_to = {data["head"]: at for data, at in moves if data}
+    latest_child: dict[str | None, tuple[datetime, str]] = {}
     for child, parent, created_at in deeper.values_list("id", "parent", "created_at"):
-        if parent in reached:
-            reached[child] = created_at
-    return max(reversed(reached), key=reached.__getitem__)
+        visited = moved_to.get(child, created_at)
+        if child in latest_child:
+            visited = max(visited, latest_child[child][0])
+        latest_child[parent] = max((visited, child), latest_child.get(parent, (visited, child)))
+    leaf = start.id
+    while leaf in latest_child:
+        leaf = latest_child[leaf][1]
+    return leaf
 
 
-def _read(snapshots: QuerySet[Snapshot]) -> dict[str, Step]:
-    found = {each.id: Step(each, getattr(each, "turn", None)) for each in snapshots.select_related("turn")}
+def _read(snapshots: QuerySet[Snapshot], session_id: str = "") -> dict[str, Step]:
+    found = {
+        each.id: Step(session_id or str(each.session_id), each, getattr(each, "turn", None))
+        for each in snapshots.select_related("turn")
+    }
     cards = _add_messages(found)
     _add_calls(found, cards)
     _add_notices(found)
@@ -85,17 +103,33 @@ def _add_notices(found: dict[str, Step]) -> None:
     starts = Event.objects.filter(session=OuterRef("session"), seq__lt=OuterRef("seq"), type="turn.started")
     events = Event.objects.filter(during, type__in=NOTICES).order_by("seq")
     for event in events.annotate(turn=Subquery(starts.order_by("-seq").values("data")[:1])):
-        if event.turn and (step := by_turn.get(event.turn["id"])):
+        if not (event.turn and event.data and (step := by_turn.get(event.turn["id"]))):
+            continue
+        if event.type != "run.warning":
+            step.delay = event.data["message"] if event.type == DELAY else ""
+        if event.type != DELAY:
             step.notices.append(event)
+
+
+def _add_spending(found: dict[str, Step]) -> None:
+    by_turn = {step.turn.id: step for step in found.values() if step.turn}
+    sessions = {step.snapshot.session_id for step in by_turn.values()}
+    calls = ModelCall.objects.filter(session_id__in=sessions - {None}, turn_id__in=by_turn).order_by("id")
+    for call in calls:
+        spent = by_turn[call.turn_id].spent
+        one = usage.Total(call.input_tokens, call.output_tokens, call.cached_tokens, call.cost or 0, call.cost is None, 1)
+        spent[call.model] = spent.get(call.model, usage.Total()) + one
 
 
 def _add_children(cards: dict[str, Card]) -> None:
     """Subagents at work show their latest steps: one more round of queries for each level."""
     tasks = [card.id for card in cards.values() if card.name == TASK]
     working, latest = {}, Q()
-    for run in Run.objects.filter(parent_call__in=tasks).select_related("session__head"):
+    children = list(Run.objects.filter(parent_call__in=tasks).select_related("session__head"))
+    spent = usage.of_runs(children)
+    for run in children:
         card = cards[str(run.parent_call_id)]
-        card.child = run
+        card.child, card.child_spent = run, spent[run.id]
         if card.awaits_child:
             working[run.id] = card
             latest |= Q(session=run.session_id, run_id=run.id, depth__gt=run.session.head.depth - NESTED)
@@ -128,8 +162,10 @@ def _add_changes(found: dict[str, Step]) -> None:
 def _add_endings(session: Session, found: dict[str, Step]) -> None:
     related = Q(session=session) | Q(id__in={step.snapshot.run_id for step in found.values()})
     ended = Run.objects.filter(related, snapshot__in=found, ended_at__isnull=False)
-    for run in ended.select_related("answer").order_by("ended_at"):
-        found[str(run.snapshot_id)].ending = run
+    again = Run.objects.filter(session__in=(session.id, OuterRef("session")), retry_of=OuterRef("id"))
+    for run in ended.select_related("answer").annotate(retried=Exists(again)).order_by("ended_at"):
+        step = found[str(run.snapshot_id)]
+        step.ending, step.retried = run, run.retried
 
 
 def _add_siblings(session: Session, found: dict[str, Step]) -> None:

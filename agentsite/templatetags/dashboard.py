@@ -7,15 +7,20 @@ from typing import Any
 from django import template
 from django.conf import settings
 from django.utils.html import format_html
+from django.utils.http import urlencode
 from django.utils.safestring import SafeString
 
 from agentsite.dashboard import listing, markdown
+from agentsite.dashboard.steps import Step
+from agentsite.dashboard.workspace.browsing import PICTURES
 from runs_app.actions.decisions import CHOICES
 from runs_app.models import Run, ToolCall
+from sessions_app import text
 
 register = template.Library()
 register.filter("markdown", markdown.render)
 register.filter("name", listing.name)
+register.filter("plain", text.plain)
 
 LIMITS = {
     "max_turns": "It reached its limit on turns.",
@@ -69,6 +74,17 @@ def dollars(cost: float) -> str:
     if 0 < cost < 0.0001:
         return "<$0.0001"
     return f"${cost:.4f}" if 0 < cost < 1 else f"${cost:,.2f}"
+
+
+@register.filter
+def is_picture(media_type: str) -> bool:
+    return media_type in PICTURES
+
+
+@register.filter
+def part_query(part: dict[str, Any], step: Step) -> str:
+    """The query by which the workspace's views find a file of one of the step's messages."""
+    return urlencode({"snapshot": step.snapshot.id, "path": part["path"], "attached": part["digest"]})
 
 
 @register.filter

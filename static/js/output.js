@@ -2,7 +2,7 @@
 const opened = new WeakSet();
 
 document.addEventListener("htmx:ws:after:message:incoming", () => {
-  for (const output of document.querySelectorAll(".output pre:not(:empty)")) {
+  for (const output of document.querySelectorAll("details > .output pre:not(:empty)")) {
     if (!opened.has(output)) output.closest("details").open = true;
     opened.add(output);
   }

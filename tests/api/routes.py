@@ -71,7 +71,7 @@ PAGES = {
     **each("/sessions/{session.id}/", "tree/rewind/ workspace/upload/", POST=WRITE),
     **each("/sessions/{session.id}/", "fork/ cancel/ end/ delete/ compare/start/", POST=MANAGE),
     **each("/runs/{run.id}/", "retry/ replay/start/", POST=MANAGE),
-    "/runs/{queued_run.id}/withdraw/": {"POST": WRITE},
+    **each("/runs/{queued_run.id}/", "withdraw/ dismiss/", POST=MANAGE),
     "/calls/{call.id}/decide/": {"POST": READ},
     **each("/", "runs/{run.id}/replay/ replays/{replay.id}/ comparisons/{comparison.id}/", GET=READ),
     "/comparisons/{comparison.id}/winner/{queued_run.id}/": {"POST": MANAGE},

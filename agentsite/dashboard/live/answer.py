@@ -1,9 +1,10 @@
 """An answer as it streams. Words are appended as plain text, and each block is rendered once, when it is finished."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from typing import Any
 
+from django.template.loader import render_to_string
 from django.utils.html import format_html
 
 from agentsite.dashboard import markdown
@@ -49,6 +50,21 @@ class Answer:
     def __init__(self, turn_id: str) -> None:
         self.turn_id = turn_id
         self._blocks = Blocks()
+        self._calls: set[int] = set()
+
+    def write_call(self, index: int, name: str, offset: int, text: str) -> str:
+        """Show a call's arguments as the model writes them. Offset 0 starts it anew, and for the first call all."""
+        holder, card = f"#writing-{self.turn_id}", f"writing-{self.turn_id}-{index}"
+        if offset:
+            return append_text(f"#{card} pre", text) if index in self._calls else ""
+        html = render_to_string("session/writing.html", {"id": card, "name": name, "text": text})
+        if index == 0:
+            self._calls = {0}
+            return swap(holder, "innerHTML settle:0", html)
+        if index in self._calls:
+            return swap(f"#{card}", "outerHTML settle:0", html)
+        self._calls.add(index)
+        return swap(holder, "beforeend settle:0", html)
 
     def think(self, offset: int, text: str) -> str:
         return _plain(f"#thinking-{self.turn_id}", offset, text)
@@ -70,18 +86,32 @@ class Answer:
 
 def stream(frames: Iterable[Frame], answers: Mapping[str, Answer]) -> str:
     """Join the deltas for each place, since htmx finds all of a message's targets before it swaps any."""
-    places = defaultdict(list)
+    places: dict[tuple[str, str, int], list[dict[str, Any]]] = {}
+    resumed: set[str] = set()
     for frame in frames:
-        if "seq" not in frame:
-            places[frame["type"], frame["data"].get("call") or frame["data"]["turn"]].append(frame["data"])
-    swaps = ""
-    for (kind, source), deltas in places.items():
-        start = max((index for index, delta in enumerate(deltas) if delta["offset"] == 0), default=0)
-        offset, text = deltas[start]["offset"], "".join(delta["text"] for delta in deltas[start:])
+        kind, delta = frame["type"], frame["data"]
+        if kind == "model.waiting":
+            resumed.clear()
+        if "seq" in frame:
+            continue
+        source, index = delta.get("call") or delta["turn"], delta.get("index", 0)
+        if delta["offset"] == 0:
+            resumed.add(source)
+            places = {
+                place: kept for place, kept in places.items() if place[:2] != (kind, source) or index not in (0, place[2])
+            }
+        places.setdefault((kind, source, index), []).append(delta)
+    swaps = "".join(swap(f"#delay-{turn}", "innerHTML settle:0") for turn in resumed & answers.keys())
+    for (kind, source, index), deltas in places.items():
+        offset, text, answer = deltas[0]["offset"], "".join(delta["text"] for delta in deltas), answers.get(source)
         if kind == "tool.delta":
             swaps += _plain(f"#output-{source}", offset, text)
-        elif answer := answers.get(source):
-            swaps += answer.say(offset, text) if kind == "text.delta" else answer.think(offset, text)
+        elif answer and kind == "text.delta":
+            swaps += answer.say(offset, text)
+        elif answer and kind == "thinking.delta":
+            swaps += answer.think(offset, text)
+        elif answer and kind == "arguments.delta":
+            swaps += answer.write_call(index, deltas[0]["name"], offset, text)
     return swaps
 
 

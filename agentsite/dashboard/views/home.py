@@ -9,6 +9,7 @@ from agentsite.dashboard import listing
 from agentsite.dashboard.forms import MessageForm, SetupForm
 from agentsite.dashboard.views import models
 from agentsite.dashboard.views.doors import Request, action, go_to, page, read
+from agentsite.dashboard.workspace import uploads
 from runs_app.actions import catalog, imports, starting
 from runs_app.models import Agent, LanguageModel
 from sessions_app.errors import TooLarge
@@ -34,7 +35,8 @@ def home(request: Request) -> HttpResponse:
 @action
 def start(request: Request) -> HttpResponse:
     message, setup = read(MessageForm, request), read(SetupForm, request)
-    return go_to(starting.start(request.user, Session.Source.WEB, message["input"], message["key"], **setup))
+    text, key, files = message["input"], message["key"], uploads.attached(request)
+    return go_to(starting.start(request.user, Session.Source.WEB, text, key, attachments=files, **setup))
 
 
 @action

@@ -76,12 +76,6 @@ def fork(request: Request, session_id: str) -> HttpResponse:
 
 
 @action
-def cancel(request: Request, session_id: str) -> None:
-    require(may_manage, request, session_id)
-    sessions.cancel(session_id)
-
-
-@action
 def end(request: Request, session_id: str) -> None:
     require(may_manage, request, session_id)
     sessions.end(session_id)

@@ -1,26 +1,33 @@
-"""Sending, retrying and withdrawing inputs, and deciding calls."""
+"""Sending, retrying and withdrawing inputs, and stopping their runs."""
 
-from agentsite.dashboard.forms import DecisionForm, MessageForm, OptionsForm, SnapshotForm
+from agentsite.dashboard import places, questions
+from agentsite.dashboard.forms import MessageForm, OptionsForm, SeenForm, SnapshotForm
 from agentsite.dashboard.views.doors import Request, action, read, require
+from agentsite.dashboard.workspace import uploads
 from runs_app.access import may_manage, may_write
-from runs_app.actions import decisions, runs
-from runs_app.models import Run, ToolCall
+from runs_app.actions import runs, sessions
+from runs_app.engine import line
+from runs_app.models import Run
+from runs_app.uploads import Upload
+from sessions_app import blobs
 from sessions_app.errors import Conflict
-from sessions_app.models import Session
+from sessions_app.models import Message
+from sessions_app.text import clean
 
 
 @action
 def send(request: Request, session_id: str) -> None:
     require(may_write, request, session_id)
     message = read(MessageForm, request)
-    order = runs.Order(
-        message["input"],
-        on_busy=message["on_busy"] or "queue",
-        attachments=request.POST.getlist("attachments"),
-        **read(OptionsForm, request),
-    )
+    text, on_busy, key = message["input"], message["on_busy"] or "queue", message["key"]
+    files: list[str | Upload] = [*request.POST.getlist("attachments"), *uploads.attached(request)]
+    if on_busy == "answer":
+        questions.answer(session_id, message["question"], request.user, text, files, key)
+        return
+    if on_busy == "interrupt":
+        _require_seen(request, session_id)
     try:
-        runs.send(session_id, order, message["key"])
+        runs.send(session_id, runs.Order(text, on_busy=on_busy, attachments=files, **read(OptionsForm, request)), key)
     except Conflict as conflict:
         # The page makes a key for each text, so this one has arrived before, with another choice for a busy session.
         if conflict.code != "idempotency_key_reused":
@@ -29,10 +36,12 @@ def send(request: Request, session_id: str) -> None:
 
 @action
 def resend(request: Request, session_id: str) -> None:
-    require(may_write, request, session_id)
-    text, paths = read(MessageForm, request)["input"], request.POST.getlist("attachments")
-    order = runs.Order(text, attachments=paths, **read(OptionsForm, request))
-    runs.resend(session_id, read(SnapshotForm, request)["snapshot"], order)
+    """The new text gets the old one's attachments, as they were sent."""
+    replaced = places.find(require(may_write, request, session_id), read(SnapshotForm, request)["snapshot"])
+    parts = [part for message in replaced.messages.filter(role=Message.Role.USER) for part in message.parts]
+    files = [Upload(part["path"], blobs.read(part["digest"])) for part in parts if part["type"] == "file"]
+    order = runs.Order(read(MessageForm, request)["input"], attachments=files, **read(OptionsForm, request))
+    runs.resend(session_id, replaced.id, order)
 
 
 @action
@@ -42,18 +51,37 @@ def compact(request: Request, session_id: str) -> None:
 
 
 @action
+def cancel(request: Request, session_id: str) -> None:
+    require(may_manage, request, session_id)
+    _require_seen(request, session_id)
+    sessions.cancel(session_id)
+
+
+@action
 def retry(request: Request, run_id: str) -> None:
-    require(may_manage, request, Run.objects.get(id=run_id).session_id)
-    runs.retry(run_id)
+    """With `session`, a fork goes on where its parent's run stopped. Posted limits replace the run's own."""
+    own = Run.objects.get(id=run_id).session_id
+    session = require(may_manage, request, clean(request.POST.get("session", own)))
+    if session.id != own and getattr(runs.inherited_stop(session), "id", None) != run_id:
+        raise Conflict("head_moved", "This session does not stand where that run stopped.")
+    runs.retry(run_id, budget=read(OptionsForm, request)["budget"], in_session=session.id)
 
 
 @action
 def withdraw(request: Request, run_id: str) -> None:
-    require(may_write, request, Run.objects.get(id=run_id).session_id)
-    runs.withdraw(run_id, request.POST.get("steer", ""))
+    require(may_manage, request, Run.objects.get(id=run_id).session_id)
+    runs.withdraw(run_id, clean(request.POST.get("steer", "")))
 
 
 @action
-def decide(request: Request, call_id: str) -> None:
-    call = ToolCall.objects.get(id=call_id, session__in=Session.objects.readable_by(request.user))
-    decisions.decide(call.id, request.user, **read(DecisionForm, request))
+def dismiss(request: Request, run_id: str) -> None:
+    require(may_manage, request, Run.objects.get(id=run_id).session_id)
+    runs.dismiss(run_id)
+
+
+def _require_seen(request: Request, session_id: str) -> None:
+    """Refuse to stop a run that was sent after the page was last brought up to date."""
+    seen = read(SeenForm, request)["last_run"]
+    front = line.unended(session_id).exclude(status=Run.Status.CANCELLING).first()
+    if seen is not None and front and front.seq > seen:
+        raise Conflict("run_changed", "A newer run is working than the one that this page showed. Nothing was stopped.")

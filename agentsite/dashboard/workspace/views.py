@@ -5,16 +5,19 @@ import posixpath
 
 from django.http import Http404, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, render
+from django.utils.http import content_disposition_header, urlencode
 
 from agentsite import downloads
 from agentsite.dashboard import markdown, surroundings
 from agentsite.dashboard.views.doors import Request, action, page, require
 from agentsite.dashboard.workspace import archive, browsing, changes, uploads
+from runs_app import media
 from runs_app.access import may_write
 from runs_app.actions import sessions
+from runs_app.models import ToolCall
 from sessions_app import blobs, files, state, tree
 from sessions_app.models import Session, Snapshot
-from sessions_app.text import clean
+from sessions_app.text import clean, decode
 
 LONGEST_SHOWN = 200_000
 
@@ -48,12 +51,14 @@ def view(request: Request, session_id: str) -> HttpResponse:
     session, snapshot = _place(request, session_id)
     path = _asked(request, "path")
     data = _content(request, snapshot, path)
-    text = _as_text(data)
+    kind = media.media_type(data)
+    text = decoded.text if kind == media.TEXT and (decoded := decode(data)) else None
     language = posixpath.splitext(path)[1].removeprefix(".").lower()
     context = {
         "path": path,
         "size": len(data),
-        "query": request.GET.urlencode(),
+        "query": urlencode({"snapshot": snapshot.id, "path": path, "attached": _asked(request, "attached")}),
+        "is_picture": kind in browsing.PICTURES,
         "is_binary": text is None,
         "code": markdown.highlight(text[:LONGEST_SHOWN], language) if text else "",
         "is_cut": len(text or "") > LONGEST_SHOWN,
@@ -66,6 +71,18 @@ def view(request: Request, session_id: str) -> HttpResponse:
 def download(request: Request, session_id: str) -> HttpResponse:
     path = _asked(request, "path")
     return downloads.inert(HttpResponse(_content(request, _place(request, session_id)[1], path)), path)
+
+
+@page
+def image(request: Request, session_id: str) -> HttpResponse:
+    """Serve a file for the browser to show, if its content is an image in a format that can run nothing."""
+    path = _asked(request, "path")
+    data = _content(request, _place(request, session_id)[1], path)
+    if (kind := media.media_type(data)) not in browsing.PICTURES:
+        raise Http404
+    response = downloads.inert(HttpResponse(data), path, kind)
+    response["Content-Disposition"] = content_disposition_header(False, posixpath.basename(path)) or "inline"
+    return response
 
 
 @page
@@ -94,13 +111,6 @@ def _asked(request: Request, name: str) -> str:
     return clean(request.GET.get(name, ""))
 
 
-def _as_text(data: bytes) -> str | None:
-    try:
-        return None if b"\0" in data else data.decode()
-    except UnicodeDecodeError:
-        return None
-
-
 def _place(request: Request, session_id: str) -> tuple[Session, Snapshot]:
     session = get_object_or_404(Session.objects.readable_by(request.user), id=session_id)
     wanted = _asked(request, "snapshot") or session.tip_id
@@ -108,10 +118,11 @@ def _place(request: Request, session_id: str) -> tuple[Session, Snapshot]:
 
 
 def _content(request: Request, snapshot: Snapshot, path: str) -> bytes:
-    """With `attached`, the file as it was sent with the snapshot's message, which may have waited in the queue."""
-    if "attached" in request.GET:
-        parts = [part for message in snapshot.messages.all() for part in message.parts if part["type"] == "file"]
-        digest = next((part["digest"] for part in parts if part["path"] == path), None)
+    """With `attached`, the file of that digest as it came with one of the snapshot's messages, or with a held result."""
+    if wanted := _asked(request, "attached"):
+        held = ToolCall.objects.filter(session=snapshot.session_id, turn__snapshot=snapshot, status="waiting")
+        groups = [*snapshot.messages.values_list("parts", flat=True), *held.values_list("withheld_parts", flat=True)]
+        digest = wanted if any(part.get("digest") == wanted for parts in groups for part in parts) else None
     else:
         digest = file.digest if (file := files.find(snapshot.files_id, path)) else None
     if digest is None:
