@@ -58,6 +58,11 @@ class RulesForm(forms.Form):
     ignore_rules = forms.BooleanField(required=False)
 
 
+class DeletionForm(forms.Form):
+    path = forms.CharField(strip=False)
+    version = forms.CharField()
+
+
 class TitleForm(forms.Form):
     title = forms.CharField(max_length=200, required=False)
 

@@ -64,6 +64,7 @@ class Step:
     notices: list[Event] = field(default_factory=list)
     summaries: list[Summary] = field(default_factory=list)
     changed: list[str] = field(default_factory=list)
+    only_deletes: bool = True
 
     @property
     def is_open(self) -> bool:

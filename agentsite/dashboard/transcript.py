@@ -154,7 +154,8 @@ def _add_changes(found: dict[str, Step]) -> None:
             newest = files.id
     if by_depth:
         changes = FileChange.objects.filter(file_set__in=tree.lineage(FileSet, newest, min(by_depth)))
-        for depth, path in changes.order_by("path").values_list("file_set__depth", "path"):
+        for depth, path, blob in changes.order_by("path").values_list("file_set__depth", "path", "blob"):
+            by_depth[depth].only_deletes &= blob is None
             if path not in by_depth[depth].changed[-1:]:
                 by_depth[depth].changed.append(path)
 

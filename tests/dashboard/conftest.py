@@ -1,6 +1,8 @@
 import pytest
+from playwright.sync_api import expect
 
-from tests.dashboard.pages import sign_in, visit
+from tests.dashboard.pages import answers, send, sign_in, visit
+from tests.support.scripts import hold, say, script
 
 
 @pytest.fixture(scope="module")
@@ -21,3 +23,12 @@ def page(site, open_page, signed_in):
 def chat(page, session):
     """The page of a new session."""
     return visit(page, session)
+
+
+@pytest.fixture
+def busy(chat, probe):
+    """That page, with a run that streams until `probe` opens."""
+    send(chat, script(say("Busy", hold(probe))))
+    expect(answers(chat)).to_have_text(["Busy"])
+    yield chat
+    probe.open()

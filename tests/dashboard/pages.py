@@ -42,3 +42,9 @@ def expect_status(page, status, **options):
 def session_id(page):
     page.wait_for_url("**/sessions/*/")
     return page.url.split("/")[-2]
+
+
+def freeze(page):
+    """Reload the page with a socket that says nothing, as in a tab that has slept."""
+    page.route_web_socket("**/ws/pages/**", lambda socket: None)
+    page.reload()

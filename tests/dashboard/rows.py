@@ -1,9 +1,12 @@
 """For the tests that call the views in their own process."""
 
+import io
+
 from django.contrib.auth.models import User
 from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
+from PIL import Image
 
 from runs_app.actions import catalog, sessions
 from runs_app.models import LanguageModel
@@ -31,6 +34,11 @@ def talk(session, exchanges):
             recording.add_message(change, turn.snapshot, 1, role="assistant", text=f"Answer {number}.", parts=parts)
             recording.add_message(change, turn.snapshot, 2, role="tool", tool_call=turn.id, outcome="succeeded")
             recording.close_turn(change, turn, "completed")
+
+
+def png(width=30):
+    Image.new("RGB", (width, 20), "teal").save(data := io.BytesIO(), "png")
+    return data.getvalue()
 
 
 def queries(client, url):

@@ -3,15 +3,6 @@ from playwright.sync_api import expect
 
 from tests.dashboard.pages import answers, button, send, session_id
 from tests.support.browser import double_click, posts, slow_network
-from tests.support.scripts import hold, say, script
-
-
-@pytest.fixture
-def busy(chat, probe):
-    send(chat, script(say("Busy", hold(probe))))
-    expect(answers(chat)).to_have_text(["Busy"])
-    yield chat
-    probe.open()
 
 
 @pytest.mark.parametrize(("apart_ms", "latency_ms"), [(120, 0), (400, 0), (120, 700)])

@@ -61,3 +61,22 @@ def test_streaming_costs_in_proportion_to_the_answers_length(start, piece):
         return len(answer.say(0, start) + "".join(answer.say(1 + index, piece) for index in range(pieces)))
 
     assert sent(2000) < 10.1 * sent(200)
+
+
+@pytest.mark.parametrize("text", ["$x^2$", "$$x^2$$", r"\(x^2\)", r"\[x^2\]", "$$\nx^2\n$$", "\\[\nx^2\n\\]"])
+def test_a_formula_is_rendered(text):
+    assert "<msup><mi>x</mi><mn>2</mn></msup>" in markdown.render(text)
+
+
+@pytest.mark.parametrize(
+    "text", ["It costs $5 and $6.", "From $5-$6", "5$ or 6$", "$HOME/$USER", "`$x$`", r"See \[1\].", "$5, or ($6)"]
+)
+def test_prices_and_variables_stay_text(text):
+    html = markdown.render(text)
+    assert ("<math" in html, html.count("$")) == (False, text.count("$"))
+
+
+@pytest.mark.parametrize("latex", [r"\text{<img src=x>}", r"\href{javascript:x}{y}", r"\frac{", r"\def\a{\a\a}\a"])
+def test_a_formula_runs_nothing_and_a_broken_one_is_shown(latex):
+    html = markdown.render(f"${latex}$")
+    assert ("<img" in html, "href=" in html, "<math" in html or "<code>" in html) == (False, False, True)

@@ -97,3 +97,11 @@ def test_errors_have_pages_of_their_own():
     assert "Nothing is here" in client.get("/nowhere/").text
     assert "That form has expired" in client.post("/accounts/login/").text
     assert "Something went wrong" in render_to_string("500.html")
+
+
+def test_the_list_is_in_order_of_activity_also_when_searched(owner, own):
+    newer = sessions.create(owner, "web", title="plan two")
+    sessions.update(own.id, title="plan one")
+    for query in ("", "?q=plan"):
+        page = client_of(owner).get(f"/{query}").text
+        assert page.index(own.id) < page.index(newer.id)

@@ -78,6 +78,26 @@ def test_a_running_command_shows_its_output_also_after_a_reload(page, api):
         page.reload()
     button(page, "Cancel").click()
     expect_status(page, "Idle")
+    for _ in range(2):
+        expect(page.locator(".output")).to_have_text("<b>one</b> two")
+        expect(page.locator(".output")).to_be_visible()
+        expect(page.locator(".call .badge")).to_have_text("Interrupted, may have run")
+        page.reload()
+
+
+def test_files_and_folders_are_deleted_from_the_panel(chat, api, session, tmp_path):
+    (tmp_path / "old").mkdir()
+    for name in ("old/a.txt", "old/b.txt", "it's \"é\".txt", "kept.txt"):
+        (tmp_path / name).write_text(name)
+    drop(chat, [str(path) for path in tmp_path.iterdir()], "#scroller")
+    asked = []
+    chat.on("dialog", lambda dialog: (asked.append(dialog.message), dialog.accept()))
+    for left in (2, 1):
+        button(chat.locator("#panel"), "Delete").first.click()
+        expect(chat.locator(".entry")).to_have_count(left)
+    assert asked[0].startswith("Delete old and the 2 files in it?")
+    assert [file["path"] for file in api.rows(f"sessions/{session['id']}/files/")] == ["kept.txt"]
+    expect(chat.locator(".changes strong")).to_have_text(["Uploaded 4 files", "Deleted 2 files", "Deleted 1 file"])
 
 
 def test_dropped_files_are_stored_or_attached_and_the_state_is_live(chat, api, session, model_server, tmp_path):

@@ -1,15 +1,17 @@
+import html
 import io
 import json
+import re
 import zipfile
 
 import pytest
 from django.contrib.auth.models import User
 
 from runs_app.actions import sessions
-from sessions_app import files
+from sessions_app import blobs, files
 from sessions_app.files import Content
 from sessions_app.models import Session
-from tests.dashboard.rows import client_of, first_session, queries
+from tests.dashboard.rows import client_of, first_session, png, queries
 
 pytestmark = [pytest.mark.django_db, pytest.mark.filterwarnings("ignore:No directory at")]
 
@@ -39,7 +41,41 @@ def test_thousands_of_files_take_as_many_queries_as_one_and_a_bounded_page(clien
     sessions.put_files(own.id, {f"f{number}": Content(b"same") for number in range(3000)})
     assert [queries(client, url) for url in urls] == little
     assert "Show more (2,801 left)" in client.get(base).text
-    assert "And 2,960 more files" in client.get(f"{base}diff/").text
+    assert "2,960 more files" in client.get(f"{base}diff/").text
+
+
+def test_every_changed_file_can_be_reached_and_a_diff_is_the_shortest(client, own, base):
+    lines = [f"line {number % 7}\n" for number in range(1200)]
+    for first, last in (("a", "b"), ("c", "d")):
+        many = {f"f{number:02}": Content(first.encode()) for number in range(45)}
+        sessions.put_files(own.id, many | {"long": Content("".join([f"{first}\n", *lines, f"{last}\n"]).encode())})
+    more = re.search(r'hx-get="([^"]*past=[^"]*)"', client.get(f"{base}diff/").text)[1]
+    rest = client.get(html.unescape(more)).text
+    assert re.findall(r">(f\d+|long)</a>", rest) == ["f40", "f41", "f42", "f43", "f44", "long"]
+    assert re.findall("<del>(.*?)</del>", rest.partition(">long<")[2]) == ["a", "b"]
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-8-sig"])
+def test_a_file_as_excel_saves_it_is_shown_and_compared(client, own, base, encoding):
+    sessions.put_files(own.id, {"a.csv": Content("name\r\nZoë\r\n".encode(encoding))})
+    assert all("Zoë" in client.get(base + page).text for page in ("view/?path=a.csv", "diff/"))
+
+
+def test_only_what_is_an_image_by_its_content_is_served_for_showing(client, own, base):
+    sessions.put_files(own.id, {"a.txt": Content(png()), "b.png": Content(b"<svg xmlns='http://www.w3.org/2000/svg'/>")})
+    shown = client.get(f"{base}image/?path=a.txt")
+    assert (shown["Content-Type"], "sandbox" in shown["Content-Security-Policy"]) == ("image/png", True)
+    assert client.get(f"{base}image/?path=b.png").status_code == 415
+    assert client.get(f"{base}image/?path=a.txt&attached={blobs.digest(png())}").status_code == 404
+
+
+def test_a_stale_page_does_not_delete_a_folder_that_has_changed(client, own, base):
+    sessions.put_files(own.id, {"d/a": Content(b"a")})
+    shown = json.loads(re.search("hx-vals='(.*?)'", client.get(base).text)[1])
+    sessions.put_files(own.id, {"d/new": Content(b"b")})
+    response = client.post(f"{base}delete/", shown)
+    assert (response.status_code, "d has changed" in response.text) == (409, True)
+    assert len(files.listing(Session.objects.get().head.files_id)) == 2
 
 
 def test_downloads_keep_bytes_and_the_executable_bit_and_are_never_active(client, own, base):

@@ -38,6 +38,11 @@ def children(listing: Mapping[str, File], folder: str) -> list[Entry]:
     return [Entry(prefix + name, name, None, len(held), version(held)) for name, held in folders.items()] + loose
 
 
+def under(listing: Mapping[str, File], path: str) -> dict[str, File]:
+    """The file of that path, or all in that folder."""
+    return {each: file for each, file in listing.items() if each == path or each.startswith(f"{path}/")}
+
+
 def version(held: Mapping[str, File]) -> str:
     return blobs.digest("\0".join(f"{path}\0{held[path].digest}" for path in sorted(held)).encode())[:16]
 

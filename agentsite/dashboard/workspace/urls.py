@@ -10,4 +10,5 @@ urlpatterns = [
     path("zip/", views.download_all, name="workspace_zip"),
     path("diff/", views.diff, name="workspace_diff"),
     path("upload/", views.upload, name="workspace_upload"),
+    path("delete/", views.delete, name="workspace_delete"),
 ]

@@ -9,13 +9,15 @@ from django.utils.http import content_disposition_header, urlencode
 
 from agentsite import downloads
 from agentsite.dashboard import markdown, surroundings
-from agentsite.dashboard.views.doors import Request, action, page, require
+from agentsite.dashboard.forms import DeletionForm
+from agentsite.dashboard.views.doors import Request, action, page, read, require
 from agentsite.dashboard.workspace import archive, browsing, changes, uploads
 from runs_app import media
 from runs_app.access import may_write
 from runs_app.actions import sessions
 from runs_app.models import ToolCall
 from sessions_app import blobs, files, state, tree
+from sessions_app.errors import Conflict
 from sessions_app.models import Session, Snapshot
 from sessions_app.text import clean, decode
 
@@ -79,7 +81,7 @@ def image(request: Request, session_id: str) -> HttpResponse:
     path = _asked(request, "path")
     data = _content(request, _place(request, session_id)[1], path)
     if (kind := media.media_type(data)) not in browsing.PICTURES:
-        raise Http404
+        return HttpResponse("That file is no image that a browser shows.", "text/plain", status=415)
     response = downloads.inert(HttpResponse(data), path, kind)
     response["Content-Disposition"] = content_disposition_header(False, posixpath.basename(path)) or "inline"
     return response
@@ -105,6 +107,16 @@ def diff(request: Request, session_id: str) -> HttpResponse:
 def upload(request: Request, session_id: str) -> None:
     require(may_write, request, session_id)
     sessions.put_files(session_id, {each.path: files.Content(each.data) for each in uploads.unpack(request)})
+
+
+@action
+def delete(request: Request, session_id: str) -> None:
+    """Delete a file or a folder, if it still holds what the page showed."""
+    session, asked = require(may_write, request, session_id), read(DeletionForm, request)
+    held = browsing.under(files.listing(surroundings.tip(session).files_id), asked["path"])
+    if held and browsing.version(held) != asked["version"]:
+        raise Conflict("file_changed", f"{asked['path']} has changed since this page showed it. Nothing was deleted.")
+    sessions.delete_files(session_id, [asked["path"]])
 
 
 def _asked(request: Request, name: str) -> str:
