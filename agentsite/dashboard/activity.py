@@ -47,7 +47,9 @@ def _gauges(run: Run, budget: Budget) -> Iterator[Gauge]:
     """Subagents' time, tokens and cost count toward the limits. Their turns do not, and are named beside the run's."""
     (delegated, seconds), spent = subagents.progress(run), usage.of_run(run)
     turns = f"{run.turns:,} of {budget.max_turns:,} turns"
-    yield Gauge("Turns", run.turns, budget.max_turns, f"{turns}, and {delegated:,} by subagents" if delegated else turns)
+    yield Gauge(
+        "Turns", run.turns, budget.max_turns, f"{turns}, and {delegated:,} by subagents" if delegated else turns
+    )
     yield Gauge("Working time", seconds, budget.max_seconds, f"{_span(seconds)} of {_span(budget.max_seconds)}")
     if budget.max_tokens:
         yield Gauge("Tokens", spent.tokens, budget.max_tokens, f"{spent.tokens:,} of {budget.max_tokens:,} tokens")

@@ -117,7 +117,9 @@ def _add_spending(found: dict[str, Step]) -> None:
     calls = ModelCall.objects.filter(session_id__in=sessions - {None}, turn_id__in=by_turn).order_by("id")
     for call in calls:
         spent = by_turn[call.turn_id].spent
-        one = usage.Total(call.input_tokens, call.output_tokens, call.cached_tokens, call.cost or 0, call.cost is None, 1)
+        one = usage.Total(
+            call.input_tokens, call.output_tokens, call.cached_tokens, call.cost or 0, call.cost is None, 1
+        )
         spent[call.model] = spent.get(call.model, usage.Total()) + one
 
 

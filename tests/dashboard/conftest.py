@@ -32,3 +32,9 @@ def busy(chat, probe):
     expect(answers(chat)).to_have_text(["Busy"])
     yield chat
     probe.open()
+
+
+@pytest.fixture
+def can_ask(api, session):
+    """Gives the session an agent that can ask questions."""
+    api.patch(f"sessions/{session['id']}/", agent=api.new_agent(tools=["ask_user", "put_file"]))

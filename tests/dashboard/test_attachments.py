@@ -95,7 +95,7 @@ def test_a_tools_images_are_shown_and_its_pdfs_linked_also_in_a_fork(page, api):
     assert download.value.path().read_bytes() == b"%PDF-1.4"
 
 
-def test_a_file_goes_with_an_answer(chat, api, session, model_server):
+def test_a_file_goes_with_an_answer(can_ask, chat, api, session, model_server):
     api.ask(session, text := script(call("ask_user", question="The log?"), "Thanks."))
     expect(chat.locator("#answering")).to_be_visible()
     attach(chat, "log.txt", b"disk full")

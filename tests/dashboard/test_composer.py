@@ -99,7 +99,7 @@ def test_a_stale_tab_stops_no_run_that_it_never_showed(busy, api, session, probe
     assert api.run(newer)["status"] == "running"
 
 
-def test_the_composer_answers_the_question_that_was_shown_and_no_other(chat, api, session, console):
+def test_the_composer_answers_the_question_that_was_shown_and_no_other(can_ask, chat, api, session, console):
     console.allow("409")
     run = api.ask(session, script(*(call("ask_user", question=f"{word}?") for word in ("Size", "Colour", "Day"))))
     expect(chat.locator("#answering")).to_have_text("Your text answers: Size?")
@@ -114,7 +114,7 @@ def test_the_composer_answers_the_question_that_was_shown_and_no_other(chat, api
     assert api.texts(session, "tool") == ["large", "red"]
 
 
-def test_a_text_begun_before_a_question_does_not_answer_it(chat, api, session):
+def test_a_text_begun_before_a_question_does_not_answer_it(can_ask, chat, api, session):
     chat.get_by_label("Message").fill("Another matter")
     api.ask(session, script(call("ask_user", question="Sure?")))
     expect(chat.get_by_label("Your answer")).to_be_visible()
@@ -124,7 +124,7 @@ def test_a_text_begun_before_a_question_does_not_answer_it(chat, api, session):
     expect(chat.get_by_label("While busy")).to_have_value("answer")
 
 
-def test_an_answer_whose_reply_was_lost_is_not_sent_again_as_a_message(chat, api, session, console):
+def test_an_answer_whose_reply_was_lost_is_not_sent_again_as_a_message(can_ask, chat, api, session, console):
     console.allow("ERR_FAILED|Failed to fetch")
     api.ask(session, script(call("ask_user", question="Sure?"), "Good."))
     expect(chat.locator("#answering")).to_be_visible()

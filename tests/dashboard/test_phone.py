@@ -17,7 +17,7 @@ def phone(site, open_page, signed_in):
     return open_page(site, None, storage_state=signed_in, viewport=size, is_mobile=True, has_touch=True)
 
 
-def test_every_control_fits_320_px_and_a_finger(phone, api, session):
+def test_every_control_fits_320_px_and_a_finger(can_ask, phone, api, session):
     first = api.ask(session, script(call("put_file", path="d/a.txt", text="a"), "Written."))
     api.ask(session, "two")
     api.rewind(session, first["snapshot"])

@@ -87,7 +87,7 @@ def test_a_running_command_shows_its_output_also_after_a_reload(page, api):
 
 def test_files_and_folders_are_deleted_from_the_panel(chat, api, session, tmp_path):
     (tmp_path / "old").mkdir()
-    for name in ("old/a.txt", "old/b.txt", "it's \"é\".txt", "kept.txt"):
+    for name in ("old/a.txt", "old/b.txt", 'it\'s "é".txt', "kept.txt"):
         (tmp_path / name).write_text(name)
     drop(chat, [str(path) for path in tmp_path.iterdir()], "#scroller")
     asked = []

@@ -62,7 +62,9 @@ def test_a_file_as_excel_saves_it_is_shown_and_compared(client, own, base, encod
 
 
 def test_only_what_is_an_image_by_its_content_is_served_for_showing(client, own, base):
-    sessions.put_files(own.id, {"a.txt": Content(png()), "b.png": Content(b"<svg xmlns='http://www.w3.org/2000/svg'/>")})
+    sessions.put_files(
+        own.id, {"a.txt": Content(png()), "b.png": Content(b"<svg xmlns='http://www.w3.org/2000/svg'/>")}
+    )
     shown = client.get(f"{base}image/?path=a.txt")
     assert (shown["Content-Type"], "sandbox" in shown["Content-Security-Policy"]) == ("image/png", True)
     assert client.get(f"{base}image/?path=b.png").status_code == 415

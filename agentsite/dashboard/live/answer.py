@@ -98,7 +98,9 @@ def stream(frames: Iterable[Frame], answers: Mapping[str, Answer]) -> str:
         if delta["offset"] == 0:
             resumed.add(source)
             places = {
-                place: kept for place, kept in places.items() if place[:2] != (kind, source) or index not in (0, place[2])
+                place: kept
+                for place, kept in places.items()
+                if place[:2] != (kind, source) or index not in (0, place[2])
             }
         places.setdefault((kind, source, index), []).append(delta)
     swaps = "".join(swap(f"#delay-{turn}", "innerHTML settle:0") for turn in resumed & answers.keys())
