@@ -14,6 +14,7 @@ from agentsite.admin import (  # noqa: F401
     sessions,
     tokens,
     tool_servers,
+    users,
     webhooks,
     workers,
     workspace,

@@ -53,12 +53,12 @@ class RunAdmin(MeteredAdmin[Run]):
 
     def get_urls(self) -> list[URLPattern]:
         view = self.admin_site.admin_view(require_POST(self.act_on_one))
-        own = re_path(r"^(?P<run_id>\w+)/(?P<verb>cancel|retry)/$", view, name="runs_app_run_act")
+        own = re_path(r"^(?P<object_id>\w+)/(?P<verb>cancel|retry)/$", view, name="runs_app_run_act")
         return [own, *super().get_urls()]
 
-    def act_on_one(self, request: HttpRequest, run_id: str, verb: str) -> HttpResponse:
+    def act_on_one(self, request: HttpRequest, object_id: str, verb: str) -> HttpResponse:
         """Cancel or retry from the run's own page."""
-        run = get_object_or_404(Run, id=run_id)
+        run = get_object_or_404(Run, id=object_id)
         self._report(request, bulk.cancel([run]) if verb == "cancel" else bulk.retry([run]))
         return redirect("admin:runs_app_run_change", run.id)
 

@@ -6,6 +6,7 @@ let count = 0;
 let plain = document.title;
 let written = plain;
 let timer;
+let typedOn; // The button that had the focus while letters were typed.
 
 function entitle() {
   if (document.title !== written) plain = document.title; // The page has renamed itself.
@@ -42,4 +43,13 @@ document.addEventListener("keydown", (event) => {
   const clear = () => box.setCustomValidity("");
   for (const type of ["input", "blur"]) box.addEventListener(type, clear, { once: true });
   box.form.addEventListener("click", clear, { once: true });
+});
+
+// A space or an Enter among typed words must not press a button that happens to have the focus.
+document.addEventListener("keydown", (event) => {
+  if (!event.target.matches(".asks button") || event.ctrlKey || event.metaKey || event.altKey) return;
+  const presses = event.key === " " || event.key === "Enter";
+  if (event.key === "Tab") typedOn = undefined;
+  else if (presses && typedOn === event.target) event.preventDefault();
+  else if (!presses && event.key.length === 1) typedOn = event.target;
 });

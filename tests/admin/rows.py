@@ -2,8 +2,8 @@
 
 from django.contrib.auth.models import User
 from django.utils import timezone
-from knox.models import AuthToken
 
+from agentsite import tokens
 from runs_app.actions import catalog, runs, sessions
 from runs_app.models import (
     Agent,
@@ -15,6 +15,7 @@ from runs_app.models import (
     LanguageModel,
     Memory,
     ModelCall,
+    OAuthRecord,
     Schedule,
     ToolCall,
     ToolServer,
@@ -52,8 +53,9 @@ def fill_every_table():
     Worker.objects.create(host="here", pid=1, concurrency=1, lease_until=timezone.now())
     Summary.objects.create(made_in=turn.snapshot, made_at=0, through=0, text="So far")
     Allowance.objects.create(user=session.owner, daily_cost=1)
-    ToolServer.objects.create(name=unique(), transport="stdio", command="unused")
-    AuthToken.objects.create(session.owner)
+    server = ToolServer.objects.create(name=unique(), transport="stdio", command="unused")
+    OAuthRecord.objects.create(server=server, key="tokens", encrypted_value="unused")
+    tokens.create(session.owner, "Laptop")
     Memory.objects.create(owner=session.owner, session=session, text="Likes tea.")
     Errand.objects.create(session=session, kind="title")
     Comparison.objects.create(session=session).runs.add(run)

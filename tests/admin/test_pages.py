@@ -6,7 +6,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
-from runs_app.models import Agent, Allowance, LanguageModel, Memory, Schedule, ToolServer, Webhook
+from runs_app.models import Agent, Allowance, LanguageModel, Memory, OAuthRecord, Schedule, ToolServer, Webhook
 from sessions_app.models import Message, Session
 from tests.admin.rows import fill_every_table
 
@@ -55,7 +55,7 @@ def test_history_cannot_be_added_changed_or_deleted_even_by_a_superuser(admin_cl
         row = table.objects.first()
         assert admin_client.post(url(table, "add")).status_code == 403
         assert admin_client.post(url(table, "change", row.pk)).status_code == 403
-        if table is not Session and table._meta.app_label != "knox":
+        if table not in (Session, OAuthRecord) and table._meta.app_label != "knox":
             assert admin_client.post(url(table, "delete", row.pk), {"post": "yes"}).status_code == 403
 
 

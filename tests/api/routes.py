@@ -74,6 +74,8 @@ PAGES = {
     **each("/runs/{run.id}/", "retry/ replay/start/", POST=MANAGE),
     **each("/runs/{queued_run.id}/", "withdraw/ dismiss/", POST=MANAGE),
     "/calls/{call.id}/decide/": {"POST": READ},
+    "/search/{session.id}/?q=zzprivate": {"GET": READ},
+    "/replays/{replay.id}/cancel/": {"POST": MANAGE},
     **each("/", "runs/{run.id}/replay/ replays/{replay.id}/ comparisons/{comparison.id}/", GET=READ),
     "/comparisons/{comparison.id}/winner/{queued_run.id}/": {"POST": MANAGE},
     **each("/turns/", "{turn.id}/ {turn.id}/timeline/ {turn.id}/request.json", GET=READ),

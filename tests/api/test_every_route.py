@@ -105,7 +105,7 @@ def admin_paths():
         if route.startswith("admin/") and entry.name not in ("login", "logout"):
             row = rows.get("/".join(route.split("/")[1:3]))
             key = str(row.pk) if row else "1"
-            given = {"object_id": key, "id": key, "app_label": "runs_app", "content_type_id": 1}
+            given = {"object_id": key, "id": key, "app_label": "runs_app", "content_type_id": 1, "verb": "cancel"}
             if entry.name:
                 yield reverse(f"admin:{entry.name}", kwargs={n: given[n] for n in entry.pattern.regex.groupindex})
             else:
