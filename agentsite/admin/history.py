@@ -7,7 +7,7 @@ from django.http import HttpRequest
 
 from agentsite.admin.base import RecordAdmin, link
 from runs_app.models import Run
-from sessions_app.models import Blob, Message, Session, Snapshot, Summary, Turn
+from sessions_app.models import Blob, LongMessage, Message, Session, Snapshot, Summary, Turn
 
 
 @admin.register(Snapshot)
@@ -53,3 +53,11 @@ class SummaryAdmin(RecordAdmin[Summary]):
     list_defer = ("text",)
     list_filter = ["made_in__created_at"]
     search_fields = ["text", "made_in__session__id__exact"]
+
+
+@admin.register(LongMessage)
+class LongMessageAdmin(RecordAdmin[LongMessage]):
+    list_display = ["message_id", "complete"]
+    list_defer = ("terms",)
+    list_filter = ["complete"]
+    search_fields = ["message__id__exact"]

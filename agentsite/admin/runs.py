@@ -23,7 +23,7 @@ LISTED = 80  # Characters of a text in the list.
 @admin.register(Run)
 class RunAdmin(MeteredAdmin[Run]):
     list_display = [
-        *("id", "title", "opening", "owner", "status", "ending", "error"),
+        *("id", "title", "opening", "status", "error", "ending", "owner"),
         *("turns", "spend", "created_at", link("session_id", Session)),
     ]
     list_select_related = ["session__owner"]
@@ -39,6 +39,9 @@ class RunAdmin(MeteredAdmin[Run]):
     readonly_fields = ["id", "title", "input", "output", "ending", "spend"]
     actions = ["cancel", "retry"]
     change_form_template = "fleet/admin_run.html"
+
+    class Media:
+        css = {"all": ["css/admin.css"]}
 
     def totals(self, rows: Sequence[Run]) -> dict[str, usage.Total]:
         return usage.of_runs(rows)

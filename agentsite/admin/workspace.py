@@ -7,7 +7,7 @@ from django.http import HttpRequest
 
 from agentsite.admin.base import RecordAdmin, link
 from sessions_app import blobs
-from sessions_app.models import Blob, FileChange, FileSet
+from sessions_app.models import Blob, FileChange, FileSet, Hold, Session
 from sessions_app.text import clean, clip
 
 LARGE = 2**20
@@ -47,6 +47,7 @@ class FileSetAdmin(RecordAdmin[FileSet]):
     list_display = ["id", link("parent_id", FileSet), "depth", "count", "size"]
     list_filter = [SizeFilter]
     search_fields = ["id__exact", "changes__path"]
+    exclude = ["manifest"]
 
 
 @admin.register(FileChange)
@@ -57,3 +58,11 @@ class FileChangeAdmin(RecordAdmin[FileChange]):
     exclude = ["blob"]
     readonly_fields = ["blob_link"]
     blob_link = staticmethod(link("blob_id", Blob))
+
+
+@admin.register(Hold)
+class HoldAdmin(RecordAdmin[Hold]):
+    list_display = ["id", link("session_id", Session), link("blob_id", Blob), "expires_at"]
+    list_filter = ["expires_at"]
+    search_fields = ["session_id__exact", "blob__digest__exact"]
+    exclude = ["blob"]

@@ -15,17 +15,17 @@ from runs_app.models import (
     LanguageModel,
     Memory,
     ModelCall,
-    OAuthRecord,
     Schedule,
     ToolCall,
     ToolServer,
     Webhook,
     Worker,
 )
-from sessions_app import recording
+from runs_app.models.tool_servers import OAuthRecord
+from sessions_app import blobs, recording
 from sessions_app.changes import changing
 from sessions_app.files import Content
-from sessions_app.models import Summary
+from sessions_app.models import LongMessage, Summary
 from tests.support.probes import unique
 
 
@@ -46,7 +46,9 @@ def fill_every_table():
     run = runs.send(session.id, runs.Order("Hello"), idempotency_key=unique())
     with changing(session.id) as change:
         turn = recording.open_turn(change, run.id, 0, model="m", agent="a")
-        recording.add_message(change, turn.snapshot, 0, role="user", text="<b>Hello</b>")
+        message = recording.add_message(change, turn.snapshot, 0, role="user", text="<b>Hello</b>")
+    LongMessage.objects.create(message=message)
+    blobs.hold(session.id, [unique().encode()])
     call = ToolCall.objects.create(session=session, run=run, index=0, name="add", decided_by=session.owner)
     Decision.objects.create(call=call, waiting_for="approval", decision="approve", by=session.owner)
     ModelCall.objects.create(owner=session.owner, session_id=session.id, run_id=run.id, model="m", purpose="turn")

@@ -6,7 +6,8 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
-from runs_app.models import Agent, Allowance, LanguageModel, Memory, OAuthRecord, Schedule, ToolServer, Webhook
+from runs_app.models import Agent, Allowance, LanguageModel, Memory, Schedule, ToolServer, Webhook
+from runs_app.models.tool_servers import OAuthRecord
 from sessions_app.models import Message, Session
 from tests.admin.rows import fill_every_table
 

@@ -17,7 +17,6 @@ def replay(page, api, run, **fields):
 def test_a_call_that_fails_only_in_the_replay_is_a_divergence(page, api, session):
     run = api.ask(session, script(call("add", a=1, b=2), "Over."))
     expect(replay(page, api, run)).to_contain_text("No divergence")
-    expect(page.locator("#new-1")).to_contain_text("it did not run")
     expect(replay(page, api, run, agent=api.new_agent(tools=["whoami"]))).to_contain_text(
         "one of them ended differently"
     )
@@ -38,7 +37,7 @@ def test_a_goal_that_was_given_up_is_not_shown_as_reached(page, api, session):
     expect(page.locator(f"#run-{run['id']}")).to_contain_text("Gave up")
 
 
-def test_the_tree_names_the_calls_of_an_import_and_of_a_deleted_parent(page, api, session):
+def test_the_tree_names_the_calls_and_the_ending_of_an_import_and_of_a_deleted_parent(page, api, session):
     api.ask(session, script(call("add", a=1, b=2), "Over."))
     exported = api.request("GET", f"sessions/{session['id']}/export/").content
     headers = {"Content-Type": "application/x-ndjson"}
@@ -47,11 +46,12 @@ def test_the_tree_names_the_calls_of_an_import_and_of_a_deleted_parent(page, api
     for heir in heirs:
         page.goto(f"/sessions/{heir['id']}/tree/")
         expect(page.locator("#drawing")).to_contain_text("Calls add")
+        expect(page.locator("#drawing")).to_contain_text("Answered")
 
 
 @pytest.mark.parametrize("verb", ["Compare", "Replay"])
 def test_a_form_starts_once_despite_a_lost_reply_and_a_double_click(page, console, api, session, verb):
-    console.allow("ERR_FAILED")
+    console.allow("ERR_FAILED|Failed to fetch")
     run = api.ask(session, "Hello")
     form = f"/sessions/{session['id']}/compare/" if verb == "Compare" else f"/runs/{run['id']}/replay/"
     page.goto(form)
@@ -79,3 +79,24 @@ def test_a_stale_cancel_of_a_replay_leaves_a_later_run_alone(page, api, session,
         button(page, "Cancel").click()
     assert api.run(later)["status"] == "waiting"
     api.cancel(later)
+
+
+def test_a_stale_choice_of_a_winner_cancels_nothing(page, console, api, session, probe):
+    console.allow("409")
+    asking = script(call("ask_always", probe=probe))
+    comparison = api.post(f"sessions/{session['id']}/compare/", input=asking, models=["chat", "claude"])
+    first, second = (api.wait_for(run, "waiting") for run in comparison["runs"])
+    page.route_web_socket("**/ws/**", lambda socket: None)
+    page.goto(f"/comparisons/{comparison['id']}/")
+    api.cancel(second)
+    button(page.locator(f"#lane-{second['id']}"), "Go on with this one").click()
+    expect(page.locator("#toast")).to_contain_text("has been cancelled meanwhile")
+    assert api.run(first)["status"] == "waiting"
+    api.cancel(first)
+
+
+def test_a_replayed_call_is_not_green(page, api, session):
+    replay(page, api, api.ask(session, script(call("add", a=1, b=2), "Over.")))
+    expect(page.locator("#old-1 .call .badge")).to_have_text("Succeeded")
+    expect(page.locator("#new-1 .call .badge")).to_have_text("Replayed, not run")
+    expect(page.locator("#new-1 .succeeded")).to_have_count(0)

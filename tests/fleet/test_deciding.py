@@ -16,7 +16,7 @@ __all__ = ["cookies", "lead", "page"]
 @pytest.fixture
 def ask(lead):
     """Starts a run that waits at its first call. All are cancelled afterwards, which empties the inbox."""
-    agent = lead.new_agent(tools=["ask_user", "ask_always", "impatient", "add"], approvals={"impatient": "always"})
+    agent = lead.new_agent(tools=["ask_user", "ask_always", "lose_outcome", "add"])
 
     def ask(*steps, **fields):
         return lead.ask(lead.new_session(agent=agent), script(*steps, "Over."), **fields)
@@ -59,6 +59,8 @@ def test_plain_typing_decides_nothing(page, lead, ask, probe):
     expect(page.get_by_label("Your answer")).to_have_value("just a dark one")
     page.locator(".item").last.focus()
     page.keyboard.type("a and A, d and D\n")
+    button(page, "Approve").last.focus()
+    page.keyboard.type("please wait a bit\n")
     assert sent == []
 
 
@@ -78,7 +80,7 @@ def test_a_key_that_is_pressed_twice_decides_one_call(page, lead, ask, probe):
 @pytest.mark.parametrize("where", ["inbox", "session"])
 def test_an_approval_never_counts_for_the_wait_that_follows_it(page, console, lead, ask, probe, where):
     console.allow("409")
-    run = ask(call("impatient", probe=probe))
+    run = ask(call("lose_outcome", probe=probe))
     address = "/inbox/" if where == "inbox" else f"/sessions/{run['session']}/"
     stale = page.context.new_page()
     stale.route("**/inbox/calls/*", lambda route: route.fulfill(body=""))
@@ -97,7 +99,6 @@ def test_an_approval_never_counts_for_the_wait_that_follows_it(page, console, le
     button(stale, "Run it again").click()
     expect(stale.get_by_role("alert").filter(has_text="The call has moved on")).to_be_visible()
     assert len(probe.trace) == 2
-    probe.open()
 
 
 def test_a_text_needs_a_button_to_say_what_it_is_and_a_note_is_kept(page, lead, ask, probe):

@@ -61,6 +61,7 @@ def test_a_bulk_action_does_what_it_may_and_says_what_it_left(owner, other, revi
     words = bulk(owner, "retry", mine, over).text
     assert all(part in words for part in ("Retried 1 run.", "this one is completed"))
     assert Run.objects.get(retry_of=mine).status == "queued"
+    assert ">Retried<" in client_of(owner).get("/overview/now/", {"status": "cancelled"}).text
     assert bulk(owner, "cancel").status_code == 400
 
 
@@ -76,7 +77,9 @@ def test_ticking_a_queued_run_cancels_it_alone_and_the_notice_counts_what_went_w
     assert cancel(third) == "Cancelled 1 run."
     assert [run.status for run in Run.objects.order_by("seq")] == ["queued", "queued", "cancelled", "queued"]
     assert cancel(third) == "1 left as it was: It had ended already."
+    assert "also cancels" not in client.get("/overview/now/").text
     Run.objects.filter(id=first.id).update(status="waiting", ready=False)
+    assert client.get("/overview/now/").text.count("also cancels the runs queued behind it") == 1
     assert cancel(first) == "Cancelled 1 run. That also cancelled 2 queued runs behind it."
 
 

@@ -12,7 +12,7 @@ from typing import Any
 
 from django.contrib.auth.models import Group
 
-from runs_app.tools import File, ToolContext, tool
+from runs_app.tools import File, OutcomeUnknown, ToolContext, tool
 from tests.support.probes import Probe, unique
 
 
@@ -82,6 +82,13 @@ def committed(probe: str) -> int:
 def impatient(ctx: ToolContext, probe: str) -> str:
     """Block, and so run into a short timeout."""
     return visit(ctx, probe, block=True)
+
+
+@tool(approval="always")
+def lose_outcome(ctx: ToolContext, probe: str) -> str:
+    """Take effect, and not know whether it did."""
+    visit(ctx, probe)
+    raise OutcomeUnknown
 
 
 @tool(effect="repeatable", polls=True)

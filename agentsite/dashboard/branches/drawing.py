@@ -8,8 +8,9 @@ from itertools import groupby
 from django.db.models.functions import Left
 
 from agentsite.dashboard.branches.family import Node
+from runs_app import outcomes
 from runs_app.models import Run
-from sessions_app.models import Message
+from sessions_app.models import Message, Snapshot
 
 ROW, LANE, MARGIN, DEEPEST = 46, 18, 20, 8
 KEPT = 3
@@ -146,6 +147,8 @@ def _label(rows: list[Row]) -> None:
     for answer in Message.objects.filter(snapshot__in=wordless, role=Message.Role.ASSISTANT).only("snapshot", "parts"):
         if names := dict.fromkeys(call["name"] for call in answer.calls):
             by_id[answer.snapshot_id].text = "Calls " + ", ".join(names)
+    for snapshot in Snapshot.objects.filter(id__in=by_id, outcomes__isnull=False):
+        by_id[snapshot.id].ending = outcomes.ending(snapshot)
     ended = Run.objects.filter(id__in=run_ids, snapshot__in=by_id, ended_at__isnull=False)
     for run in ended.only("snapshot", "status", "end_reason", "goal_reached"):
         by_id[str(run.snapshot_id)].ending = run

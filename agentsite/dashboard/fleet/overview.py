@@ -5,7 +5,7 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
-from django.db.models import Count, QuerySet, TextField
+from django.db.models import Count, Exists, OuterRef, QuerySet, TextField
 from django.db.models.functions import Coalesce, Left
 from django.http import HttpResponse
 from django.shortcuts import render
@@ -101,11 +101,14 @@ def _listed(scope: Scope) -> QuerySet[Run]:
     if scope.reason:
         found = found.filter(end_reason=scope.reason)
     shown = ("status", "end_reason", "detail", "created_at", "goal_reached", "prompt", "depth", "retry_of")
+    later = Run.objects.filter(session=OuterRef("session"), seq__gt=OuterRef("seq"))
     return (
         found.select_related("session__owner")
         .only(*shown, "session__title", "session__owner__username")
         .annotate(
             opening=Left(Coalesce("prompt__text", "pending_input"), OPENING, output_field=TextField()),
+            has_followers=Exists(later.filter(ended_at=None)),
+            retried=Exists(later.filter(retry_of=OuterRef("id"))),
             model_name=RUN_KEYS["model"],
             agent_name=RUN_KEYS["agent"],
         )

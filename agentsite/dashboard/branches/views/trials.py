@@ -18,10 +18,12 @@ from runs_app.access import may_manage
 from runs_app.actions import idempotency, runs, trials
 from runs_app.models import Agent, Comparison, LanguageModel, Run
 from sessions_app import tree
+from sessions_app.errors import Conflict
 from sessions_app.ids import new_id
 from sessions_app.models import Message, Session
 
 MOST_LISTED = 30
+STOPPED = {"failed": "failed", "cancelling": "been cancelled", "cancelled": "been cancelled"}
 
 
 @page
@@ -57,9 +59,8 @@ def start_comparison(request: Request, session_id: str) -> HttpResponse:
     user, models = request.user, list(asked["models"])
 
     def start() -> Run:
-        return trials.compare(session_id, user, Session.Source.WEB, asked["input"], models, asked["snapshot"], paths)[
-            1
-        ][0]
+        _, made = trials.compare(session_id, user, Session.Source.WEB, asked["input"], models, asked["snapshot"], paths)
+        return made[0]
 
     return _open("comparison", Comparison.objects.get(runs=_start_once(request, session_id, start)).id)
 
@@ -76,10 +77,16 @@ def comparison(request: Request, comparison_id: str) -> HttpResponse:
 
 @action
 def choose_winner(request: Request, comparison_id: str, run_id: str) -> HttpResponse:
+    """Open the run's session and cancel the other runs. `unended` says that the page showed this one at work."""
     entrants = {run.id: run for run in comparing.entrants(request.user, comparison_id)}
     if run_id not in entrants:
         raise Http404
-    winner = require(may_manage, request, entrants.pop(run_id).session_id)
+    chosen = entrants.pop(run_id)
+    winner = require(may_manage, request, chosen.session_id)
+    if "unended" in request.POST and chosen.status in STOPPED:
+        raise Conflict(
+            "run_stopped", f"That run has {STOPPED[chosen.status]} meanwhile. The others go on."
+        )
     for run in entrants.values():
         if not run.has_ended:
             runs.cancel(run.id)
