@@ -37,6 +37,12 @@ def keep_media(snapshot: Snapshot, media: Sequence[Media]) -> list[dict[str, Any
     blobs.store(each.data for each in media if not each.digest)
     files.keep(snapshot, digests)
     return [
-        {"type": "file", "path": each.name, "digest": digest, "size": each.size or len(each.data), "media_type": each.media_type}
+        {
+            "type": "file",
+            "path": each.name,
+            "digest": digest,
+            "size": each.size or len(each.data),
+            "media_type": each.media_type,
+        }
         for each, digest in zip(media, digests, strict=True)
     ]

@@ -106,7 +106,9 @@ class Toolbox:
         """Store its contents now. Contents that the database cannot take fail the call, not the run."""
         cancel = threading.Event()
         try:
-            outcome = await guard.attempt(partial(staging.stage_result, self._claim.session_id, result, cancel), math.inf)
+            outcome = await guard.attempt(
+                partial(staging.stage_result, self._claim.session_id, result, cancel), math.inf
+            )
         finally:
             cancel.set()
         if not isinstance(outcome, BaseException):

@@ -32,7 +32,9 @@ class Workspace:
         text = asyncio.run(shell(context, command))
         self.edits = context.files.edits
         if keep:
-            self.store({p: None if e.data is None else (e.data, e.executable, e.digest, e.size) for p, e in self.edits.items()})
+            self.store(
+                {p: None if e.data is None else (e.data, e.executable, e.digest, e.size) for p, e in self.edits.items()}
+            )
         return text
 
     def store(self, contents):

@@ -84,9 +84,7 @@ def choose_winner(request: Request, comparison_id: str, run_id: str) -> HttpResp
     chosen = entrants.pop(run_id)
     winner = require(may_manage, request, chosen.session_id)
     if "unended" in request.POST and chosen.status in STOPPED:
-        raise Conflict(
-            "run_stopped", f"That run has {STOPPED[chosen.status]} meanwhile. The others go on."
-        )
+        raise Conflict("run_stopped", f"That run has {STOPPED[chosen.status]} meanwhile. The others go on.")
     for run in entrants.values():
         if not run.has_ended:
             runs.cancel(run.id)
