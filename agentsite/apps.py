@@ -1,18 +1,17 @@
 from importlib import import_module
 
 from django.apps import AppConfig
-from django.conf import settings
 
-from agentsite.celery import app as celery
+from agentsite.conf import app_settings
 
 
 class SiteConfig(AppConfig):
     name = "agentsite"
+    default_auto_field = "django.db.models.BigAutoField"
 
     def ready(self) -> None:
-        celery.set_default()
-        import_module("agentsite.checks")
-        if settings.AGENTSITE_LOG_LEVEL in ("debug", "info"):
-            import_module("agentsite.monitoring.run_logs")
-        if settings.AGENTSITE_TRACING:
-            import_module("agentsite.monitoring.tracing")
+        import_module("agentsite.ops.checks")
+        if app_settings.AGENTSITE_LOG_LEVEL in ("debug", "info"):
+            import_module("agentsite.ops.monitoring.run_logs")
+        if app_settings.AGENTSITE_TRACING:
+            import_module("agentsite.ops.monitoring.tracing")

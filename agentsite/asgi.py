@@ -1,10 +1,12 @@
+"""The ASGI application, for a server of your own."""
+
 import os
 
 import django
 
-os.environ["DJANGO_SETTINGS_MODULE"] = "agentsite.settings"
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "agentsite.settings")
 django.setup(set_prefix=False)
 
-from agentsite.routing import application  # noqa: E402
+from agentsite.server.routing import application  # noqa: E402
 
 __all__ = ["application"]

@@ -1,20 +1,33 @@
+"""The `agentsite` command, which is Django's own command line."""
+
 import gc
 import logging
 import os
 import sys
+from argparse import ArgumentParser
+from importlib import import_module
 
 import django
+from django.conf import ENVIRONMENT_VARIABLE
 from django.core.exceptions import ImproperlyConfigured
-from django.core.management import execute_from_command_line
-
-os.environ["DJANGO_SETTINGS_MODULE"] = "agentsite.settings"
+from django.core.management import execute_from_command_line, handle_default_options
 
 
 def main() -> None:
     gc.set_threshold(50_000)  # By default the collector takes a fifth of the start, and often runs under load.
+    os.environ.setdefault(ENVIRONMENT_VARIABLE, "agentsite.settings")
+    parser = ArgumentParser(add_help=False, allow_abbrev=False)
+    parser.add_argument("--settings")
+    parser.add_argument("--pythonpath")
+    handle_default_options(parser.parse_known_args()[0])
     try:
+        import_module("agentsite.celery")
         django.setup()  # Left to the command line, a bad setting would read as an unknown command.
     except ImproperlyConfigured as error:
         sys.exit(f"agentsite: {error}")
+    except ModuleNotFoundError as error:
+        if not f"{os.environ[ENVIRONMENT_VARIABLE]}.".startswith(f"{error.name}."):
+            raise
+        sys.exit(f"agentsite: The settings cannot be imported: {error}. Put their folder on PYTHONPATH.")
     logging.captureWarnings(True)
     execute_from_command_line()

@@ -14,7 +14,8 @@ from urllib.parse import SplitResult, urlsplit
 
 import environ
 from django.core.exceptions import ImproperlyConfigured
-from platformdirs import user_data_path
+
+from agentsite.conf import SiteSettings
 
 N = TypeVar("N", int, float)
 
@@ -38,6 +39,11 @@ def number(name: str, default: N) -> N:
             return value
     kind = "whole number" if isinstance(default, int) else "number"
     raise ImproperlyConfigured(f"{name} must be a {kind} above zero, not {text(name)!r}.")
+
+
+def setting(name: str) -> Any:
+    """A number, with the default that `agentsite.conf` has for it."""
+    return number(name, getattr(SiteSettings, name))
 
 
 def choice(name: str, default: str, *others: str) -> str:
@@ -90,7 +96,7 @@ def can_trace() -> bool:
 
 
 def home() -> Path:
-    folder = Path(text("AGENTSITE_HOME") or user_data_path("agentsite", appauthor=False)).expanduser().resolve()
+    folder = Path(text("AGENTSITE_HOME") or SiteSettings.AGENTSITE_HOME).expanduser().resolve()
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
@@ -128,7 +134,7 @@ def database(folder: Path, lease_seconds: float) -> dict[str, Any]:
         return config | {"CONN_MAX_AGE": None, "OPTIONS": options, "TEST": test}
     if not (find_spec("psycopg") and find_spec("psycopg_pool")):
         raise ImproperlyConfigured("DATABASE_URL names PostgreSQL, which needs Agentsite's extra `postgres`.")
-    from agentsite.serving.postgres.watchdog import Connection
+    from agentsite.db.postgres.watchdog import Connection  # noqa: PLC0415 - needs the extra
 
     pool: dict[str, Any] = {"min_size": 1, "max_size": max(connections, 2)}  # Migrating takes two.
     # Left alone, the pool doubles its pause between attempts, up to minutes. This starts it anew every second.
@@ -136,4 +142,4 @@ def database(folder: Path, lease_seconds: float) -> dict[str, Any]:
     options = {"connect_timeout": 5, **config.get("OPTIONS", {}), "pool": pool}
     # A process that freezes inside a transaction must lose its locks when it loses its lease.
     idle_seconds = 0 if "idle_in_transaction_session_timeout" in options.get("options", "") else lease_seconds
-    return config | {"ENGINE": "agentsite.serving.postgres", "OPTIONS": options, "IDLE_SECONDS": idle_seconds}
+    return config | {"ENGINE": "agentsite.db.postgres", "OPTIONS": options, "IDLE_SECONDS": idle_seconds}

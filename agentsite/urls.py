@@ -1,19 +1,23 @@
-from django.contrib import admin
-from django.urls import include, path
-from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
-from rest_framework.negotiation import DefaultContentNegotiation
+"""The URLs and error pages of the standalone site."""
 
-from agentsite import sign_in_links
+from functools import partial
+
+from django.contrib import admin
+from django.templatetags.static import static
+from django.urls import include, path
+from django.views import csrf, defaults
+from django.views.generic import RedirectView
+
 from agentsite.api import errors
 
 urlpatterns = [
-    path("accounts/link/<int:user_id>/<str:token>/", sign_in_links.follow, name="sign-in-link"),
     path("admin/", admin.site.urls),
-    path("api/v1/", include("agentsite.api.urls")),
-    path("api/schema/", SpectacularAPIView.as_view(content_negotiation_class=DefaultContentNegotiation), name="schema"),
-    path("api/docs/", SpectacularSwaggerSplitView.as_view(template_name="api_docs.html"), name="api-docs"),
-    path("", include("agentsite.dashboard.urls")),
+    path("favicon.ico", RedirectView.as_view(url=static("agentsite/favicon.svg"))),
+    path("", include("agentsite.app_urls")),
 ]
 
+handler400 = partial(defaults.bad_request, template_name="agentsite/errors/400.html")
+handler403 = partial(defaults.permission_denied, template_name="agentsite/errors/403.html")
 handler404 = errors.not_found
 handler500 = errors.server_error
+csrf_failure = partial(csrf.csrf_failure, template_name="agentsite/errors/403_csrf.html")

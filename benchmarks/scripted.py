@@ -18,7 +18,7 @@ TOOLS = ["write_file", "task", "shell", "hang", "block"]
 class Scripted(Agentsite):
     """It also has the agent `scripted`, whose model follows the scripts of `tests.support.scripts`."""
 
-    def __init__(self, bench: Bench, *flags: str, **env: str) -> None:
+    def __init__(self, bench: Bench, *flags: str, **env: Any) -> None:
         super().__init__(bench, *flags, **env)
         (folder := bench.folder / "scripted").mkdir()
         self.site.model_server = bench.cleanup.enter_context(ModelServer(folder))

@@ -1,18 +1,21 @@
 from importlib import import_module
 
 from django.apps import AppConfig
-from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
+
+from runs_app.conf import app_settings
 
 
 class RunsConfig(AppConfig):
     name = "runs_app"
+    default_auto_field = "django.db.models.BigAutoField"
     verbose_name = "Agents and runs"
 
     def ready(self) -> None:
-        for module in ("runs_app.tools.builtin", "runs_app.hooks.observing", "runs_app.engine.deliveries"):
+        app_settings.AGENTSITE_HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
+        for module in ("runs_app.builtin_tools", "runs_app.hooks.observing", "runs_app.engine.deliveries"):
             import_module(module)
-        for module in settings.AGENTSITE_MODULES:
+        for module in app_settings.AGENTSITE_MODULES:
             try:
                 import_module(module)
             except ModuleNotFoundError as error:

@@ -4,15 +4,15 @@ import logging
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from celery import current_app
 from django.db import transaction
 
-from sessions_app import live
-from sessions_app.changes import tell
+from runs_app.celery import app
+from sessions_app.changes import publish_on_commit
+from sessions_app.pubsub import hub
 
 logger = logging.getLogger(__name__)
 
-CARRY_RUN = "agentsite.carry_run"
+EXECUTE_RUN = "agentsite.carry_run"
 RUN_ERRAND = "agentsite.run_errand"
 DELIVER = "agentsite.deliver"
 STALE_SECONDS = 2
@@ -21,21 +21,26 @@ STALE_SECONDS = 2
 _sender = ThreadPoolExecutor(1, "announce")
 
 
-def announce(row_id: str, task: str = CARRY_RUN) -> None:
+def send_on_commit(row_id: str, task: str = EXECUTE_RUN) -> None:
     """Once the transaction has committed, offer the run, errand or delivery to any worker."""
     transaction.on_commit(lambda: _sender.submit(_send_if_fresh, row_id, task, time.monotonic()))
 
 
-def nudge(run_id: str, about: str) -> None:
+def notify_worker(run_id: str, about: str) -> None:
     """Once the transaction has committed, tell the worker that holds the run of a "cancel" or a "decision"."""
-    tell(live.WORKERS, {"type": about, "run": run_id})
+    publish_on_commit(hub.WORKERS, {"type": about, "run": run_id})
 
 
 def send(row_id: str, task: str) -> None:
     try:
-        current_app.send_task(task, (row_id,), retry=False, ignore_result=True)
+        app.send_task(task, (row_id,), retry=False, ignore_result=True)
     except Exception as error:
         logger.warning("The broker is unreachable; a sweep will find %s: %r", row_id, error)
+
+
+def run_here(row_id: str, task: str) -> None:
+    """Run the task on this thread, as a worker does with what its sweep finds. It needs no broker."""
+    app.tasks[task].apply((row_id,))
 
 
 def _send_if_fresh(row_id: str, task: str, announced_at: float) -> None:

@@ -6,19 +6,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from django.contrib.auth.models import User
 from pydantic_ai import messages as sent
 
 from runs_app.engine.calls import ANSWER_SLOT
 from runs_app.engine.claims import Claim
-from runs_app.loop import gate
 from runs_app.loop.budget import Budget
-from runs_app.loop.endpoints import Endpoint
-from runs_app.loop.moves import Ask, Entry, Options, Place
+from runs_app.loop.endpoints import ModelEndpoint
+from runs_app.loop.llm import history as model_history
+from runs_app.loop.types import CallModel, Entry, ToolOptions, WorkspaceRef
 from runs_app.models import LanguageModel, Revision, Run
-from runs_app.worker.briefing import MEMORIES, Briefing
+from runs_app.worker.model_context import MEMORIES, ModelContext
 from sessions_app import blobs, tree
 from sessions_app.models import Message, Session, Turn
+from sessions_app.users import User
 
 WITHHELD = "[Only the session's owner can see these memories.]"
 
@@ -26,7 +26,7 @@ Json = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Request:
+class SentRequest:
     """Unless it `is_recorded`, the instructions and the names of the tools are just those of the agent."""
 
     model: Json
@@ -37,7 +37,7 @@ class Request:
     is_recorded: bool
 
 
-def request(turn: Turn, viewer: User) -> Request:
+def request(turn: Turn, viewer: User) -> SentRequest:
     """Select the turn's `snapshot` with it."""
     revisions = Revision.objects.filter(pk__in=[turn.agent_revision or 0, turn.model_revision or 0])
     definitions = dict(revisions.values_list("pk", "definition"))
@@ -51,9 +51,9 @@ def request(turn: Turn, viewer: User) -> Request:
             "tools": [{"name": n} for n in agent.get("tools", [])],
         }
     media_from = math.inf if endpoint and endpoint.provider == "local" else 0
-    history = gate.build(_history(turn, viewer), endpoint.origin if endpoint else None, media_from)
+    history = model_history.build(_history(turn, viewer), endpoint.origin if endpoint else None, media_from)
     served_by = ("provider", "model_id", "base_url") if endpoint else ()
-    return Request(
+    return SentRequest(
         model={"name": turn.model} | {name: getattr(endpoint, name) for name in served_by},
         settings=endpoint.settings if endpoint else {},
         instructions=_for_viewer(preamble["instructions"], turn, viewer),
@@ -63,7 +63,7 @@ def request(turn: Turn, viewer: User) -> Request:
     )
 
 
-def _endpoint(definition: Json | None, overrides: Json | None) -> Endpoint | None:
+def _endpoint(definition: Json | None, overrides: Json | None) -> ModelEndpoint | None:
     if definition is None:
         return None
     fields = {name: value for name, value in definition.items() if name != "fallback"}
@@ -75,9 +75,9 @@ def _history(turn: Turn, viewer: User) -> list[Entry]:
     run = Run.objects.select_related("prompt").filter(id=turn.run_id).first()
     inputs = tree.messages(turn.snapshot_id).filter(snapshot__run_id=turn.run_id, role=Message.Role.USER, turn=None)
     prompt = run.prompt if run else inputs.first() if turn.run_id else None
-    blank = Ask(turn.id, [], "", [], {}, Budget(), Place(None, None), Options())
-    move = Briefing(Claim(turn.run_id, "", 0, viewer, 0, 0)).complete(blank, Run(turn=turn, prompt=prompt))
-    return [entry for entry in move.shown() if entry.position < turn.snapshot.position(ANSWER_SLOT)]
+    blank = CallModel(turn.id, [], "", [], {}, Budget(), WorkspaceRef(None, None), ToolOptions())
+    step = ModelContext(Claim(turn.run_id, "", 0, viewer, 0, 0)).complete(blank, Run(turn=turn, prompt=prompt))
+    return [entry for entry in step.shown() if entry.position < turn.snapshot.position(ANSWER_SLOT)]
 
 
 def _for_viewer(instructions: str, turn: Turn, viewer: User) -> str:

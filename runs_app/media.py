@@ -87,7 +87,7 @@ def fit_image(
     An image that fits is returned as it is. A long one is cut into up to MAX_PIECES pieces, from the top or the left,
     since scaling it whole would blur its text. The same image always gives the same bytes, as prompt caches need.
     """
-    from PIL import ExifTags, Image, ImageOps  # noqa: PLC0415 - many processes never see an image
+    from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError  # noqa: PLC0415 - slow to import
 
     try:
         with Image.open(io.BytesIO(data), formats=_FORMATS) as image:
@@ -103,7 +103,7 @@ def fit_image(
                 return [Picture(kind, data)]
             pieces = _pieces(_on_white(ImageOps.exif_transpose(image)), max_side)
             return [_encode(piece, kind != "image/jpeg", max_side, max_pixels, max_bytes) for piece in pieces]
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         raise Unreadable("The image cannot be read: it is damaged, or in an unknown format.") from None
     except Exception as error:  # Pillow's decoders raise many kinds.
         raise Unreadable(f"The image cannot be read: {error}") from None

@@ -8,27 +8,26 @@ from collections.abc import Coroutine
 from functools import partial
 from typing import Any
 
-from celery import shared_task
-
 from runs_app import broker, log_context
-from runs_app.worker import errands
+from runs_app.celery import app
+from runs_app.worker import follow_up_jobs
 from runs_app.worker.process import WorkerProcess
 
 
-@shared_task(name=broker.CARRY_RUN, ignore_result=True)
-def carry_run(run_id: str) -> None:
+@app.task(name=broker.EXECUTE_RUN, shared=False)
+def execute_run(run_id: str) -> None:
     log_context.begin(run_id=run_id)
-    _wait_for(_worker().carry(run_id))
+    _wait_for(_worker().execute(run_id))
 
 
-@shared_task(name=broker.RUN_ERRAND, ignore_result=True)
+@app.task(name=broker.RUN_ERRAND, shared=False)
 def run_errand(errand_id: str) -> None:
     log_context.begin(errand_id=errand_id)
     worker = _worker()
-    _wait_for(worker.errands.run(errand_id, partial(errands.run, errand_id, worker.id, worker.providers)))
+    _wait_for(worker.errands.run(errand_id, partial(follow_up_jobs.run, errand_id, worker.id, worker.providers)))
 
 
-@shared_task(name=broker.DELIVER, ignore_result=True)
+@app.task(name=broker.DELIVER, shared=False)
 def deliver(delivery_id: str) -> None:
     log_context.begin(delivery_id=delivery_id)
     _wait_for(_worker().deliver(delivery_id))
@@ -36,7 +35,7 @@ def deliver(delivery_id: str) -> None:
 
 def _worker() -> WorkerProcess:
     if WorkerProcess.current is None:
-        raise RuntimeError("These tasks need `agentsite worker` or `agentsite serve`, not a plain Celery worker.")
+        raise RuntimeError("These tasks need `agentsite serve`, `agentsite worker` or `celery -A agentsite worker`.")
     return WorkerProcess.current
 
 

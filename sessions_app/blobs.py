@@ -10,7 +10,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Length
 from django.utils import timezone
 
-from sessions_app.changes import in_slices, taking_turns, writing
+from sessions_app.changes import in_slices, writing, yielding_to_writers
 from sessions_app.models import Blob, FileChange, FileSet, Hold, Session, Snapshot, Turn
 
 T = TypeVar("T")
@@ -47,7 +47,7 @@ def add_holds(session_id: str, contents: Iterable[bytes], *, lasting: bool = Fal
     expires_at = None if lasting else timezone.now() + HOLD_FOR
     holds: list[Hold] = []
     for batch in batches(contents, len):
-        with taking_turns(), writing():
+        with yielding_to_writers(), writing():
             rows = [Hold(session_id=session_id, blob_id=key, expires_at=expires_at) for key in store(batch)]
             holds += Hold.objects.bulk_create(rows)
     return holds

@@ -9,11 +9,14 @@ from typing import Any
 from django.db import connection, transaction
 from django.utils import timezone
 
-from sessions_app import index, live, shapes, statements, threads
+from sessions_app import payloads
+from sessions_app.db import statements, threads
 from sessions_app.models import Event, Session
+from sessions_app.pubsub import hub
+from sessions_app.search import index
 
 # Called inside the transaction with each batch of new events, so that what follows from an event is stored with it.
-subscribers: list[Callable[[Session, list[shapes.Frame]], None]] = []
+subscribers: list[Callable[[Session, list[payloads.Frame]], None]] = []
 
 _LOCKED = statements.Prepared(
     lambda pk: Session.with_imports.select_for_update(no_key=True).defer("metadata").filter(pk=pk), str
@@ -26,7 +29,7 @@ class Change:
         self.session = session
         self.now = timezone.now()
         self._events: list[Event] = []
-        self._frames: list[shapes.Frame] = []
+        self._frames: list[payloads.Frame] = []
 
     def emit(self, kind: str, data: Mapping[str, Any], run_id: str = "", subject: str = "") -> int:
         """Add an event and return its number. With a `subject`, readers rebuild the data from that row."""
@@ -41,7 +44,7 @@ class Change:
             at=self.now,
         )
         self._events.append(event)
-        self._frames.append(shapes.frame(event, data))
+        self._frames.append(payloads.frame(event, data))
         return event.seq
 
     def flush(self) -> None:
@@ -51,14 +54,14 @@ class Change:
             statements.insert(self._events)
             session.updated_at = self.now
             if not created:
-                tell(live.session_group(session.id), {"type": "events", "frames": self._frames})
+                publish_on_commit(hub.session_group(session.id), {"type": "events", "frames": self._frames})
             for subscriber in subscribers:
                 subscriber(session, self._frames)
         changed = session.save_changes()
         if created or "title" in changed:
             index.set_title(session.id, session.title, replace=not created)
         if created or not {"title", "status", "importing"}.isdisjoint(changed):
-            tell_owner(session)
+            notify_owner(session)
 
 
 @contextmanager
@@ -81,7 +84,7 @@ def writing() -> Iterator[None]:
 
 
 @contextmanager
-def taking_turns() -> Iterator[None]:
+def yielding_to_writers() -> Iterator[None]:
     """Pause after one transaction of many. SQLite has one writer and no queue, so others would not get the lock."""
     began = time.monotonic()
     yield
@@ -92,7 +95,7 @@ def taking_turns() -> Iterator[None]:
 def in_slices(steps: Iterator[None]) -> None:
     """Do long work in short transactions. The generator yields wherever what it has done so far may be committed."""
     while True:
-        with taking_turns(), writing():
+        with yielding_to_writers(), writing():
             deadline = time.monotonic() + SLICE_SECONDS
             for _ in steps:
                 if time.monotonic() > deadline:
@@ -101,10 +104,10 @@ def in_slices(steps: Iterator[None]) -> None:
                 return
 
 
-def tell(group: str, message: dict[str, Any]) -> None:
+def publish_on_commit(group: str, message: dict[str, Any]) -> None:
     """Publish a hint once the transaction has committed."""
-    transaction.on_commit(partial(live.publish, group, message))
+    transaction.on_commit(partial(hub.publish, group, message))
 
 
-def tell_owner(session: Session) -> None:
-    tell(live.owner_group(session.owner_id), {"type": "session", "session": session.id})
+def notify_owner(session: Session) -> None:
+    publish_on_commit(hub.owner_group(session.owner_id), {"type": "session", "session": session.id})

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from sessions_app import blobs, manifests, statements, tree
+from sessions_app import blobs, manifests, tree
 from sessions_app.changes import Change
+from sessions_app.db import statements
 from sessions_app.manifests import File as File
 from sessions_app.models import Blob, FileChange, FileSet, Snapshot
 from sessions_app.workspace import Workspace

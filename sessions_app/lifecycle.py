@@ -7,9 +7,11 @@ from typing import Any, TypeVar
 
 from django.db.models import QuerySet
 
-from sessions_app import blobs, ids, index, live, tree
-from sessions_app.changes import Change, in_slices, tell, tell_owner, writing
+from sessions_app import blobs, ids, tree
+from sessions_app.changes import Change, in_slices, notify_owner, publish_on_commit, writing
 from sessions_app.models import FileChange, FileSet, Hold, Message, Session, Snapshot, Summary
+from sessions_app.pubsub import hub
+from sessions_app.search import index
 
 T = TypeVar("T")
 
@@ -26,7 +28,7 @@ def creating(forked_from: Snapshot | None = None, files_id: str | None = None, /
 
 
 @dataclass(frozen=True)
-class Remains:
+class Orphans:
     """What deleted sessions leave: snapshots that nothing reaches (deepest first) or that forks do, and blobs."""
 
     unshared: list[str]
@@ -34,7 +36,7 @@ class Remains:
     held: list[str]
 
 
-def remains_of(sessions: Sequence[Session]) -> Remains:
+def orphans_of(sessions: Sequence[Session]) -> Orphans:
     """Sort the sessions' own snapshots, and those that they inherited from deleted sessions. Lock them first."""
     doomed = {session.id for session in sessions}
     rows: set[tuple[int, str, str | None]] = set()
@@ -56,21 +58,21 @@ def remains_of(sessions: Sequence[Session]) -> Remains:
         while kept in parents:
             shared.append(kept)
             kept = parents.pop(kept)
-    return Remains(list(parents), shared, held)
+    return Orphans(list(parents), shared, held)
 
 
 def delete(sessions: Sequence[Session]) -> None:
     """Delete the locked sessions, but not yet their history: `free` does that, after the commit."""
     for session in sessions:
-        tell(live.session_group(session.id), {"type": "deleted"})
-    tell_owner(sessions[0])
+        publish_on_commit(hub.session_group(session.id), {"type": "deleted"})
+    notify_owner(sessions[0])
     for some in batches([session.id for session in sessions]):
         index.remove_titles(some)
         Hold.objects.filter(session_id__in=some).delete()
         Session.with_imports.filter(id__in=some).only("id").delete()
 
 
-def free(remains: Remains) -> None:
+def free(remains: Orphans) -> None:
     """Delete what deleted sessions left, in short transactions. If the process dies meanwhile, prune finds the rest."""
     in_slices(_freeing(remains.unshared, remains.held))
 

@@ -2,9 +2,11 @@
 
 from typing import Any
 
-from sessions_app import index, shapes, statements, tree
+from sessions_app import payloads, tree
 from sessions_app.changes import Change
+from sessions_app.db import statements
 from sessions_app.models import Message, Snapshot, Summary, Turn
+from sessions_app.search import index
 
 
 def add_snapshot(change: Change, run_id: str = "", **fields: Any) -> Snapshot:
@@ -17,7 +19,7 @@ def add_message(change: Change, snapshot: Snapshot, slot: int, **fields: Any) ->
     message = Message(snapshot=snapshot, position=snapshot.position(slot), **fields)
     statements.insert([message])
     index.add_message(message)
-    change.emit("message.created", shapes.message(message), snapshot.run_id, subject=str(message.pk))
+    change.emit("message.created", payloads.message(message), snapshot.run_id, subject=str(message.pk))
     return message
 
 

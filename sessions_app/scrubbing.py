@@ -2,8 +2,8 @@
 
 from django.db import connection
 
-from sessions_app import index
 from sessions_app.changes import writing
+from sessions_app.search import index
 
 PAGES = 200
 

@@ -6,9 +6,9 @@ from typing import Any
 
 import jsonpatch
 import jsonpointer
-from django.conf import settings
 
 from sessions_app import blobs
+from sessions_app.conf import app_settings
 from sessions_app.models import Snapshot
 from sessions_app.text import clean_json
 
@@ -68,8 +68,8 @@ def _clashes(before: Any, now: Any, keys: list[str], adds: bool) -> bool:
 
 
 def _require_room(document: Any) -> None:
-    if len(_encode(document)) > settings.AGENTSITE_MAX_STATE_BYTES:
-        raise ValueError(f"The state would be larger than {settings.AGENTSITE_MAX_STATE_BYTES:,} bytes.")
+    if len(_encode(document)) > app_settings.AGENTSITE_MAX_STATE_BYTES:
+        raise ValueError(f"The state would be larger than {app_settings.AGENTSITE_MAX_STATE_BYTES:,} bytes.")
 
 
 def _encode(document: Any) -> bytes:

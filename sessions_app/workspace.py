@@ -3,8 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 
-from django.conf import settings
-
+from sessions_app.conf import app_settings
 from sessions_app.errors import TooLarge
 from sessions_app.manifests import File
 
@@ -33,11 +32,11 @@ class Workspace:
 
     def _check(self, written: Mapping[str, File]) -> None:
         for path, file in written.items():
-            if file.size > (limit := settings.AGENTSITE_MAX_FILE_BYTES):
+            if file.size > (limit := app_settings.AGENTSITE_MAX_FILE_BYTES):
                 raise TooLarge("file_too_large", f"{path} has {file.size:,} bytes; a file may have {limit:,}.")
-        if (count := len(self.files)) > (limit := settings.AGENTSITE_MAX_FILES):
+        if (count := len(self.files)) > (limit := app_settings.AGENTSITE_MAX_FILES):
             raise TooLarge("too_many_files", f"The workspace would hold {count:,} files; it may hold {limit:,}.")
-        if (size := self.size) > (limit := settings.AGENTSITE_MAX_WORKSPACE_BYTES):
+        if (size := self.size) > (limit := app_settings.AGENTSITE_MAX_WORKSPACE_BYTES):
             raise TooLarge("workspace_too_large", f"The workspace would hold {size:,} bytes; it may hold {limit:,}.")
         if clashes := [
             path for path in {*written, *_folders(written)} if path in self.files and self._files_below[path]

@@ -20,9 +20,9 @@ MARKER_OF_FIXTURE = {"browser": "browser", "cluster": "postgres", "nginx": "ngin
 DATABASE_FIXTURES = {"template", "db", "transactional_db", "live_server"}
 # Their subject is a protocol, a program or a right, and their queries are those of the other tests.
 NOT_REPEATED = (
-    *("tests/mcp/", "tests/providers/", "tests/sandbox/", "tests/web/", "tests/loop/test_failures.py"),
-    *(f"tests/api/test_{name}.py" for name in ("connections", "every_route", "every_socket", "examples", "keys")),
-    *("tests/admin/test_pages.py", "tests/operations/test_behind_nginx.py"),
+    *(f"tests/runs_app/{name}" for name in ("mcp/", "providers/", "sandbox/", "web/", "loop/test_failures.py")),
+    *(f"tests/agentsite/api/test_{name}" for name in ("connections", "every_", "examples", "keys")),
+    *("tests/agentsite/admin/test_pages.py", "tests/agentsite/ops/test_behind_nginx.py"),
 )
 POSTGRES = pytest.StashKey()
 

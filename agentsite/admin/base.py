@@ -14,6 +14,7 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.html import format_html
 
+from runs_app import access
 from sessions_app.errors import Refusal
 
 M = TypeVar("M", bound=Model)
@@ -32,22 +33,22 @@ class StaffAdmin(admin.ModelAdmin[M]):
     show_full_result_count = False
 
     class Media:
-        js = ["js/clicks.js"]
+        js = ["agentsite/js/clicks.js"]
 
     def has_module_permission(self, request: HttpRequest) -> bool:
-        return request.user.is_staff
+        return access.may_administer(request.user)
 
     def has_view_permission(self, request: HttpRequest, obj: M | None = None) -> bool:
-        return request.user.is_staff
+        return access.may_administer(request.user)
 
     def has_add_permission(self, request: HttpRequest) -> bool:
-        return request.user.is_staff
+        return access.may_administer(request.user)
 
     def has_change_permission(self, request: HttpRequest, obj: M | None = None) -> bool:
-        return request.user.is_staff
+        return access.may_administer(request.user)
 
     def has_delete_permission(self, request: HttpRequest, obj: M | None = None) -> bool:
-        return request.user.is_staff
+        return access.may_administer(request.user)
 
     def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[ChangeList]:
         return LightList

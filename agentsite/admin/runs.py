@@ -38,7 +38,7 @@ class RunAdmin(MeteredAdmin[Run]):
     exclude = ["pending_input", "end_reason", "cost"]
     readonly_fields = ["id", "title", "input", "output", "ending", "spend"]
     actions = ["cancel", "retry"]
-    change_form_template = "fleet/admin_run.html"
+    change_form_template = "agentsite/all_sessions/admin_run.html"
 
     class Media:
         css = {"all": ["css/admin.css"]}

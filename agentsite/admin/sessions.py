@@ -8,7 +8,7 @@ from django.utils.html import format_html_join
 
 from agentsite.admin.base import DeletedByAction, RecordAdmin, link
 from agentsite.admin.ledger import MeteredAdmin
-from runs_app import usage
+from runs_app import access, usage
 from runs_app.actions import sessions
 from runs_app.models import Run, Setup
 from sessions_app.models import Event, Session, Title
@@ -36,7 +36,7 @@ class SessionAdmin(MeteredAdmin[Session], DeletedByAction[Session]):
     actions = ["cancel", "end"]
 
     def has_delete_permission(self, request: HttpRequest, obj: Session | None = None) -> bool:
-        return request.user.is_staff
+        return access.may_administer(request.user)
 
     def totals(self, rows: Sequence[Session]) -> dict[str, usage.Total]:
         return usage.of_sessions([row.id for row in rows])

@@ -6,6 +6,7 @@ from django.http import HttpRequest
 from knox.models import AuthToken
 
 from agentsite.admin.base import RecordAdmin
+from runs_app import access
 
 # Knox's own page makes tokens for any user, and so would let staff act in another's name.
 admin.site.unregister(AuthToken)
@@ -22,7 +23,7 @@ class TokenAdmin(RecordAdmin[AuthToken]):
     ordering = ["-created"]
 
     def has_delete_permission(self, request: HttpRequest, obj: object = None) -> bool:
-        return request.user.is_staff
+        return access.may_administer(request.user)
 
     def name(self, token: AuthToken) -> str:
         return token.details.name if hasattr(token, "details") else ""

@@ -11,6 +11,7 @@ from django.utils.decorators import method_decorator
 from django.views.decorators.debug import sensitive_post_parameters
 
 from agentsite.admin.base import DeletedByAction, RecordAdmin
+from runs_app import access
 from runs_app.actions import tool_servers
 from runs_app.models import ToolServer
 from runs_app.models.tool_servers import OAuthRecord
@@ -116,4 +117,4 @@ class OAuthRecordAdmin(RecordAdmin[OAuthRecord]):
     ordering = ["-id"]
 
     def has_delete_permission(self, request: HttpRequest, obj: object = None) -> bool:
-        return request.user.is_staff
+        return access.may_administer(request.user)

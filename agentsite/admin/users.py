@@ -7,9 +7,7 @@ from django.contrib.auth import admin as auth_admin
 from django.contrib.auth import forms
 from django.contrib.auth.models import User
 
-from agentsite import accounts
-
-admin.site.unregister(User)
+from agentsite.auth import accounts
 
 
 class _CheckedName:
@@ -30,6 +28,10 @@ class UserCreationForm(_CheckedName, forms.AdminUserCreationForm):  # type: igno
     pass
 
 
-@admin.register(User)
 class UserAdmin(auth_admin.UserAdmin):  # type: ignore[type-arg]
     form, add_form = UserChangeForm, UserCreationForm
+
+
+if admin.site.is_registered(User):  # A project with a user model of its own keeps its own pages.
+    admin.site.unregister(User)
+    admin.site.register(User, UserAdmin)

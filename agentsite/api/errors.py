@@ -65,13 +65,13 @@ def handle(error: Exception, context: Any) -> Response | None:
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     if request.path.startswith("/api/"):
         return JsonResponse(_body("not_found", "There is no such route."), status=404)
-    return defaults.page_not_found(request, exception)
+    return defaults.page_not_found(request, exception, "agentsite/errors/404.html")
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
     if request.path.startswith("/api/"):
         return JsonResponse(_body("server_error", "Something went wrong. The server's log has the cause."), status=500)
-    return defaults.server_error(request)
+    return defaults.server_error(request, "agentsite/errors/500.html")
 
 
 def _invalid(detail: Any) -> Response:

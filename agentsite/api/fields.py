@@ -1,7 +1,6 @@
 """Serializers and fields that take only what they describe."""
 
 import json
-from functools import cache
 from typing import Any
 
 import pydantic
@@ -12,7 +11,6 @@ from rest_framework import serializers
 from runs_app.loop.budget import Budget
 from runs_app.loop.endpoints import ModelSettings
 from runs_app.models import Agent, LanguageModel, validators
-from sessions_app.statements import Prepared
 
 
 class Body(serializers.Serializer[Any]):
@@ -125,14 +123,9 @@ class Named(Text):
     def run_validation(self, data: Any = serializers.empty) -> Any:
         if (name := super().run_validation(data)) is None:
             return None
-        if found := _by_name(self.table).first(name):
+        if found := self.table._default_manager.filter(name=name).first():
             return found
         raise serializers.ValidationError(f"There is no {self.table._meta.verbose_name} named {name[:100]!r}.")
-
-
-@cache
-def _by_name(table: type[Table]) -> Prepared[Table]:
-    return Prepared(lambda name: table._default_manager.filter(name=name), str)
 
 
 class ModelName(Named):

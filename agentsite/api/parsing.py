@@ -4,7 +4,6 @@ import json
 from collections.abc import Iterable, Mapping
 from typing import IO, Any
 
-from django.conf import settings
 from django.http import HttpRequest
 from rest_framework.exceptions import ParseError
 from rest_framework.negotiation import DefaultContentNegotiation
@@ -12,6 +11,7 @@ from rest_framework.parsers import BaseParser
 from rest_framework.renderers import BaseRenderer
 from rest_framework.request import Request
 
+from agentsite.conf import app_settings
 from sessions_app.errors import TooLarge
 from sessions_app.text import parse_json
 
@@ -20,8 +20,8 @@ class JsonParser(BaseParser):
     media_type = "application/json"
 
     def parse(self, stream: IO[Any], media_type: str | None = None, parser_context: Any = None) -> Mapping[str, Any]:
-        too_deep = ParseError(f"The body is nested deeper than {settings.AGENTSITE_MAX_JSON_DEPTH} levels.")
-        data = read_at_most(stream, settings.AGENTSITE_MAX_BODY_BYTES)
+        too_deep = ParseError(f"The body is nested deeper than {app_settings.AGENTSITE_MAX_JSON_DEPTH} levels.")
+        data = read_at_most(stream, app_settings.AGENTSITE_MAX_BODY_BYTES)
         try:
             body = parse_json(data.decode(json.detect_encoding(data)))
         except RecursionError:
@@ -32,7 +32,7 @@ class JsonParser(BaseParser):
             raise ParseError(f"The body is not JSON: {error}") from None
         if not isinstance(body, dict):
             raise ParseError("The body must be a JSON object.")
-        if _depth(body) > settings.AGENTSITE_MAX_JSON_DEPTH:
+        if _depth(body) > app_settings.AGENTSITE_MAX_JSON_DEPTH:
             raise too_deep
         return body
 

@@ -25,7 +25,7 @@ ERRORS = {
 }
 
 
-class Shown(serializers.Serializer[Any]):
+class PayloadSerializer(serializers.Serializer[Any]):
     """Made by `shown`."""
 
     shape: ClassVar[Any]
@@ -35,13 +35,15 @@ class Shown(serializers.Serializer[Any]):
         return type(self).build(instance)
 
 
-def shown(build: Callable[[Any], Mapping[str, Any]]) -> type[Shown]:
+def serializer_for(build: Callable[[Any], Mapping[str, Any]]) -> type[PayloadSerializer]:
     """A serializer for answers, from a function that returns a TypedDict."""
     return _serializer(get_type_hints(build)["return"], build)
 
 
-def _serializer(shape: Any, build: Any = dict) -> type[Shown]:
-    return type(shape.__name__.removesuffix("Shape"), (Shown,), {"shape": shape, "build": build, "__doc__": " "})
+def _serializer(shape: Any, build: Any = dict) -> type[PayloadSerializer]:
+    return type(
+        shape.__name__.removesuffix("Shape"), (PayloadSerializer,), {"shape": shape, "build": build, "__doc__": " "}
+    )
 
 
 class Schema(AutoSchema):
@@ -64,8 +66,8 @@ class Schema(AutoSchema):
         return resolve_type_hint(hint)  # type: ignore[no-untyped-call]
 
 
-class _ShownExtension(OpenApiSerializerExtension):  # type: ignore[no-untyped-call]
-    target_class = Shown
+class _PayloadExtension(OpenApiSerializerExtension):  # type: ignore[no-untyped-call]
+    target_class = PayloadSerializer
     match_subclasses = True
 
     def get_identity(self, auto_schema: AutoSchema, direction: Any) -> Any:
@@ -94,7 +96,7 @@ class _BodyExtension(OpenApiSerializerExtension):  # type: ignore[no-untyped-cal
 
 
 class _BearerExtension(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]
-    target_class = "agentsite.credentials.BearerAuthentication"
+    target_class = "agentsite.auth.credentials.BearerAuthentication"
     name = "bearer"
     priority = 1
 

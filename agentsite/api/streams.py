@@ -10,9 +10,9 @@ from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_sche
 from rest_framework.fields import IntegerField
 from rest_framework.request import Request
 
-from agentsite import limits
 from agentsite.api.fields import Query
-from sessions_app.shapes import Frame
+from agentsite.auth import rate_limits
+from sessions_app.payloads import Frame
 
 KEEP_ALIVE_SECONDS = 10  # Checked when a watcher polls, which makes it 15 at the most.
 
@@ -41,14 +41,14 @@ def resume_point(request: Request) -> int:
 
 
 def respond(user_id: int, batches: AsyncGenerator[list[Frame]]) -> StreamingHttpResponse:
-    limits.require_stream_room(user_id)
+    rate_limits.require_stream_room(user_id)
     headers = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
     return StreamingHttpResponse(_encode(user_id, batches), content_type="text/event-stream", headers=headers)
 
 
 async def _encode(user_id: int, batches: AsyncGenerator[list[Frame]]) -> AsyncIterator[bytes]:
     wrote_at = float("-inf")
-    with limits.open_stream(user_id):
+    with rate_limits.open_stream(user_id):
         async with aclosing(batches):
             async for batch in batches:
                 if batch or time.monotonic() - wrote_at >= KEEP_ALIVE_SECONDS:

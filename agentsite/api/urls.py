@@ -5,6 +5,7 @@ from agentsite.api.views import (
     allowances,
     calls,
     catalog,
+    comparisons,
     files,
     history,
     memories,
@@ -13,7 +14,6 @@ from agentsite.api.views import (
     sessions,
     tool_servers,
     transfers,
-    trials,
     usage,
     webhooks,
 )
@@ -26,7 +26,7 @@ router.register("agents", catalog.Agents, "agent")
 router.register("tools", tool_servers.Tools, "tool")
 router.register("tool-servers", tool_servers.ToolServers, "tool-server")
 router.register("sessions", transfers.Transfers, "session-transfers")  # First: "import" would pass for an id.
-router.register("sessions", trials.Comparisons, "session-comparisons")
+router.register("sessions", comparisons.Comparisons, "session-comparisons")
 router.register("sessions", sessions.Sessions, "session")
 router.register("sessions", history.History, "session-history")
 router.register("sessions", runs.SessionRuns, "session-runs")

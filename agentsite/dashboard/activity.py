@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from agentsite.templatetags.dashboard import dollars
+from agentsite.templatetags.agentsite import dollars
 from runs_app import usage
 from runs_app.engine import plan, subagents
 from runs_app.loop.budget import Budget
@@ -21,8 +21,8 @@ class Gauge(NamedTuple):
     words: str
 
 
-def context(session: Session, line: Sequence[Run]) -> dict[str, Any]:
-    active = next((run for run in line if run.status != Run.Status.QUEUED), None)
+def context(session: Session, queue: Sequence[Run]) -> dict[str, Any]:
+    active = next((run for run in queue if run.status != Run.Status.QUEUED), None)
     return {
         "active": active,
         "gauges": list(_gauges(active, plan.for_run(active).budget)) if active else [],

@@ -1,4 +1,4 @@
-"""How two texts differ, line by line, within bounds on time and size. `parts/diff.html` draws it."""
+"""How two texts differ, line by line, within bounds on time and size. `agentsite/parts/diff.html` draws it."""
 
 import json
 import re

@@ -2,19 +2,18 @@
 
 from typing import Any
 
-from django.contrib.auth.models import User
 from django.db.models import OuterRef, QuerySet, Subquery, TextField
 from django.db.models.functions import Coalesce, Left
 from django.http import QueryDict
 from django.utils.http import urlencode
 
 from agentsite.dashboard.paging import page_of, reach
-from runs_app import usage
+from runs_app import access, usage
 from runs_app.models import Run
-from sessions_app import search
 from sessions_app.models import Session
-from sessions_app.models.session import may_review
+from sessions_app.search import queries
 from sessions_app.text import clean
+from sessions_app.users import User
 
 PAGE = 30
 OPENING = 120
@@ -24,10 +23,10 @@ ORDER = ("-updated_at", "-id")
 def context(user: User, query: QueryDict) -> dict[str, Any]:
     """One page, as `q`, `page` and `all` ask for it."""
     words = clean(query.get("q", "")).strip()[:200]
-    everyone = bool(query.get("all")) and may_review(user)
-    found: QuerySet[Session] = Session.objects.readable_by(user) if everyone else Session.objects.filter(owner=user)
+    everyone = bool(query.get("all")) and access.may_review(user)
+    found: QuerySet[Session] = access.readable_sessions(user) if everyone else Session.objects.filter(owner=user)
     found = found.exclude(source=Session.Source.SUBAGENT)
-    found = search.sessions(found, words, reach(query, PAGE), ORDER) if words else found
+    found = queries.sessions(found, words, reach(query, PAGE), ORDER) if words else found
     page = page_of(described(found).order_by(*ORDER), query, PAGE)
     kept = {name: value for name, value in (("q", words), ("all", int(everyone))) if value}
     spent = usage.of_sessions([session.id for session in page.rows])

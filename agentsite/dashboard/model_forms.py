@@ -3,7 +3,7 @@
 from django import forms
 
 from runs_app.models import LanguageModel, validators
-from runs_app.providers.presets import PRESETS
+from runs_app.presets import PRESETS
 
 PROVIDERS = {name: preset for name, preset in PRESETS.items() if name != "local"}
 

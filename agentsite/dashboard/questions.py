@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.db.models import Q, QuerySet
 
 from runs_app.actions import decisions, runs
+from runs_app.engine.uploads import Upload
 from runs_app.models import Decision, IdempotencyKey, ToolCall
-from runs_app.uploads import Upload
-from sessions_app import shapes
+from sessions_app import payloads
 from sessions_app.changes import writing
 from sessions_app.errors import Conflict
 from sessions_app.models import Session
+from sessions_app.users import User
 
 
 class Question(NamedTuple):
@@ -25,7 +25,7 @@ def first(session_id: str) -> Question | None:
     """Find the oldest question that waits in the session or in one of its subagents."""
     if (call := _waiting(session_id).select_related("message").order_by("created_at").first()) is None:
         return None
-    arguments = shapes.arguments(call.raw_arguments)
+    arguments = payloads.arguments(call.raw_arguments)
     return Question(call.id, str(arguments.get("question", "")) if isinstance(arguments, dict) else arguments)
 
 
@@ -40,7 +40,7 @@ def answer(session_id: str, call_id: str, user: User, text: str, files: Sequence
         if files and call.session_id != session_id:
             raise ValidationError("A subagent's question takes no files. Remove them, or queue the message.")
         if files:
-            runs.send(session_id, runs.Order("", on_busy="steer", attachments=files))
+            runs.send(session_id, runs.RunRequest("", on_busy="steer", attachments=files))
         text = text if text.strip() or not files else "(See the attached files.)"
         decisions.decide(call.id, user, Decision.Kind.ANSWER, text, ToolCall.Wait.ANSWER)
         if key:

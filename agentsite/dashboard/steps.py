@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from runs_app.builtin_tools.control import DONE
 from runs_app.models import Decision, Run, ToolCall
-from runs_app.tools.builtin.control import DONE
 from runs_app.usage import Total
-from sessions_app import shapes
+from sessions_app import payloads
 from sessions_app.models import Event, Message, Snapshot, Summary, Turn
 
 
@@ -27,7 +27,7 @@ class Card:
 
     @property
     def arguments(self) -> dict[str, Any] | str:
-        return shapes.arguments(self.raw_arguments)
+        return payloads.arguments(self.raw_arguments)
 
     @property
     def status(self) -> str:

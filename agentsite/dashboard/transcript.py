@@ -6,9 +6,9 @@ from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 
 from agentsite.dashboard.steps import Card, Step
 from runs_app import usage
+from runs_app.builtin_tools.control import TASK
 from runs_app.models import Decision, ModelCall, Run, ToolCall
 from runs_app.models.calls import EXTEND_BUDGET
-from runs_app.tools.builtin.control import TASK
 from sessions_app import tree
 from sessions_app.models import Event, FileChange, FileSet, Message, Session, Snapshot, Summary
 
@@ -165,7 +165,7 @@ def _add_changes(found: dict[str, Step]) -> None:
 def _add_endings(session: Session, found: dict[str, Step]) -> None:
     related = Q(session=session) | Q(id__in={step.snapshot.run_id for step in found.values()})
     ended = Run.objects.filter(related, snapshot__in=found, ended_at__isnull=False)
-    again = Run.objects.filter(session__in=(session.id, OuterRef("session")), retry_of=OuterRef("id"))
+    again = Run.objects.filter(Q(session=session) | Q(session=OuterRef("session")), retry_of=OuterRef("id"))
     for run in ended.select_related("answer").annotate(retried=Exists(again)).order_by("ended_at"):
         step = found[str(run.snapshot_id)]
         step.ending, step.retried = run, run.retried

@@ -1,13 +1,11 @@
 from typing import Any
 
 from django.contrib.auth.views import LoginView, LogoutView
-from django.templatetags.static import static
 from django.urls import include, path, re_path
-from django.views.generic import RedirectView
 
 from agentsite.dashboard.branches import urls as branches
 from agentsite.dashboard.live.consumers import ListFeed, SessionFeed
-from agentsite.dashboard.views import account, home, models, session, work
+from agentsite.dashboard.views import account, home, inputs, models, session
 
 of_session: list[Any] = [
     path("", session.show, name="session"),
@@ -15,17 +13,17 @@ of_session: list[Any] = [
     path("later/<slug:snapshot_id>/<slug:leaf_id>/", session.later, name="session_later"),
     path("workspace/", include("agentsite.dashboard.workspace.urls")),
     path("rules/", session.set_rules, name="session_rules"),
-    path("compact/", work.compact, name="session_compact"),
+    path("compact/", inputs.compact, name="session_compact"),
     path("rename/", session.rename, name="session_rename"),
     path("setup/", session.set_up, name="session_setup"),
     path("rewind/", session.rewind, name="session_rewind"),
     path("branch/", session.follow_branch, name="session_branch"),
     path("fork/", session.fork, name="session_fork"),
-    path("cancel/", work.cancel, name="session_cancel"),
+    path("cancel/", inputs.cancel, name="session_cancel"),
     path("end/", session.end, name="session_end"),
     path("delete/", session.delete, name="session_delete"),
-    path("send/", work.send, name="session_send"),
-    path("resend/", work.resend, name="session_resend"),
+    path("send/", inputs.send, name="session_send"),
+    path("resend/", inputs.resend, name="session_resend"),
 ]
 
 of_models = [
@@ -42,18 +40,17 @@ urlpatterns = [
     path("", home.home, name="home"),
     path("start/", home.start, name="start"),
     path("sessions/<slug:session_id>/", include(of_session)),
-    path("runs/<slug:run_id>/retry/", work.retry, name="run_retry"),
-    path("runs/<slug:run_id>/withdraw/", work.withdraw, name="run_withdraw"),
-    path("runs/<slug:run_id>/dismiss/", work.dismiss, name="run_dismiss"),
+    path("runs/<slug:run_id>/retry/", inputs.retry, name="run_retry"),
+    path("runs/<slug:run_id>/withdraw/", inputs.withdraw, name="run_withdraw"),
+    path("runs/<slug:run_id>/dismiss/", inputs.dismiss, name="run_dismiss"),
     path("", include(branches)),
     path("models/", include(of_models)),
     path("import/", home.restore, name="import"),
-    path("", include("agentsite.dashboard.fleet.urls")),
+    path("", include("agentsite.dashboard.all_sessions.urls")),
     path("settings/", include("agentsite.dashboard.settings_pages.urls")),
-    path("accounts/login/", LoginView.as_view(template_name="account/login.html"), name="login"),
+    path("accounts/login/", LoginView.as_view(template_name="agentsite/account/login.html"), name="login"),
     path("accounts/logout/", LogoutView.as_view(), name="logout"),
     path("accounts/password/", account.PasswordView.as_view(), name="password"),
-    path("favicon.ico", RedirectView.as_view(url=static("favicon.svg"))),
 ]
 
 websocket_urlpatterns: list[Any] = [

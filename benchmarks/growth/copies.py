@@ -6,7 +6,7 @@ import string
 from contextlib import closing
 from pathlib import Path
 
-from sessions_app import words
+from sessions_app.search import words
 
 TABLES = (
     *(f"sessions_app_{name}" for name in ("session", "snapshot", "turn", "message", "event", "title")),

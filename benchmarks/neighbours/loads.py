@@ -36,7 +36,11 @@ def large_input(target: Scripted, scale: float) -> Work:
 
     def work() -> None:
         target.api.send(target.session(), text)
-        wait_until(lambda: time.sleep(0.5) or target.api.rows("sessions/", q="needle"), "the index", seconds=PATIENCE)
+        wait_until(is_indexed, "the index", seconds=PATIENCE)
+
+    def is_indexed() -> bool:
+        time.sleep(0.5)
+        return bool(target.api.rows("sessions/", q="needle"))
 
     return work
 

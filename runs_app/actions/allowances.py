@@ -1,9 +1,8 @@
 """Actions on users' caps."""
 
-from django.contrib.auth.models import User
-
 from runs_app.models import Allowance
 from sessions_app.changes import writing
+from sessions_app.users import User
 
 
 def change(user: User, **caps: float | None) -> Allowance:

@@ -10,7 +10,7 @@ from django.db import IntegrityError
 from django.db.models import ProtectedError, QuerySet
 
 from runs_app.models import Agent, LanguageModel, Setup
-from runs_app.providers.presets import PRESETS
+from runs_app.presets import PRESETS
 from sessions_app.changes import writing
 from sessions_app.errors import Conflict
 

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 
-from runs_app.engine import calls, line
+from runs_app.engine import calls, queue
 from runs_app.models import Decision, Run, ToolCall
 from runs_app.tools.results import storable
 from sessions_app.changes import Change, changing
 from sessions_app.errors import Conflict
+from sessions_app.users import User
 
 Status, Wait, Kind = ToolCall.Status, ToolCall.Wait, Decision.Kind
 
@@ -80,7 +80,7 @@ def _record(change: Change, call: ToolCall, user: User | None, decision: str, te
         call.caveat = _caveat(call, decision)
         calls.settle(change, call, Status.DENIED if decision == Kind.DENY else Status.SUCCEEDED, storable(text))
     call.save_changes()
-    line.wake(change, call.run, call)
+    queue.wake(change, call.run, call)
 
 
 def _holds_result(call: ToolCall) -> bool:

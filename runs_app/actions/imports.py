@@ -7,18 +7,17 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import IO, Any
 
-from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 
-from runs_app import outcomes
 from runs_app.actions import catalog, sessions
 from runs_app.engine import setups
 from runs_app.models import Agent, LanguageModel
-from runs_app.trajectories import reading, records
+from runs_app.trajectories import outcomes, reading, records
 from sessions_app import blobs, files, lifecycle, recording, state
-from sessions_app.changes import Change, changing, taking_turns
+from sessions_app.changes import Change, changing, yielding_to_writers
 from sessions_app.ids import new_id
 from sessions_app.models import Session, Snapshot, Turn
+from sessions_app.users import User
 from sessions_app.workspace import Workspace
 
 # The work of one transaction, in rows. So many characters of a message, or bytes of a content, count as one more.
@@ -45,7 +44,7 @@ def restore(owner: User, file: IO[bytes]) -> Session:
         session_id = setups.add(change, agent, model, header.ignore_rules).id
     try:
         for batch in _batches(_Writer(survey).writes(file)):
-            with taking_turns(), changing(session_id) as change:
+            with yielding_to_writers(), changing(session_id) as change:
                 for write in batch:
                     write(change)
         return _reveal(session_id)
@@ -146,7 +145,7 @@ class _Writer:
         message = recording.add_message(change, change.session.head, slot, turn=self._turn, **fields)
         self._positions.append(message.position)
 
-    def _add_summary(self, summary: records.Summary, change: Change) -> None:
+    def _add_summary(self, summary: records.SummaryRecord, change: Change) -> None:
         through = self._positions[summary.messages - 1]
         recording.add_summary(change, change.session.head, new_id(), summary.text, through)
 

@@ -18,7 +18,7 @@ from knox.models import AuthToken
 from runs_app.actions import sessions
 from runs_app.models import Delivery, Errand, Run, ToolCall, Webhook, Worker
 from sessions_app import blobs, lifecycle
-from sessions_app.changes import changing, in_slices, taking_turns, writing
+from sessions_app.changes import changing, in_slices, writing, yielding_to_writers
 from sessions_app.models import Blob, Event, Session
 
 SESSIONS = "Sessions"
@@ -30,7 +30,7 @@ Batches = Sequence[Sequence[Any]]
 
 
 @dataclass(frozen=True)
-class Heap:
+class Category:
     """`find` gives keys, and `clear` says how many rows of a batch it deleted."""
 
     name: str
@@ -38,13 +38,13 @@ class Heap:
     clear: Callable[[Sequence[Any]], int]
 
 
-def heaps(before: datetime | None) -> list[Heap]:
+def categories(before: datetime | None) -> list[Category]:
     """In the order in which to clear them. Sessions are among them only if a time is given."""
     now = timezone.now()
     spent = Q(due_at=None, created_at__lt=now - KEEP_DELIVERIES) | ~Q(webhook__in=Webhook.objects.all())
     return [
-        *([Heap(SESSIONS, partial(_families, before), partial(_delete_family, before))] if before else []),
-        Heap("Unfinished imports", partial(_abandoned_imports, now - IMPORT_PATIENCE), _delete_import),
+        *([Category(SESSIONS, partial(_families, before), partial(_delete_family, before))] if before else []),
+        Category("Unfinished imports", partial(_abandoned_imports, now - IMPORT_PATIENCE), _delete_import),
         _heap("Expired holds on contents", blobs.stale_holds()),
         _heap("Unreached snapshots", lifecycle.loose_snapshots(), lifecycle.free_snapshots),
         _heap("Unreached workspaces", lifecycle.loose_file_sets(), lifecycle.free_file_sets),
@@ -56,14 +56,14 @@ def heaps(before: datetime | None) -> list[Heap]:
     ]
 
 
-def _heap(name: str, rows: QuerySet[Any], free: Callable[[Sequence[str]], int] | None = None) -> Heap:
+def _heap(name: str, rows: QuerySet[Any], free: Callable[[Sequence[str]], int] | None = None) -> Category:
     def clear(keys: Sequence[Any]) -> int:
         if free:
             return free(keys)
-        with taking_turns(), writing():
+        with yielding_to_writers(), writing():
             return rows.filter(pk__in=keys).delete()[0]
 
-    return Heap(name, lambda: lifecycle.batches(list(rows.values_list("pk", flat=True)), 100), clear)
+    return Category(name, lambda: lifecycle.batches(list(rows.values_list("pk", flat=True)), 100), clear)
 
 
 def _free_blobs(digests: Sequence[str]) -> int:
@@ -110,7 +110,7 @@ def _families(before: datetime) -> Batches:
 
 
 def _delete_family(before: datetime, members: Sequence[str]) -> int:
-    with taking_turns(), writing():
+    with yielding_to_writers(), writing():
         for member in members:
             try:
                 with changing(member):  # The lock lasts to the end of the outer transaction.

@@ -3,7 +3,7 @@
 from django.db.models import Q
 from django.utils import timezone
 
-from runs_app.engine import calls, ending, line
+from runs_app.engine import calls, ending, queue
 from runs_app.models import Run, Schedule, ToolCall, Worker
 from sessions_app.changes import Change, changing, writing
 
@@ -25,7 +25,7 @@ def halt() -> int:
     for session_id in dict.fromkeys(unended.order_by("depth").values_list("session", flat=True)):
         with changing(session_id) as change:
             # From the back: a run that goes down with the one before it would claim that it never started.
-            while run := line.unended(session_id).last():
+            while run := queue.unended(session_id).last():
                 ending.end(change, run, REASON, DETAIL)
     with writing():
         Worker.objects.all().delete()

@@ -7,15 +7,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 
-from runs_app import attachments, uploads
 from runs_app.actions import catalog, retries
 from runs_app.actions.retries import inherited_stop as inherited_stop
 from runs_app.actions.sessions import require_idle, require_open
-from runs_app.engine import ending, line, plan
+from runs_app.conf import app_settings
+from runs_app.engine import attachments, ending, plan, queue, uploads
 from runs_app.models import Agent, Allowance, IdempotencyKey, LanguageModel, Run
 from runs_app.models.catalog import require_prices
 from sessions_app import recording, tree
@@ -29,7 +28,7 @@ OnBusy = Literal["queue", "steer", "interrupt", "reject"]
 
 
 @dataclass(frozen=True)
-class Order:
+class RunRequest:
     """What a person asks for. An input that steers a run leaves that run's model, agent, mode and budget alone."""
 
     input: str
@@ -47,7 +46,7 @@ class Order:
         return hashlib.sha256(json.dumps(fields, sort_keys=True, default=str).encode()).hexdigest()
 
 
-def send(session_id: str, order: Order, idempotency_key: str = "") -> Run:
+def send(session_id: str, order: RunRequest, idempotency_key: str = "") -> Run:
     """Return the run that answers the input: a new one, the one it steers, or the one that this key made before."""
     with changing(session_id) as change:
         if not idempotency_key:
@@ -61,7 +60,7 @@ def send(session_id: str, order: Order, idempotency_key: str = "") -> Run:
         return run
 
 
-def resend(session_id: str, snapshot_id: str, order: Order) -> Run:
+def resend(session_id: str, snapshot_id: str, order: RunRequest) -> Run:
     """Send an input in the place of the one that this snapshot holds, which stays on its branch."""
     with changing(session_id) as change:
         replaced = tree.find(change.session, snapshot_id)
@@ -75,7 +74,7 @@ def compact(session_id: str) -> Run:
     """Queue a run that lays a summary over all but the latest turns."""
     with changing(session_id) as change:
         require_open(change.session)
-        return line_up(change, mode=Run.Mode.COMPACT)
+        return enqueue(change, mode=Run.Mode.COMPACT)
 
 
 def cancel(run_id: str) -> Run:
@@ -137,7 +136,7 @@ def retry(
         if run.session_id == change.session.id:
             _dismiss(change, run)
         asked = {name: getattr(run, name) for name in retries.INHERITED}
-        return line_up(change, retry_of=stopped, model=model or run.model, budget=run.budget | (budget or {}), **asked)
+        return enqueue(change, retry_of=stopped, model=model or run.model, budget=run.budget | (budget or {}), **asked)
 
 
 def _is_withdrawn(change: Change, run: Run, steer_id: str) -> bool:
@@ -148,7 +147,7 @@ def _is_withdrawn(change: Change, run: Run, steer_id: str) -> bool:
 
 def _leave_queue(change: Change, run: Run) -> None:
     for steer in run.steering:
-        line.requeue(change, steer)
+        queue.requeue(change, steer)
     run.steering = []
     ending.end(change, run, Run.Reason.USER)
 
@@ -157,10 +156,10 @@ def _dismiss(change: Change, run: Run) -> None:
     if run.has_ended and not run.started_at and not run.dismissed:
         run.dismissed = True
         run.save_changes()
-        line.emit_status(change, run, "run.dismissed")
+        queue.emit_status(change, run, "run.dismissed")
 
 
-def _accept(change: Change, order: Order) -> Run:
+def _accept(change: Change, order: RunRequest) -> Run:
     if not (text := clean(order.input)).strip() and not order.attachments:
         raise ValidationError({"input": "Write a message first."})
     require_open(change.session)
@@ -174,11 +173,11 @@ def _accept(change: Change, order: Order) -> Run:
         elif order.on_busy == "steer" and (steered := _steer(change, text, parts)):
             return steered
     fields = {"model": order.model, "agent": order.agent, "mode": order.mode, "budget": order.budget}
-    return line_up(change, pending_input=text, attachments=parts, priority=order.priority, **fields)
+    return enqueue(change, pending_input=text, attachments=parts, priority=order.priority, **fields)
 
 
 def _steer(change: Change, text: str, parts: list[dict[str, Any]]) -> Run | None:
-    run = line.first_uncancelled(change)
+    run = queue.first_uncancelled(change)
     if run is None or run.summing_up or run.mode == Run.Mode.COMPACT:
         return None
     _require_room(len(run.steering))
@@ -189,11 +188,11 @@ def _steer(change: Change, text: str, parts: list[dict[str, Any]]) -> Run | None
     return run
 
 
-def line_up(change: Change, **fields: Any) -> Run:
+def enqueue(change: Change, **fields: Any) -> Run:
     first = change.session.status == Session.Status.IDLE
     if not first:
-        _require_room(line.unended(change.session.id).filter(status=Run.Status.QUEUED).count())
-    run = line.join(change, first=first, **fields)
+        _require_room(queue.unended(change.session.id).filter(status=Run.Status.QUEUED).count())
+    run = queue.append(change, first=first, **fields)
     chosen = plan.for_run(run)
     if not chosen.owner_active:
         raise Conflict("owner_disabled", "The session's owner is disabled.")
@@ -206,7 +205,7 @@ def line_up(change: Change, **fields: Any) -> Run:
 
 
 def _require_room(queued: int) -> None:
-    if queued >= settings.AGENTSITE_MAX_QUEUED_RUNS:
+    if queued >= app_settings.AGENTSITE_MAX_QUEUED_RUNS:
         raise TooMany("queue_full", f"The session already has {queued} messages queued.")
 
 

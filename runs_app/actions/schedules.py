@@ -82,6 +82,6 @@ def _start(schedule: Schedule) -> Run:
         model=schedule.model,
         metadata={"schedule": schedule.id},
     )
-    run = runs.send(session.id, runs.Order(schedule.input, mode=schedule.mode, budget=schedule.budget))
+    run = runs.send(session.id, runs.RunRequest(schedule.input, mode=schedule.mode, budget=schedule.budget))
     schedule.last_at, schedule.last_session, schedule.last_error = run.created_at, session, ""
     return run

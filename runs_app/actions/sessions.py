@@ -4,18 +4,19 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypedDict, Unpack
 
-from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 
-from runs_app import broker, outcomes
+from runs_app import broker
 from runs_app.actions import catalog
-from runs_app.engine import ending, errands, line, setups
+from runs_app.engine import ending, follow_ups, queue, setups
 from runs_app.models import Agent, LanguageModel, Run, Setup, ToolCall
+from runs_app.trajectories import outcomes
 from sessions_app import files, lifecycle, recording, tree
 from sessions_app.changes import Change, changing
 from sessions_app.errors import Conflict
 from sessions_app.models import Session, Snapshot
 from sessions_app.text import clean
+from sessions_app.users import User
 
 
 class NoSuchFile(ValidationError):
@@ -84,7 +85,7 @@ def fork(
 def cancel(session_id: str) -> Session:
     with changing(session_id) as change:
         ending.cancel_all(change, Run.Reason.USER)
-        errands.cancel_all(change)
+        follow_ups.cancel_all(change)
         return change.session
 
 
@@ -95,7 +96,7 @@ def end(session_id: str) -> Session:
             ending.cancel_all(change, Run.Reason.USER)
             change.session.status = Session.Status.ENDED
             change.emit("session.ended", {"status": "ended"})
-            errands.mine(change)
+            follow_ups.schedule_memory(change)
         return change.session
 
 
@@ -104,7 +105,7 @@ def delete(session_id: str) -> None:
     lifecycle.free(remove(session_id))
 
 
-def remove(session_id: str) -> lifecycle.Remains:
+def remove(session_id: str) -> lifecycle.Orphans:
     """The part of `delete` that is one transaction. Give its result to `lifecycle.free` after the commit."""
     with changing(session_id) as change:
         if change.session.runs.filter(parent_call__status=ToolCall.Status.WAITING).exists():
@@ -113,8 +114,8 @@ def remove(session_id: str) -> lifecycle.Remains:
         for some in lifecycle.batches(family):
             held = Run.objects.filter(session__in=some, ended_at=None).exclude(worker=None)
             for run_id in held.values_list("id", flat=True):
-                broker.nudge(run_id, "cancel")
-        remains = lifecycle.remains_of(family)
+                broker.notify_worker(run_id, "cancel")
+        remains = lifecycle.orphans_of(family)
         outcomes.preserve(remains.shared)
         lifecycle.delete(family)
         return remains
@@ -161,7 +162,7 @@ def _editing(session_id: str) -> Iterator[tuple[Change, Snapshot]]:
         snapshot = change.session.draft or recording.add_snapshot(change)
         yield change, snapshot
         if not change.session.draft:
-            line.unended(session_id).filter(status=Run.Status.WAITING).update(snapshot=snapshot)
+            queue.unended(session_id).filter(status=Run.Status.WAITING).update(snapshot=snapshot)
             change.emit("session.updated", {"head": snapshot.id})
 
 

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from datetime import timedelta
 
-from django.contrib.auth.models import User
 from django.utils import timezone
 
-from runs_app import uploads
 from runs_app.actions import runs, sessions
+from runs_app.engine import uploads
 from runs_app.models import Agent, IdempotencyKey, LanguageModel
 from sessions_app.changes import writing
 from sessions_app.models import Session
+from sessions_app.users import User
 
 KEY_LIFE = timedelta(days=1)
 
@@ -36,5 +36,5 @@ def start(
         if agent:  # With its agent's own model, the session goes on following the agent.
             setup = {"agent": agent, "model": None if model == agent.model else model}
         session = sessions.create(owner, source, **setup)
-        runs.send(session.id, runs.Order(text, attachments=attachments), key)
+        runs.send(session.id, runs.RunRequest(text, attachments=attachments), key)
         return session

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from runs_app.mcp.endpoint import Endpoint
+from runs_app.mcp.endpoint import ServerEndpoint, endpoint_of
 from runs_app.mcp.failures import Failure
 from runs_app.models import ToolServer
 from sessions_app.errors import Conflict
@@ -37,13 +37,13 @@ def sign_out(server: ToolServer) -> None:
 
 
 @contextmanager
-def _explaining(server: ToolServer) -> Iterator[Endpoint]:
+def _explaining(server: ToolServer) -> Iterator[ServerEndpoint]:
     from mcp.client.oauth import OAuthError, PreRegistrationRequiredError  # noqa: PLC0415
 
     if not server.oauth:
         raise Conflict("no_oauth", f"The tool server {server.name} is not set to use OAuth.")
     try:
-        yield (endpoint := server.endpoint())
+        yield (endpoint := endpoint_of(server))
     except Failure as failure:
         raise Conflict("unreachable", f"The tool server {server.name} {failure}.") from None
     except PreRegistrationRequiredError as error:

@@ -9,9 +9,11 @@ from django.core.exceptions import ValidationError
 from django.db import IntegrityError
 
 from runs_app import encryption
-from runs_app.mcp import names, pool
+from runs_app.mcp import pool
+from runs_app.mcp.endpoint import endpoint_of
 from runs_app.mcp.failures import Failure
 from runs_app.models import Agent, ToolServer
+from runs_app.tools import server_names
 from runs_app.tools.registry import TOOLS
 from sessions_app.changes import writing
 from sessions_app.errors import Conflict
@@ -73,7 +75,7 @@ def agents_using(server: ToolServer) -> list[str]:
     return [
         agent
         for agent, tools, approvals in Agent.objects.values_list("name", "tools", "approvals")
-        if any(name not in TOOLS and names.server_of(name) == server.name for name in (*tools, *approvals))
+        if any(name not in TOOLS and server_names.server_of(name) == server.name for name in (*tools, *approvals))
     ]
 
 
@@ -81,7 +83,7 @@ def list_tools(server: ToolServer) -> list[ServedTool]:
     """Connect afresh from this process, which also tests the definition. For staff: it quotes the program's errors."""
     return [
         ServedTool(
-            names.offered(server.name, tool.name),
+            server_names.offered(server.name, tool.name),
             clean(tool.name),
             tool.description,
             tool.schema,
@@ -95,7 +97,7 @@ def list_tools(server: ToolServer) -> list[ServedTool]:
 async def _fetch(server: ToolServer) -> list["Listed"]:
     connection = None
     try:
-        connection = await pool.connect(server.endpoint())
+        connection = await pool.connect(endpoint_of(server))
         await connection.opened()
         return connection.tools
     except Failure as failure:

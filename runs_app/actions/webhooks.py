@@ -3,16 +3,16 @@
 import base64
 import secrets
 
-from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from runs_app import broker, encryption
+from runs_app import access, broker, encryption
 from runs_app.models import Delivery, Webhook
 from runs_app.web import guard
 from sessions_app.changes import writing
 from sessions_app.errors import Conflict
+from sessions_app.users import User
 
 
 def save(webhook: Webhook, *, new_secret: bool = False) -> str | None:
@@ -42,7 +42,7 @@ def delete(webhook: Webhook) -> None:
 def deliveries(owner: User) -> QuerySet[Delivery]:
     """Those that a user may see and retry. One who is no longer staff loses those of other people's sessions."""
     made = Delivery.objects.filter(webhook__owner=owner).order_by("-created_at", "-id")
-    return made if owner.is_staff else made.filter(session__owner=owner)
+    return made if access.may_subscribe_to_all(owner) else made.filter(session__owner=owner)
 
 
 def redeliver(delivery_id: str) -> Delivery:
@@ -51,5 +51,5 @@ def redeliver(delivery_id: str) -> Delivery:
         ended = Delivery.objects.filter(id=delivery_id, due_at=None)
         if not ended.update(status=Delivery.Status.PENDING, due_at=timezone.now()):
             raise Conflict("still_pending", "The delivery is still being tried.")
-        broker.announce(delivery_id, broker.DELIVER)
+        broker.send_on_commit(delivery_id, broker.DELIVER)
         return Delivery.objects.get(id=delivery_id)

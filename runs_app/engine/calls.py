@@ -6,16 +6,17 @@ from typing import Any
 
 from django.db.models import Q, QuerySet, Subquery
 
-from runs_app import shapes
+from runs_app import payloads
+from runs_app.builtin_tools.control import TASK
 from runs_app.engine import effects
 from runs_app.loop import stuck
-from runs_app.loop.moves import Call, Options, Place, Result, Verdict
+from runs_app.loop.types import Result, ToolInvocation, ToolOptions, Verdict, WorkspaceRef
 from runs_app.models import Decision, Run, ToolCall
 from runs_app.models.calls import UNSETTLED
-from runs_app.tools.builtin.control import TASK
-from sessions_app import files, recording, statements
-from sessions_app import shapes as record_shapes
+from sessions_app import files, recording
+from sessions_app import payloads as record_shapes
 from sessions_app.changes import Change
+from sessions_app.db import statements
 from sessions_app.errors import TooLarge
 from sessions_app.models import Message, Snapshot, Turn
 
@@ -118,7 +119,7 @@ def restart(change: Change, call: ToolCall) -> None:
         call.status = Status.PENDING
 
 
-def start(change: Change, calls: Sequence[ToolCall], snapshot: Snapshot) -> list[Call]:
+def start(change: Change, calls: Sequence[ToolCall], snapshot: Snapshot) -> list[ToolInvocation]:
     """Mark the calls that may start now. The worker runs them only after this has committed."""
     started = []
     lane_taken = any(call.serial and call.status == Status.RUNNING for call in calls)
@@ -127,8 +128,10 @@ def start(change: Change, calls: Sequence[ToolCall], snapshot: Snapshot) -> list
             lane_taken |= call.serial
             call.status, call.started_at = Status.RUNNING, change.now
             _emit(change, call, "tool.started")
-            place = Place(snapshot.files_id, snapshot.state_id)
-            started.append(Call(call.id, call.key, call.name, call.raw_arguments, place, Options(call.network)))
+            place = WorkspaceRef(snapshot.files_id, snapshot.state_id)
+            started.append(
+                ToolInvocation(call.id, call.key, call.name, call.raw_arguments, place, ToolOptions(call.network))
+            )
     return started
 
 
@@ -219,5 +222,5 @@ def _approved_before(call: ToolCall) -> bool:
 
 
 def _emit(change: Change, call: ToolCall, kind: str) -> None:
-    data = {"id": call.id, "name": call.name, "status": str(call.status), "waiting_for": shapes.waiting_for(call)}
+    data = {"id": call.id, "name": call.name, "status": str(call.status), "waiting_for": payloads.waiting_for(call)}
     change.emit(kind, data, call.run_id)

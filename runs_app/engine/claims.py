@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 
-from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Now
 
 from runs_app.engine import ending, plan, starting
 from runs_app.models import Run, Worker
 from sessions_app.changes import Change, changing
+from sessions_app.db.statements import Prepared
 from sessions_app.models import Session
-from sessions_app.statements import Prepared
+from sessions_app.users import User
 
 MAX_DEATHS = 3
 
@@ -40,13 +40,13 @@ class Claim:
     retried_seconds: float = 0  # How long its model has been failing, if it was postponed for that.
 
 
-def living_workers() -> QuerySet[Worker]:
+def live_workers() -> QuerySet[Worker]:
     return Worker.objects.filter(lease_until__gt=Now())
 
 
 def orphaned(worker_id: str) -> Q:
     """Matches the runs of other workers whose lease has run out."""
-    return Q(worker__isnull=False) & ~Q(worker=worker_id) & ~Q(worker__in=living_workers())
+    return Q(worker__isnull=False) & ~Q(worker=worker_id) & ~Q(worker__in=live_workers())
 
 
 def claim(run_id: str, worker_id: str) -> Claim | None:

@@ -1,19 +1,15 @@
 """A webhook's deliveries are stored in the transaction of their event, so none is lost and none is made up."""
 
-from django.db.models import Q
-
-from runs_app import broker
+from runs_app import access, broker
 from runs_app.models import Delivery, Webhook
 from runs_app.models.webhooks import EVENTS
 from sessions_app import changes
+from sessions_app.db.statements import Prepared
 from sessions_app.models import Session
-from sessions_app.shapes import Frame
-from sessions_app.statements import Prepared
+from sessions_app.payloads import Frame
 
 _LISTENING = Prepared(
-    lambda owner_id: Webhook.objects.filter(
-        Q(owner=owner_id) | Q(all_sessions=True, owner__is_staff=True), active=True, owner__is_active=True
-    ).values_list("id", "events"),
+    lambda owner_id: Webhook.objects.filter(access.webhooks_told_of(owner_id), active=True).values_list("id", "events"),
     int,
 )
 
@@ -25,7 +21,7 @@ def _on_events(session: Session, frames: list[Frame]) -> None:
         for frame in wanted:
             if frame["type"] in kinds:
                 about = {"session": session, "seq": frame["seq"], "type": frame["type"]}
-                broker.announce(Delivery.objects.create(webhook_id=webhook_id, **about).id, broker.DELIVER)
+                broker.send_on_commit(Delivery.objects.create(webhook_id=webhook_id, **about).id, broker.DELIVER)
 
 
 changes.subscribers.append(_on_events)

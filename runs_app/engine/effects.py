@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from runs_app.loop.moves import Media, Result
+from runs_app.loop.types import Media, Result
 from sessions_app import blobs, files, state
 from sessions_app.changes import Change
 from sessions_app.models import Snapshot

@@ -2,13 +2,13 @@
 
 from datetime import datetime
 
-from runs_app import broker, shapes
-from runs_app.engine import calls, errands, ledger, line, notes, subagents, turns
+from runs_app import broker, payloads
+from runs_app.engine import calls, follow_ups, ledger, notes, queue, subagents, turns
 from runs_app.loop.draft import Draft
 from runs_app.models import LanguageModel, Run, ToolCall
 from runs_app.models.calls import UNSETTLED
 from sessions_app.changes import Change, changing
-from sessions_app.statements import follow
+from sessions_app.db.statements import follow
 
 Status, Reason = Run.Status, Run.Reason
 
@@ -25,10 +25,10 @@ def end(change: Change, run: Run, reason: str, detail: str = "", draft: Draft | 
     if run.status == Status.FAILED or reason == Reason.DISABLED:
         _drop_followers(change, run)
     elif run.status == Status.COMPLETED:
-        errands.follow(change, run)
+        follow_ups.schedule_after(change, run)
     if reason in (Reason.AUTH_ERROR, Reason.MODEL_ERROR, Reason.CONNECTION_LOST) and run.turn:
         LanguageModel.record_failure(run.turn.model_revision, detail, key_refused=reason == Reason.AUTH_ERROR)
-    line.move_up(change)
+    queue.advance(change)
 
 
 def cancel(change: Change, run: Run, reason: str) -> None:
@@ -37,16 +37,16 @@ def cancel(change: Change, run: Run, reason: str) -> None:
         return
     if run.worker_id:
         run.status, run.cancel_reason = Status.CANCELLING, reason
-        line.emit_status(change, run, "run.cancelling")
-        broker.nudge(run.id, "cancel")
+        queue.emit_status(change, run, "run.cancelling")
+        broker.notify_worker(run.id, "cancel")
     else:
         _finish(change, run, reason)
     _drop_followers(change, run)
-    line.move_up(change)
+    queue.advance(change)
 
 
 def cancel_all(change: Change, reason: str) -> None:
-    if run := line.first_uncancelled(change):
+    if run := queue.first_uncancelled(change):
         cancel(change, run, reason)
 
 
@@ -68,13 +68,13 @@ def _finish(change: Change, run: Run, reason: str, detail: str = "", draft: Draf
     run.wake_at = run.retrying_since = None
     subagents.report_later(run)
     follow(run, "prompt")
-    run.end_seq = change.emit("run.ended", shapes.run(run), run.id, subject=run.id)
+    run.end_seq = change.emit("run.ended", payloads.run(run), run.id, subject=run.id)
     run.save_changes()
 
 
 def _cancel_calls(change: Change, run: Run, made: list[ToolCall]) -> None:
     unsettled = [call for call in made if not call.is_settled]
-    tasks = [call for call in unsettled if shapes.waiting_for(call) == ToolCall.Wait.SUBAGENT]
+    tasks = [call for call in unsettled if payloads.waiting_for(call) == ToolCall.Wait.SUBAGENT]
     for call in tasks:
         _cancel_child(call)
     if tasks:
@@ -93,9 +93,9 @@ def _cancel_child(call: ToolCall) -> None:
 
 def _drop_followers(change: Change, run: Run) -> None:
     """What was meant to follow the run may no longer make sense. Each input stays, as a run that can be retried."""
-    followers = [other for other in line.runs(change) if other.seq > run.seq]
+    followers = [other for other in queue.runs(change) if other.seq > run.seq]
     for steer in run.steering:
-        followers.append(requeued := line.requeue(change, steer))
+        followers.append(requeued := queue.requeue(change, steer))
         # Its time keeps its place among the inputs that were queued before and after it.
         requeued.created_at = datetime.fromisoformat(steer["at"]) if "at" in steer else change.now
     run.steering = []

@@ -6,8 +6,8 @@ from typing import Any
 from runs_app import usage
 from runs_app.loop.draft import Charge
 from runs_app.models import ModelCall, Run, ToolCall
-from sessions_app import statements
 from sessions_app.changes import Change
+from sessions_app.db import statements
 from sessions_app.models import Turn
 
 _PARENTS = statements.Prepared(

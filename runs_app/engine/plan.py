@@ -6,13 +6,13 @@ from functools import lru_cache
 
 from django.db.models import F, QuerySet
 
+from runs_app.builtin_tools.control import DONE, TASK
 from runs_app.loop.budget import Budget
-from runs_app.loop.moves import Ask, Options, Place
+from runs_app.loop.types import CallModel, ToolOptions, WorkspaceRef
 from runs_app.models import Agent, LanguageModel, Run, Setup
-from runs_app.tools.builtin.control import DONE, TASK
 from sessions_app import blobs, files
+from sessions_app.db.statements import Prepared
 from sessions_app.models import Turn
-from sessions_app.statements import Prepared
 from sessions_app.text import clean, clip, decode
 
 RULES_FILE = "AGENTS.md"
@@ -71,12 +71,12 @@ def turn_fields(plan: Plan) -> dict[str, str | int]:
     }
 
 
-def ask(plan: Plan, run: Run, turn: Turn) -> Ask:
+def model_call(plan: Plan, run: Run, turn: Turn) -> CallModel:
     """Raises AuthError if the model's key cannot be read."""
     tools = list(plan.agent.tools)
     if run.mode == Run.Mode.GOAL and DONE not in tools:
         tools.append(DONE)
-    return Ask(
+    return CallModel(
         turn=turn.id,
         endpoints=plan.model.endpoints(plan.agent.settings),
         instructions="\n\n".join(filter(None, _instructions(plan, run, turn))),
@@ -84,8 +84,8 @@ def ask(plan: Plan, run: Run, turn: Turn) -> Ask:
         approvals=plan.agent.approvals,
         inherited_approvals=plan.inherited_approvals,
         budget=plan.budget,
-        place=Place(turn.snapshot.files_id, turn.snapshot.state_id),
-        options=Options(network=plan.agent.network),
+        place=WorkspaceRef(turn.snapshot.files_id, turn.snapshot.state_id),
+        options=ToolOptions(network=plan.agent.network),
         compact_only=run.mode == Run.Mode.COMPACT,
     )
 

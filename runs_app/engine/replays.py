@@ -8,9 +8,9 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from runs_app.loop.moves import Verdict
+from runs_app.loop.types import Verdict
 from runs_app.models import Run, ToolCall
-from sessions_app import shapes
+from sessions_app import payloads
 from sessions_app.models import Message
 
 AS_USUAL = ("write_file", "read_file", "edit_file", "list_files", "search_files", "update_state", "done")
@@ -51,4 +51,4 @@ def calls_of(run_id: str) -> list[ToolCall]:
 
 
 def signature(name: str, raw_arguments: str) -> str:
-    return json.dumps([name, shapes.arguments(raw_arguments)], sort_keys=True)
+    return json.dumps([name, payloads.arguments(raw_arguments)], sort_keys=True)

@@ -3,8 +3,8 @@
 from typing import Any
 
 from runs_app.models import Agent, LanguageModel, Setup
-from sessions_app import statements
 from sessions_app.changes import Change
+from sessions_app.db import statements
 from sessions_app.models import Session
 
 

@@ -1,6 +1,6 @@
 """A run's first step: its input joins the history, or it takes up where the run that it retries stopped."""
 
-from runs_app.engine import calls, line, plan, turns
+from runs_app.engine import calls, plan, queue, turns
 from runs_app.models import Run, ToolCall
 from sessions_app import recording
 from sessions_app.changes import Change
@@ -13,9 +13,9 @@ _CALL_COPIED = ("serial", "polls", "invalid", "network", "caveat", "withheld", "
 
 def start(change: Change, run: Run, chosen: plan.Plan) -> None:
     run.status, run.started_at = Run.Status.RUNNING, change.now
-    line.emit_status(change, run, "run.started")
+    queue.emit_status(change, run, "run.started")
     if run.prompt_id and run.retry_of_id:
-        _take_up(change, run, chosen)
+        _resume(change, run, chosen)
     elif run.mode == Run.Mode.COMPACT:
         run.snapshot_id = change.session.head_id
     else:
@@ -23,7 +23,7 @@ def start(change: Change, run: Run, chosen: plan.Plan) -> None:
         run.pending_input, run.attachments = "", []
 
 
-def _take_up(change: Change, run: Run, chosen: plan.Plan) -> None:
+def _resume(change: Change, run: Run, chosen: plan.Plan) -> None:
     """A turn that broke off is left behind on a branch, and what it finished is repeated in a new one."""
     stopped = Run.objects.filter(id=run.retry_of_id).first()  # A fork's retry may have outlived it.
     turn = stopped.turn if stopped else None

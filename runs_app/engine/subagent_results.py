@@ -1,6 +1,6 @@
 """What an ended subagent gives back to the call that started it: a report, and its changes to the files."""
 
-from runs_app.loop.moves import FileEdit, Result
+from runs_app.loop.types import FileEdit, Result
 from runs_app.models import Run, ToolCall
 from runs_app.tools.results import storable
 from sessions_app import files

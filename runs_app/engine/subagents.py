@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 
 from django.db import transaction
 
-from runs_app.engine import calls, ledger, line, plan, setups, subagent_results
+from runs_app.builtin_tools.control import TASK
+from runs_app.engine import calls, ledger, plan, queue, setups, subagent_results
 from runs_app.loop.budget import Budget
 from runs_app.models import Agent, Run, ToolCall
-from runs_app.tools.builtin.control import TASK
 from sessions_app import lifecycle
 from sessions_app.changes import Change, changing
 from sessions_app.models import Session
@@ -62,7 +62,7 @@ def report(child_id: str) -> None:
         with suppress(Session.DoesNotExist), changing(parent_id) as change:
             started_it = ToolCall.objects.filter(child_run=child_id).select_related("run", "message", "turn__snapshot")
             if call := started_it.first():
-                _hand_in(change, call, Run.objects.get(id=child_id))
+                _deliver_result(change, call, Run.objects.get(id=child_id))
     unreported.update(unreported=False)
 
 
@@ -129,11 +129,11 @@ def _spawn(
     calls.save_all([call])
     with lifecycle.creating(None, call.turn.snapshot.files_id, source=Session.Source.SUBAGENT, **about) as birth:
         setups.add(birth, agent, None, parent.setup.ignore_rules, started_by=caller)
-        line.join(birth, first=True, pending_input=prompt, parent_call=call, budget=budget, **inherited)
+        queue.append(birth, first=True, pending_input=prompt, parent_call=call, budget=budget, **inherited)
     calls.wait(change, call, ToolCall.Wait.SUBAGENT)
 
 
-def _hand_in(change: Change, call: ToolCall, child: Run) -> None:
+def _deliver_result(change: Change, call: ToolCall, child: Run) -> None:
     run = call.run
     if ledger.charge_subagents(change, run) and run.has_ended:
         report_later(run)
@@ -144,4 +144,4 @@ def _hand_in(change: Change, call: ToolCall, child: Run) -> None:
     if awaited:
         calls.finish(change, call, subagent_results.of(child, call))
         call.save_changes()
-        line.wake(change, run, call)
+        queue.wake(change, run, call)

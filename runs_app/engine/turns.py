@@ -3,16 +3,15 @@
 from collections.abc import Sequence
 from typing import Any
 
-from runs_app import uploads
-from runs_app.engine import calls, ledger, notes, plan
+from runs_app.engine import calls, ledger, notes, plan, uploads
 from runs_app.loop import stuck
 from runs_app.loop.draft import Draft
-from runs_app.loop.moves import Answer
+from runs_app.loop.types import Answer
 from runs_app.models import LanguageModel, Run, ToolCall
 from sessions_app import blobs, recording
 from sessions_app.changes import Change
+from sessions_app.db.statements import Prepared
 from sessions_app.models import Blob, Message, Turn
-from sessions_app.statements import Prepared
 
 _BLOB = Prepared(lambda digest: Blob.objects.filter(digest=digest).values_list("digest"), str)
 

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from runs_app import guard
 from runs_app.hooks.registry import HOOKS, TIMEOUT, Allow, Ask, Block, CompactionEvent, Moment, ToolEvent
+from runs_app.user_code import isolation
 
 logger = logging.getLogger(__name__)
 
@@ -32,7 +32,7 @@ async def before_compaction(event: CompactionEvent) -> None:
 
 
 async def _call(function: Callable[..., Any], event: object) -> tuple[Any] | BaseException:
-    outcome = await guard.attempt(partial(function, event), TIMEOUT)
+    outcome = await isolation.attempt(partial(function, event), TIMEOUT)
     if isinstance(outcome, BaseException):
         logger.error("The hook %r failed", function, exc_info=outcome)
     return outcome

@@ -13,11 +13,11 @@ from typing import Any
 from asgiref.sync import async_to_sync
 from django.db import close_old_connections, transaction
 
-from runs_app import user_connections
 from runs_app.hooks.registry import HOOKS, OBSERVERS, Moment, RunEvent, SessionEvent
+from runs_app.user_code import db_scope
 from sessions_app import changes
 from sessions_app.models import Session
-from sessions_app.shapes import Frame
+from sessions_app.payloads import Frame
 
 logger = logging.getLogger(__name__)
 
@@ -68,7 +68,7 @@ def _queue(function: Callable[..., Any], event: object) -> None:
 
 
 def _call(function: Callable[..., Any], event: object) -> None:
-    user_connections.current.set(user_connections.Scope())
+    db_scope.current.set(db_scope.Scope())
     try:
         (async_to_sync(function) if inspect.iscoroutinefunction(function) else function)(event)
     except BaseException:

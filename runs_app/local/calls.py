@@ -12,7 +12,7 @@ _OPEN, _CLOSE = "<tool_call>", "</tool_call>"
 _BEGINNING = re.compile(r'\s*\[?\s*\{\s*"name"\s*:\s*"([^"]+)"\s*,?\s*(?:"arguments"\s*:\s*)?')
 
 
-class Call(NamedTuple):
+class ParsedCall(NamedTuple):
     name: str
     arguments: str
 
@@ -21,7 +21,7 @@ class CallReader:
     def __init__(self) -> None:
         self._held = ""
 
-    def feed(self, text: str, *, last: bool) -> Iterator[str | Call]:
+    def feed(self, text: str, *, last: bool) -> Iterator[str | ParsedCall]:
         """Text that may be part of a call is held back until it is known to be one or not."""
         self._held += text
         while (start := self._held.find(_OPEN)) >= 0:
@@ -33,7 +33,10 @@ class CallReader:
             if end < 0 and not last:
                 return
             body, self._held = (body, "") if end < 0 else (body[:end], body[end + len(_CLOSE) :])
-            yield from _parse(body) or [_OPEN + body + (_CLOSE if end >= 0 else "")]
+            if calls := _parse(body):
+                yield from calls
+            else:
+                yield _OPEN + body + (_CLOSE if end >= 0 else "")
         kept = 0 if last else max(size for size in range(len(_OPEN)) if self._held.endswith(_OPEN[:size]))
         cut = len(self._held) - kept
         ready, self._held = self._held[:cut], self._held[cut:]
@@ -47,17 +50,17 @@ def _end(body: str) -> int:
     return next((token.start() for token in tokens if token[0] == _CLOSE), -1)
 
 
-def _parse(body: str) -> list[Call]:
+def _parse(body: str) -> list[ParsedCall]:
     """A broken call that names its tool is still a call, so that the model is told what was wrong with it."""
     try:
         parsed = json.loads(body, strict=False)
     except (ValueError, RecursionError):
         beginning = _BEGINNING.match(body)
-        return [Call(beginning[1], body[beginning.end() :].strip())] if beginning else []
+        return [ParsedCall(beginning[1], body[beginning.end() :].strip())] if beginning else []
     calls = parsed if isinstance(parsed, list) else [parsed]
     if not all(isinstance(call, dict) and isinstance(call.get("name"), str) for call in calls):
         return []
-    return [Call(call["name"], _as_text(call.get("arguments", {}))) for call in calls]
+    return [ParsedCall(call["name"], _as_text(call.get("arguments", {}))) for call in calls]
 
 
 def _as_text(arguments: object) -> str:

@@ -5,7 +5,7 @@ import threading
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from runs_app.local import catalog, children, folders
+from runs_app.local import catalog, folders, subprocesses
 
 _NETWORK_SETTINGS = ("HF_", "HUGGINGFACE_HUB_", "XDG_CACHE_HOME", "SSL_CERT_")
 _PROXY_SETTINGS = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY")
@@ -34,7 +34,7 @@ def start(model_id: str) -> None:
     with _lock:
         if _obstacle(model_id) or progress(model_id).state in ("ready", "downloading"):
             return
-        child = children.spawn(
+        child = subprocesses.spawn(
             "download.py",
             model_id,
             inherit=_NETWORK_SETTINGS + _PROXY_SETTINGS,
@@ -77,13 +77,13 @@ def _obstacle(model_id: str) -> str | None:
 
 def _follow(model_id: str, download: _Download) -> None:
     error = ""
-    for frame in children.frames(download.child):
+    for frame in subprocesses.frames(download.child):
         if "error" in frame:
             error = frame["error"].strip()
         else:
             with _lock:
                 download.progress = replace(download.progress, done_bytes=frame["done"], total_bytes=frame["total"])
-    ending = children.ending(download.child)
+    ending = subprocesses.ending(download.child)
     if not error and not folders.locate(model_id):
         error = f"The download of {model_id} {ending} without all the files that a model needs."
     with _lock:

@@ -13,8 +13,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from queue import Empty, SimpleQueue
 
-from runs_app.local import children
-from runs_app.local.children import Frame
+from runs_app.local import subprocesses
+from runs_app.local.subprocesses import Frame
 
 IDLE_SECONDS = 600.0
 # mistralrs cannot be interrupted while it reads a prompt, which can take minutes. If a cancelled request is
@@ -36,7 +36,7 @@ class Engine:
         self._abandoned: set[int] = set()
         self._outbox: SimpleQueue[bytes] = SimpleQueue()
         threads = str(max(1, (os.cpu_count() or 1) - 1))  # One core is left for the server.
-        self._child = children.spawn(
+        self._child = subprocesses.spawn(
             "generate.py",
             str(folder),
             inherit=("RAYON_NUM_THREADS", "RUST_LOG", "MISTRALRS_", "CUDA_VISIBLE_DEVICES"),
@@ -101,14 +101,14 @@ class Engine:
 
     def _read(self) -> None:
         try:
-            for frame in children.frames(self._child):
+            for frame in subprocesses.frames(self._child):
                 if "id" in frame:
                     self._deliver(frame)
                 else:
                     self._loaded, self.unloadable = "loaded" in frame, frame.get("unloadable", "")
         finally:
             self.stop()
-            ending = children.ending(self._child)
+            ending = subprocesses.ending(self._child)
             with self._lock:
                 self.ending = ending
                 waiting = list(self._listeners)

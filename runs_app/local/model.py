@@ -20,7 +20,7 @@ from runs_app.local.calls import CallReader
 from runs_app.local.engine import Engine
 from runs_app.local.streams import LocalStream
 from runs_app.local.templates import Template
-from runs_app.loop.endpoints import Report
+from runs_app.loop.endpoints import ServerReport
 
 _POLL_SECONDS = 0.05
 
@@ -55,7 +55,7 @@ async def delay(model_id: str) -> str:
     return f"{model_id} is being downloaded, and will then be loaded."
 
 
-def inspect(model_id: str) -> Report | None:
+def inspect(model_id: str) -> ServerReport | None:
     """The window and abilities that the model's files state. None until they are on disk and can be read."""
     if not catalog.available() or not (folder := folders.locate(model_id)):
         return None
@@ -65,7 +65,7 @@ def inspect(model_id: str) -> Report | None:
     except (OSError, ValueError, AttributeError):
         return None
     able = {"tools": template.tools, "thinking": template.thinks}
-    return Report(
+    return ServerReport(
         context_window=window if isinstance(window, int) and window > 0 else None,
         capabilities=[name for name in able if able[name]],
     )

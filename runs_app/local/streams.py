@@ -16,8 +16,8 @@ from pydantic_ai.messages import FinishReason, ModelResponseStreamEvent
 from pydantic_ai.models import StreamedResponse
 from pydantic_ai.usage import RequestUsage
 
-from runs_app.local.calls import Call, CallReader
-from runs_app.local.children import Frame
+from runs_app.local.calls import CallReader, ParsedCall
+from runs_app.local.subprocesses import Frame
 
 _FINISH_REASONS: dict[str, FinishReason] = {"stop": "stop", "length": "length", "tool_calls": "tool_call"}
 
@@ -72,8 +72,8 @@ class LocalStream(StreamedResponse):
             yield from parts.handle_thinking_delta(vendor_part_id="thinking", content=frame["thinking"])
         text = frame["text"] or ""
         pieces = self._calls.feed(text, last=bool(frame["end"])) if self._calls else [text]
-        for piece in (*pieces, *(Call(*call) for call in frame["calls"])):
-            if isinstance(piece, Call):
+        for piece in (*pieces, *(ParsedCall(*call) for call in frame["calls"])):
+            if isinstance(piece, ParsedCall):
                 self._called = True
                 yield parts.handle_tool_call_part(vendor_part_id=None, tool_name=piece.name, args=piece.arguments)
             elif piece:

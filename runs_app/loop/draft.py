@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
-from runs_app.loop.endpoints import Endpoint
+from runs_app.loop.endpoints import ModelEndpoint
 from sessions_app.text import clean
 
 Kind = Literal["text", "thinking", "arguments"]
@@ -56,7 +56,7 @@ class Draft:
 
     def __init__(self, show: Callable[[Delta], None], attempt: int = 0) -> None:
         self.charges: list[Charge] = []
-        self.endpoint: Endpoint | None = None
+        self.endpoint: ModelEndpoint | None = None
         self.attempt = attempt
         self.spoke = False
         self.preamble = b""
@@ -67,7 +67,7 @@ class Draft:
         self._show = show
         self._texts: dict[tuple[Kind, int], _Text] = {}
 
-    def restart(self, endpoint: Endpoint) -> None:
+    def restart(self, endpoint: ModelEndpoint) -> None:
         """What the last attempt showed stays, as it does for the watchers, until this one has something to show."""
         self.endpoint, self.first_token_ms, self.spoke = endpoint, None, False
         self._halves: dict[tuple[Kind, int], str] = {}

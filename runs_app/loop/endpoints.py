@@ -40,7 +40,7 @@ class Prices:
     cache_write: float | None = None  # None: it was not entered.
 
 
-class Report(TypedDict):
+class ServerReport(TypedDict):
     """What a server says of one of its models. None where it does not say."""
 
     context_window: int | None
@@ -48,7 +48,7 @@ class Report(TypedDict):
 
 
 @dataclass(frozen=True)
-class Endpoint:
+class ModelEndpoint:
     name: str
     provider: str
     model_id: str
@@ -82,7 +82,7 @@ class Endpoint:
         """Whether its server sends nothing while it reads the prompt or writes a call."""
         return self.is_ollama or self.provider == "local"
 
-    def with_report(self, report: Report | None) -> Self:
+    def with_report(self, report: ServerReport | None) -> Self:
         """A copy that follows the server's report. A window that was entered holds if it is the smaller."""
         if report is None:
             return self

@@ -56,7 +56,3 @@ class ContextOverflow(RunFailure):
 
 class ObservationRejected(RunFailure):
     reason = "observation_rejected"
-
-
-class WorkerLost(RunFailure):
-    reason = "worker_lost"

@@ -7,7 +7,7 @@ import genai_prices
 from genai_prices.types import PriceCalculation
 
 from runs_app.loop.draft import Charge
-from runs_app.loop.endpoints import Endpoint
+from runs_app.loop.endpoints import ModelEndpoint
 
 if TYPE_CHECKING:
     from pydantic_ai.usage import RequestUsage
@@ -17,7 +17,7 @@ MAX_COST = 10**6
 CACHE_WRITE_FACTOR = 1.25  # Of the input price, where no price for cache writes was entered.
 
 
-def charge(endpoint: Endpoint, usage: "RequestUsage") -> Charge:
+def charge(endpoint: ModelEndpoint, usage: "RequestUsage") -> Charge:
     read, written = (min(max(count, 0), MAX_TOKENS) for count in (usage.input_tokens, usage.output_tokens))
     cached = min(max(usage.cache_read_tokens, 0), read)
     stored = min(max(usage.cache_write_tokens, 0), read - cached)
@@ -39,7 +39,7 @@ def charge(endpoint: Endpoint, usage: "RequestUsage") -> Charge:
     return Charge(read, written, cost if read or written else 0.0, cached, endpoint.name)
 
 
-def is_priced(endpoint: Endpoint) -> bool:
+def is_priced(endpoint: ModelEndpoint) -> bool:
     return endpoint.prices is not None or published(endpoint.model_id, endpoint.base_url) is not None
 
 

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 
-from runs_app.loop.moves import Entry, ToolSpec
+from runs_app.loop.types import Entry, ToolSpec
 
 BYTES_A_TOKEN = 4
 MESSAGE_OVERHEAD = 10

@@ -14,7 +14,7 @@ from mcp.client.oauth import AuthorizationRequiredError, OAuthError
 from mcp.shared.exceptions import ConnectionClosedError, MCPError
 
 from runs_app.mcp import describing, listing, transports
-from runs_app.mcp.endpoint import Endpoint
+from runs_app.mcp.endpoint import ServerEndpoint
 from runs_app.mcp.failures import Broken, Declined, Failure, Lost, Unreachable
 from runs_app.mcp.wire import Wire, http_failure
 from runs_app.tools import File, ToolError
@@ -33,7 +33,7 @@ _IDENTITY = types.Implementation(name="agentsite", version=version("agentsite"))
 class Connection:
     """A task of its own holds the SDK's client, which must be entered and left in one task and outlives any run."""
 
-    def __init__(self, endpoint: Endpoint) -> None:
+    def __init__(self, endpoint: ServerEndpoint) -> None:
         self.endpoint = endpoint
         self.tools: list[listing.Listed] = []
         self.instructions = ""

@@ -4,6 +4,10 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from runs_app import encryption
+from runs_app.mcp.failures import Unreachable
+from runs_app.models import ToolServer
+
 SHORTEST_SECRET = 4  # Hiding a value such as "1" would garble every message.
 
 
@@ -19,7 +23,7 @@ class OAuth:
 
 
 @dataclass(frozen=True)
-class Endpoint:
+class ServerEndpoint:
     """A program if it has a `command`, whose environment the `secrets` join; else a `url`, and they are headers."""
 
     command: tuple[str, ...] = ()
@@ -35,3 +39,17 @@ class Endpoint:
         forms = {form for value in values for form in (value, *value.split()[-1:])}
         hidden = sorted((form for form in forms if len(form) >= SHORTEST_SECRET), key=len, reverse=True)
         return re.sub("|".join(map(re.escape, hidden)), "[secret]", text) if hidden else text
+
+
+def endpoint_of(server: ToolServer) -> ServerEndpoint:
+    """Read a server's endpoint from its row. Raises Unreachable if a stored secret cannot be read."""
+    try:
+        secrets, oauth_secret = server.decrypted_secrets(), encryption.decrypt(server.encrypted_oauth_secret)
+    except ValueError as error:
+        raise Unreachable(f"has a secret that must be entered again: {error}") from None
+    scopes = tuple(server.oauth_scopes.split())
+    oauth = (
+        OAuth(server.pk, server.oauth_issuer, server.oauth_client_id, oauth_secret, scopes) if server.oauth else None
+    )
+    command, sse = (server.command, *server.args) if server.command else (), server.transport == server.Transport.SSE
+    return ServerEndpoint(command, server.directory, server.url, secrets, sse, oauth)

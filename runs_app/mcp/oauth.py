@@ -8,16 +8,16 @@ from django.utils import timezone
 from mcp.client.oauth import OAuthApp, RegisteredClient, ServerSettings, StoreKey, UserAuth
 
 from runs_app import encryption
-from runs_app.mcp.endpoint import Endpoint
+from runs_app.mcp.endpoint import ServerEndpoint
 from runs_app.models.tool_servers import OAuthRecord
-from sessions_app import threads
 from sessions_app.changes import writing
+from sessions_app.db import threads
 
 # Staff sign in once for the whole site, as they would enter one key.
 ACCOUNT = "site"
 
 
-def app(endpoint: Endpoint, redirect_uri: str | None = None) -> OAuthApp:
+def app(endpoint: ServerEndpoint, redirect_uri: str | None = None) -> OAuthApp:
     """Return the OAuth client for one server. Only signing in needs the `redirect_uri`."""
     assert endpoint.oauth
     given, client = endpoint.oauth, None
@@ -29,7 +29,7 @@ def app(endpoint: Endpoint, redirect_uri: str | None = None) -> OAuthApp:
     )
 
 
-def auth(endpoint: Endpoint, redirect_uri: str | None = None) -> UserAuth:
+def auth(endpoint: ServerEndpoint, redirect_uri: str | None = None) -> UserAuth:
     """Return what sends the server's token with each request, and refreshes it."""
     return app(endpoint, redirect_uri).auth(endpoint.url, user_id=ACCOUNT)
 

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 
 from django.db import InterfaceError, OperationalError
 
-from runs_app.mcp.endpoint import Endpoint
+from runs_app.mcp.endpoint import ServerEndpoint, endpoint_of
 from runs_app.mcp.failures import Failure, Unreachable
 from runs_app.models import ToolServer
-from sessions_app import threads
+from sessions_app.db import threads
 
 if TYPE_CHECKING:
     from runs_app.mcp.connection import Connection
@@ -24,7 +24,7 @@ SILENT_SERVER_SECONDS = 1
 SWEEP_SECONDS = 5
 
 
-async def connect(endpoint: Endpoint) -> "Connection":
+async def connect(endpoint: ServerEndpoint) -> "Connection":
     """Start to open a connection. The SDK is imported on a thread, so that streams flow meanwhile."""
     module = await asyncio.to_thread(importlib.import_module, "runs_app.mcp.connection")
     connection: Connection = module.Connection(endpoint)
@@ -34,7 +34,7 @@ async def connect(endpoint: Endpoint) -> "Connection":
 class Link:
     """To one server as it is defined now. Runs that need it at the same time share one attempt to connect."""
 
-    def __init__(self, name: str, endpoint: Endpoint, connections: set["Connection"]) -> None:
+    def __init__(self, name: str, endpoint: ServerEndpoint, connections: set["Connection"]) -> None:
         self.name, self.endpoint = name, endpoint
         self._connections = connections
         self._connection: Connection | None = None
@@ -105,7 +105,7 @@ class Pool:
 
     async def connection(self, server: ToolServer) -> "Connection":
         """Raises Unreachable."""
-        endpoint = server.endpoint()
+        endpoint = endpoint_of(server)
         if (link := self._links.get(server.name)) is None or link.endpoint != endpoint:
             if link:
                 link.retire()

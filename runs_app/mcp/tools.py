@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any
 from django.db import InterfaceError, OperationalError
 
 from runs_app.loop.failures import ObservationRejected
-from runs_app.loop.moves import ToolSpec
-from runs_app.mcp import names
+from runs_app.loop.types import ToolSpec
 from runs_app.mcp.failures import Broken, Declined, Lost, Unreachable
 from runs_app.mcp.pool import POOL
 from runs_app.models import ToolServer
+from runs_app.tools import server_names
 from runs_app.tools.context import ToolContext
 from runs_app.tools.registry import OutcomeUnknown, Tool, ToolError
-from sessions_app import threads
+from sessions_app.db import threads
 
 if TYPE_CHECKING:
     from runs_app.mcp.listing import Listed
@@ -39,8 +39,8 @@ async def pick(server: ToolServer, wanted: list[str]) -> tuple[dict[str, Tool], 
     except Unreachable as failure:
         return {}, [f"The tool server {server.name} {failure}. Its tools are unavailable."]
     # Sorted, because another order would spoil the provider's prompt cache.
-    listed = dict(sorted({names.offered(server.name, tool.name): tool for tool in connection.tools}.items()))
-    everything = names.everything(server.name)
+    listed = dict(sorted({server_names.offered(server.name, tool.name): tool for tool in connection.tools}.items()))
+    everything = server_names.everything(server.name)
     tools, warnings = {}, []
     for name in dict.fromkeys(each for asked in wanted for each in (listed if asked == everything else [asked])):
         if name not in listed:

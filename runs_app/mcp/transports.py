@@ -14,7 +14,7 @@ from mcp.client.stdio import StdioServerParameters, stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
 from runs_app.mcp import oauth
-from runs_app.mcp.endpoint import Endpoint
+from runs_app.mcp.endpoint import ServerEndpoint
 from runs_app.mcp.wire import Wire
 
 KEPT_ERROR_BYTES = 64_000
@@ -22,11 +22,11 @@ MAX_EVENT_BYTES = 32 * 2**20
 
 
 @asynccontextmanager
-async def stdio(endpoint: Endpoint, errors: bytearray) -> AsyncIterator[Any]:
+async def stdio(endpoint: ServerEndpoint, errors: bytearray) -> AsyncIterator[Any]:
     """The end of the program's standard error is kept in `errors`. It may hold secrets, so it stays out of the log."""
     parameters = StdioServerParameters(
         command=sys.executable,
-        args=["-I", "-S", str(Path(__file__).with_name("tether.py")), *endpoint.command],
+        args=["-I", "-S", str(Path(__file__).with_name("supervisor.py")), *endpoint.command],
         env=dict(endpoint.secrets),
         cwd=endpoint.directory or None,
     )
@@ -47,7 +47,7 @@ async def stdio(endpoint: Endpoint, errors: bytearray) -> AsyncIterator[Any]:
 
 
 @asynccontextmanager
-async def http(endpoint: Endpoint, wire: Wire) -> AsyncIterator[Any]:
+async def http(endpoint: ServerEndpoint, wire: Wire) -> AsyncIterator[Any]:
     client = await asyncio.to_thread(  # It reads the machine's certificates.
         httpx2.AsyncClient,
         headers=dict(endpoint.secrets),

@@ -1,8 +1,10 @@
+from typing import Any
+
 import django.core.validators
 from django.db import migrations, models
 
 
-def mark_answered(apps, schema_editor):
+def mark_answered(apps: Any, schema_editor: Any) -> None:
     completed = apps.get_model("sessions_app", "Turn").objects.filter(status="completed").exclude(run_id="")
     apps.get_model("runs_app", "LanguageModel").objects.filter(name__in=completed.values("model")).update(answered=True)
 

@@ -7,9 +7,9 @@ from django.utils import timezone
 
 from runs_app.models.catalog import LanguageModel
 from runs_app.models.ledger import ModelCall
+from sessions_app.db.statements import Prepared
 from sessions_app.errors import TooMany
 from sessions_app.models import Session
-from sessions_app.statements import Prepared
 
 _LOCKED = Prepared(lambda user_id: Allowance.objects.select_for_update().filter(user=user_id), int)
 

@@ -10,14 +10,13 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
-from runs_app import encryption
+from runs_app import encryption, presets
 from runs_app.local import catalog as local
 from runs_app.loop import pricing
-from runs_app.loop.endpoints import Endpoint, Prices
+from runs_app.loop.endpoints import ModelEndpoint, Prices
 from runs_app.loop.failures import AuthError
 from runs_app.models import validators
 from runs_app.models.tool_servers import unserved
-from runs_app.providers import presets
 from runs_app.tools import registry
 from sessions_app.changes import writing
 from sessions_app.models import Session
@@ -175,7 +174,7 @@ class LanguageModel(Revised):
             self.answered, self.last_error, self.reported = False, "", None
 
     @classmethod
-    def record_answer(cls, endpoint: Endpoint) -> None:
+    def record_answer(cls, endpoint: ModelEndpoint) -> None:
         """Marks the model as working, and closes its circuit. It costs no query while all is well."""
         if not endpoint.healthy:
             working = {"answered": True, "last_error": "", "key_refused": False, "failures": 0, "probe_at": None}
@@ -215,7 +214,7 @@ class LanguageModel(Revised):
             chain.append(spare)
         return chain
 
-    def endpoints(self, overrides: dict[str, Any] | None = None) -> list[Endpoint]:
+    def endpoints(self, overrides: dict[str, Any] | None = None) -> list[ModelEndpoint]:
         """This model's, and those of its fallbacks that are not retired and whose keys can be read."""
         found = [self.endpoint(overrides)]
         for spare in self.chain()[1:]:
@@ -224,14 +223,14 @@ class LanguageModel(Revised):
                     found.append(spare.endpoint(overrides))
         return found
 
-    def endpoint(self, overrides: dict[str, Any] | None = None) -> Endpoint:
+    def endpoint(self, overrides: dict[str, Any] | None = None) -> ModelEndpoint:
         """Raises AuthError if the stored key cannot be read."""
         try:
             key = encryption.decrypt(self.encrypted_key) or presets.environment_key(self.address)
         except ValueError as error:
             raise AuthError(f"The key of {self.name} cannot be read: {error}. Enter it again.") from None
         settings = {name: value for name, value in (self.settings | (overrides or {})).items() if value is not None}
-        return Endpoint(
+        return ModelEndpoint(
             self.name,
             self.provider,
             self.model_id,

@@ -10,11 +10,9 @@ from django.db import models
 from django.utils import timezone
 
 from runs_app import encryption
-from runs_app.loop.moves import Effect
-from runs_app.mcp import names
-from runs_app.mcp.endpoint import Endpoint, OAuth
-from runs_app.mcp.failures import Unreachable
+from runs_app.loop.types import Effect
 from runs_app.models import validators
+from runs_app.tools import server_names
 from runs_app.tools.registry import APPROVAL_RULES, Rule
 from sessions_app.text import clean, clean_json
 
@@ -39,7 +37,8 @@ class ToolServer(models.Model):
         unique=True,
         validators=[
             RegexValidator(
-                rf"\A{names.SERVER}\Z", "Start with a-z, and go on with those, digits, and single - or _ between them."
+                rf"\A{server_names.SERVER}\Z",
+                "Start with a-z, and go on with those, digits, and single - or _ between them.",
             )
         ],
         help_text="Agents name its tools NAME__tool, or NAME__* for all.",
@@ -124,21 +123,14 @@ class ToolServer(models.Model):
     def secret_names(self, kind: Secrets) -> list[str]:
         return sorted(getattr(self, f"encrypted_{kind}"))
 
-    def endpoint(self) -> Endpoint:
-        """Raises Unreachable if a stored secret cannot be read."""
+    def decrypted_secrets(self) -> dict[str, str]:
+        """Return its environment, or its headers. Raises ValueError if one cannot be read."""
         stored = getattr(self, f"encrypted_{self._secrets_kind}")
-        try:
-            secrets = {name: encryption.decrypt(token) for name, token in stored.items()}
-            oauth_secret = encryption.decrypt(self.encrypted_oauth_secret)
-        except ValueError as error:
-            raise Unreachable(f"has a secret that must be entered again: {error}") from None
-        oauth = OAuth(self.pk, self.oauth_issuer, self.oauth_client_id, oauth_secret, tuple(self.oauth_scopes.split()))
-        command, sse = (self.command, *self.args) if self.command else (), self.transport == self.Transport.SSE
-        return Endpoint(command, self.directory, self.url, secrets, sse, oauth if self.oauth else None)
+        return {name: encryption.decrypt(token) for name, token in stored.items()}
 
     def terms(self, tool: str) -> tuple[Effect, Rule]:
         """For a tool under the server's own name for it. An override may also use the name that agents do."""
-        own = self.overrides.get(tool) or self.overrides.get(names.offered(self.name, tool), {})
+        own = self.overrides.get(tool) or self.overrides.get(server_names.offered(self.name, tool), {})
         return cast(Effect, own.get("effect", self.effect)), cast(Rule, own.get("approval", self.approval))
 
     @property
@@ -165,7 +157,7 @@ class OAuthRecord(models.Model):
 def unserved(tool_names: Collection[str]) -> list[str]:
     """The names that belong to no registered server. Whether it has such a tool shows only once it is reached."""
     servers = set(ToolServer.objects.values_list("name", flat=True)) if tool_names else set()
-    return [name for name in tool_names if names.server_of(name) not in servers]
+    return [name for name in tool_names if server_names.server_of(name) not in servers]
 
 
 def _are_overrides(value: Any) -> bool:

@@ -4,6 +4,7 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
+from runs_app import access
 from runs_app.models import validators
 from sessions_app.models import Event
 from sessions_app.models.base import Row
@@ -30,7 +31,7 @@ class Webhook(Row):
     def clean(self) -> None:
         if not isinstance(self.events, list) or not self.events or any(name not in EVENTS for name in self.events):
             raise ValidationError({"events": f"Choose from {', '.join(EVENTS)}."})
-        if self.all_sessions and self.owner_id and not self.owner.is_staff:
+        if self.all_sessions and self.owner_id and not access.may_subscribe_to_all(self.owner):
             raise ValidationError({"all_sessions": "Only staff may hear of everyone's sessions."})
 
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from urllib.parse import parse_qsl, quote, urlsplit
 
-from runs_app.loop.endpoints import Endpoint
+from runs_app.loop.endpoints import ModelEndpoint
 
 _ROUTES = {"/chat/completions": "chat", "/responses": "responses"}
 _AZURE_PATH = re.compile(r"(?P<host>\w+://[^/]+)|(?P<root>.+)/openai(?P<deployment>/deployments/[^/]+)?")
@@ -28,7 +28,7 @@ def split(url: str) -> Address:
     return Address(f"{parts.scheme}://{parts.netloc}{parts.path.rstrip('/')}", dict(parse_qsl(parts.query)))
 
 
-def for_openai(endpoint: Endpoint) -> Address:
+def for_openai(endpoint: ModelEndpoint) -> Address:
     address = split(endpoint.base_url)
     route = next((route for route in _ROUTES if address.url.endswith(route)), "")
     protocol = endpoint.protocol or _ROUTES.get(route, "")
@@ -43,7 +43,7 @@ def is_at(url: str, *domains: str) -> bool:
     return f".{urlsplit(url).hostname}".endswith(tuple(f".{domain}" for domain in domains))
 
 
-def _for_azure(address: Address, endpoint: Endpoint) -> Address:
+def _for_azure(address: Address, endpoint: ModelEndpoint) -> Address:
     """Azure has /openai/v1 for both protocols. With a dated version it has /openai, and chat under each deployment."""
     found = _AZURE_PATH.fullmatch(address.url)
     deployment = found and found["deployment"]

@@ -6,20 +6,20 @@ from pydantic_ai.models import Model
 from pydantic_ai.models.anthropic import AnthropicModel
 from pydantic_ai.providers.anthropic import AnthropicProvider
 
-from runs_app.loop import silence
-from runs_app.loop.endpoints import Endpoint
+from runs_app.loop.endpoints import ModelEndpoint
+from runs_app.loop.llm import idle_timeout
+from runs_app.presets import PRESETS
 from runs_app.providers import addresses
-from runs_app.providers.presets import PRESETS
 
 # The last version of the API that takes sampling settings. Under later ones they would be dropped.
 _SAMPLING_VERSION = {"anthropic-version": "2023-06-01"}
 
 
-def build(endpoint: Endpoint) -> Model:
+def build(endpoint: ModelEndpoint) -> Model:
     return AnthropicModel(endpoint.model_id, provider=AnthropicProvider(anthropic_client=_client(endpoint)))
 
 
-async def list_models(endpoint: Endpoint) -> list[str]:
+async def list_models(endpoint: ModelEndpoint) -> list[str]:
     try:
         async with _client(endpoint) as client:
             return [model.id async for model in client.models.list(limit=1000)]
@@ -35,7 +35,7 @@ def vertex_client(url: str, project: str, region: str, credentials: Any) -> anth
     return client
 
 
-def _client(endpoint: Endpoint) -> anthropic.AsyncAnthropic:
+def _client(endpoint: ModelEndpoint) -> anthropic.AsyncAnthropic:
     headers = _SAMPLING_VERSION if endpoint.settings.keys() & {"temperature", "top_p", "top_k"} else {}
     address = addresses.split(endpoint.base_url)
     client = anthropic.AsyncAnthropic(
@@ -55,6 +55,6 @@ def _transport() -> dict[str, Any]:
         "max_retries": 0,
         "timeout": httpx2.Timeout(None, connect=10),
         "http_client": anthropic.DefaultAioHttpClient(
-            limits=httpx2.Limits(max_connections=10_000), event_hooks={"response": [silence.watch]}
+            limits=httpx2.Limits(max_connections=10_000), event_hooks={"response": [idle_timeout.watch]}
         ),
     }

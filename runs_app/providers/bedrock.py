@@ -17,8 +17,8 @@ from pydantic_ai.models import Model, StreamedResponse
 from pydantic_ai.models.bedrock import BedrockConverseModel
 from pydantic_ai.providers.bedrock import BedrockProvider
 
-from runs_app.loop.endpoints import Endpoint
-from runs_app.providers import presets
+from runs_app import presets
+from runs_app.loop.endpoints import ModelEndpoint
 
 MAX_STREAMS = 1000
 READ_SECONDS = 3600
@@ -26,7 +26,7 @@ _REGION = re.compile(r"\bbedrock-runtime(?:-fips)?\.([a-z0-9-]+)\.")
 _ACCESS_KEY = re.compile(r"([A-Z0-9]{16,128}):([^:]+)(?::(.+))?")
 
 
-def build(endpoint: Endpoint) -> Model:
+def build(endpoint: ModelEndpoint) -> Model:
     try:
         client = _client(endpoint, "bedrock-runtime", endpoint.base_url)
     except (BotoCoreError, ValueError) as error:
@@ -34,7 +34,7 @@ def build(endpoint: Endpoint) -> Model:
     return _Converse(endpoint.model_id, provider=BedrockProvider(bedrock_client=client))
 
 
-async def list_models(endpoint: Endpoint) -> list[str]:
+async def list_models(endpoint: ModelEndpoint) -> list[str]:
     """The inference profiles, by which newer models must be named, and the models that need none."""
 
     def fetch() -> list[str]:
@@ -71,7 +71,7 @@ class _Converse(BedrockConverseModel):
             raise ModelConnectionError(self.model_name, "The stream ended before its finish frame.")
 
 
-def _client(endpoint: Endpoint, service: str, url: str, read_seconds: int = READ_SECONDS) -> Any:
+def _client(endpoint: ModelEndpoint, service: str, url: str, read_seconds: int = READ_SECONDS) -> Any:
     """Signs with the model's access key, or sends its API key. This machine's identity goes only to Bedrock."""
     access = _ACCESS_KEY.fullmatch(endpoint.api_key)
     signed = access or (not endpoint.api_key and presets.is_own_address("bedrock", endpoint.base_url))

@@ -6,16 +6,16 @@ A turn that the model answers closes it. An outage of the database only makes it
 from contextlib import suppress
 from datetime import timedelta
 
-from django.conf import settings
 from django.db import InterfaceError, OperationalError
 from django.db.models import F
 from django.db.models.expressions import CombinedExpression
 from django.db.models.functions import Now
 
-from runs_app.loop import asking
+from runs_app.conf import app_settings
+from runs_app.loop.llm import retry
 from runs_app.models import LanguageModel
 
-OPENS_AT = asking.CIRCUIT_OPENS_AT
+OPENS_AT = retry.CIRCUIT_OPENS_AT
 
 
 def count_failure(name: str) -> None:
@@ -31,4 +31,4 @@ def claim_probe(name: str) -> bool:
 
 
 def _next_probe() -> CombinedExpression:
-    return Now() + timedelta(seconds=settings.AGENTSITE_PROBE_SECONDS)
+    return Now() + timedelta(seconds=app_settings.AGENTSITE_PROBE_SECONDS)

@@ -11,18 +11,18 @@ from pydantic_ai.exceptions import ModelRequestRejectedError
 from pydantic_ai.models import Model
 
 from runs_app.local import model as local
-from runs_app.loop.endpoints import Endpoint
+from runs_app.loop.endpoints import ModelEndpoint
+from runs_app.presets import PRESETS
 from runs_app.providers import breaker, ollama
-from runs_app.providers.presets import PRESETS
 from runs_app.providers.reports import Reports
-from sessions_app import threads
+from sessions_app.db import threads
 
 
 class Sdk(Protocol):
-    def build(self, endpoint: Endpoint) -> Model:
+    def build(self, endpoint: ModelEndpoint) -> Model:
         """The model, on a client that never retries and never times out by itself."""
 
-    async def list_models(self, endpoint: Endpoint) -> list[str]:
+    async def list_models(self, endpoint: ModelEndpoint) -> list[str]:
         """Raises ValueError with the provider's reason."""
 
 
@@ -32,10 +32,10 @@ class _Missing:
 
     advice: str
 
-    def build(self, endpoint: Endpoint) -> Model:
+    def build(self, endpoint: ModelEndpoint) -> Model:
         raise ModelRequestRejectedError(endpoint.model_id, self.advice)
 
-    async def list_models(self, endpoint: Endpoint) -> list[str]:
+    async def list_models(self, endpoint: ModelEndpoint) -> list[str]:
         raise ValueError(self.advice)
 
 
@@ -51,7 +51,7 @@ class Clients:
         self._building = asyncio.Lock()
         self._reports = Reports()
 
-    async def prepare(self, endpoint: Endpoint, waiting: Callable[[str], Awaitable[None]]) -> Endpoint:
+    async def prepare(self, endpoint: ModelEndpoint, waiting: Callable[[str], Awaitable[None]]) -> ModelEndpoint:
         """The endpoint with the window and abilities that its server reports. `waiting` is told of a slow start."""
         if endpoint.provider == "local":
             if delay := await local.delay(endpoint.model_id):
@@ -61,7 +61,7 @@ class Clients:
             return await self._reports.apply(endpoint, partial(ollama.inspect, endpoint, waiting))
         return endpoint
 
-    async def connect(self, endpoint: Endpoint) -> Model:
+    async def connect(self, endpoint: ModelEndpoint) -> Model:
         if endpoint.provider == "local":
             return await local.connect(endpoint.model_id)
         key = (endpoint.origin, endpoint.supports_thinking, endpoint.api_key, *endpoint.settings)
@@ -71,8 +71,8 @@ class Clients:
                     self._models[key] = await asyncio.to_thread(lambda: sdk(endpoint.provider).build(endpoint))
         return self._models[key]
 
-    async def admits(self, endpoint: Endpoint) -> bool:
+    async def admits(self, endpoint: ModelEndpoint) -> bool:
         return endpoint.failures < breaker.OPENS_AT or await threads.write(breaker.claim_probe, endpoint.name)
 
-    async def failed(self, endpoint: Endpoint) -> None:
+    async def failed(self, endpoint: ModelEndpoint) -> None:
         await threads.write(breaker.count_failure, endpoint.name)

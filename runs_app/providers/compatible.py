@@ -19,7 +19,7 @@ from pydantic_ai.providers.openai import OpenAIProvider
 from pydantic_ai.providers.openai_compatible import OpenAICompatibleProvider
 from pydantic_ai.settings import ModelSettings
 
-from runs_app.loop.endpoints import Endpoint
+from runs_app.loop.endpoints import ModelEndpoint
 from runs_app.providers import addresses
 
 # Without this, a stream that is cut cleanly reads as a finished answer.
@@ -47,7 +47,7 @@ _MISTRAL = re.compile(r"(?:open-)?(?:mistral|mixtral|ministral|magistral|codestr
 _MAX_TOKENS = OpenAIModelProfile(openai_chat_supports_max_completion_tokens=False)
 
 
-def build(endpoint: Endpoint, client: AsyncOpenAI) -> OpenAIChatModel:
+def build(endpoint: ModelEndpoint, client: AsyncOpenAI) -> OpenAIChatModel:
     name, profile = endpoint.model_id, merge_profile(_CHAT)
     settings = ModelSettings(thinking=False) if needs_responses(endpoint) else None
     if not (service := _service(endpoint)):
@@ -65,7 +65,7 @@ def build(endpoint: Endpoint, client: AsyncOpenAI) -> OpenAIChatModel:
     return _MODELS.get(service, OpenAIChatModel)(name, provider=known, profile=profile, settings=settings)
 
 
-def needs_responses(endpoint: Endpoint) -> bool:
+def needs_responses(endpoint: ModelEndpoint) -> bool:
     """Whether OpenAI refuses this model's tools over chat completions, unless its reasoning is turned off."""
     profile = OpenAIProvider.model_profile(_bare(endpoint.model_id)) or {}
     refuses = profile.get("openai_chat_function_tools_require_reasoning_off") and profile.get(
@@ -74,14 +74,14 @@ def needs_responses(endpoint: Endpoint) -> bool:
     return bool(refuses) and _service(endpoint) in ("", "openai", "azure")
 
 
-def renamed_fields(endpoint: Endpoint) -> dict[str, str | None]:
+def renamed_fields(endpoint: ModelEndpoint) -> dict[str, str | None]:
     """Fields of a request that this server knows under another name, or refuses (None)."""
     if addresses.is_at(endpoint.base_url, "mistral.ai"):
         return {"seed": "random_seed", "max_completion_tokens": "max_tokens", "stream_options": None, "store": None}
     return {}
 
 
-def _service(endpoint: Endpoint) -> str:
+def _service(endpoint: ModelEndpoint) -> str:
     """Pydantic AI's name for the provider at this address, if it has one."""
     if endpoint.is_ollama:
         return "ollama"

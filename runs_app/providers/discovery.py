@@ -5,9 +5,9 @@ import asyncio
 from asgiref.sync import async_to_sync
 from django.core.exceptions import ValidationError
 
-from runs_app.loop.endpoints import Endpoint
+from runs_app import presets
+from runs_app.loop.endpoints import ModelEndpoint
 from runs_app.models import validators
-from runs_app.providers import presets
 from runs_app.providers.clients import sdk
 from sessions_app.text import clean, clip
 
@@ -19,7 +19,7 @@ def list_models(provider: str, base_url: str = "", api_key: str = "") -> list[st
     url, api_key = presets.address(provider, base_url.strip()), api_key.strip()
     validators.validate_address(url)
     validators.validate_provider_key(provider, api_key)
-    endpoint = Endpoint(provider, provider, "", url, api_key or presets.environment_key(url))
+    endpoint = ModelEndpoint(provider, provider, "", url, api_key or presets.environment_key(url))
     lister = sdk(provider).list_models
 
     async def fetch() -> list[str]:

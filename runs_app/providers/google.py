@@ -5,15 +5,15 @@ from pydantic_ai.models import Model
 from pydantic_ai.models.google import GoogleModel
 from pydantic_ai.providers.google import GoogleProvider
 
-from runs_app.loop import silence
-from runs_app.loop.endpoints import Endpoint
+from runs_app.loop.endpoints import ModelEndpoint
+from runs_app.loop.llm import idle_timeout
 
 
-def build(endpoint: Endpoint) -> Model:
+def build(endpoint: ModelEndpoint) -> Model:
     return GoogleModel(endpoint.model_id, provider=_provider(endpoint, http_client()))
 
 
-async def list_models(endpoint: Endpoint) -> list[str]:
+async def list_models(endpoint: ModelEndpoint) -> list[str]:
     try:
         async with http_client() as http:
             found = [model async for model in await _provider(endpoint, http).client.aio.models.list()]
@@ -23,7 +23,7 @@ async def list_models(endpoint: Endpoint) -> list[str]:
     return [model.name.removeprefix("models/") for model in chatting if model.name]
 
 
-def _provider(endpoint: Endpoint, http: httpx2.AsyncClient) -> GoogleProvider:
+def _provider(endpoint: ModelEndpoint, http: httpx2.AsyncClient) -> GoogleProvider:
     return GoogleProvider(
         base_url=endpoint.base_url,
         api_key=endpoint.api_key or "none",  # Given nothing, the SDK would take GOOGLE_API_KEY to any address.
@@ -36,5 +36,5 @@ def http_client() -> httpx2.AsyncClient:
     return httpx2.AsyncClient(
         timeout=httpx2.Timeout(None, connect=10),
         limits=httpx2.Limits(max_connections=10_000),
-        event_hooks={"response": [silence.watch]},
+        event_hooks={"response": [idle_timeout.watch]},
     )

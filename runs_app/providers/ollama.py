@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import httpx2
 from pydantic import BaseModel, Field, ValidationError
 
-from runs_app.loop.endpoints import Endpoint, Report
+from runs_app.loop.endpoints import ModelEndpoint, ServerReport
 
 USUAL_WINDOW = 4096
 LOAD_SECONDS = 600
@@ -35,7 +35,7 @@ class _Running(BaseModel):
     models: list[_Loaded]
 
 
-async def inspect(endpoint: Endpoint, waiting: Callable[[str], Awaitable[None]]) -> Report | None:
+async def inspect(endpoint: ModelEndpoint, waiting: Callable[[str], Awaitable[None]]) -> ServerReport | None:
     """Loads the model and reports on it. None if the server does not say, as behind a proxy of /v1 alone."""
     address = urlsplit(endpoint.base_url)
     root = address._replace(path=address.path.rstrip("/").removesuffix("/v1"), query="").geturl()
@@ -50,10 +50,12 @@ async def inspect(endpoint: Endpoint, waiting: Callable[[str], Awaitable[None]])
             return None
         hosted = bool(shown.remote_host) or address.hostname == "ollama.com"
         window = _trained_window(shown) if hosted else await _load(http, endpoint, waiting) or _likely_window(shown)
-    return Report(context_window=window, capabilities=shown.capabilities)
+    return ServerReport(context_window=window, capabilities=shown.capabilities)
 
 
-async def _load(http: httpx2.AsyncClient, endpoint: Endpoint, waiting: Callable[[str], Awaitable[None]]) -> int | None:
+async def _load(
+    http: httpx2.AsyncClient, endpoint: ModelEndpoint, waiting: Callable[[str], Awaitable[None]]
+) -> int | None:
     """The window is chosen at loading, by the model, the server's settings and the memory that is free."""
     with suppress(*_UNANSWERED):
         if not await _loaded(http, endpoint.model_id):

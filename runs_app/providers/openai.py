@@ -16,16 +16,16 @@ from pydantic_ai.providers.azure import AzureProvider
 from pydantic_ai.providers.openai import OpenAIProvider
 from pydantic_core import to_json
 
-from runs_app.loop import silence
-from runs_app.loop.endpoints import Endpoint
+from runs_app.loop.endpoints import ModelEndpoint
+from runs_app.loop.llm import idle_timeout
+from runs_app.presets import PRESETS
 from runs_app.providers import addresses, compatible, joining
-from runs_app.providers.presets import PRESETS
 
 _CHUNKS = openai.AsyncStream[ChatCompletionChunk]
 _NO_SUCH_ROUTE = (404, 405, 501)
 
 
-def build(endpoint: Endpoint) -> Model:
+def build(endpoint: ModelEndpoint) -> Model:
     """The chosen protocol, or else the provider's usual one, unless the model calls tools only over Responses."""
     address = addresses.for_openai(endpoint)
     if (address.protocol or ("responses" if endpoint.provider == "openai" else "chat")) == "responses":
@@ -38,7 +38,7 @@ def build(endpoint: Endpoint) -> Model:
     return _ResponsesOrChat(replace(endpoint, protocol="responses"), chat)
 
 
-async def list_models(endpoint: Endpoint) -> list[str]:
+async def list_models(endpoint: ModelEndpoint) -> list[str]:
     try:
         async with _client(endpoint) as client:
             if endpoint.provider == "openrouter":  # Its list is public, and so proves nothing about the key.
@@ -51,7 +51,7 @@ async def list_models(endpoint: Endpoint) -> list[str]:
 class _ResponsesOrChat(OpenAIResponsesModel):
     """Uses Responses until the server turns out to have only chat completions."""
 
-    def __init__(self, endpoint: Endpoint, chat: Model) -> None:
+    def __init__(self, endpoint: ModelEndpoint, chat: Model) -> None:
         super().__init__(endpoint.model_id, provider=_responses_provider(endpoint))
         self.chat, self._only_chat = chat, False
 
@@ -91,12 +91,12 @@ class _Completions(AsyncCompletions):
         )
 
 
-def _responses_provider(endpoint: Endpoint) -> AzureProvider | OpenAIProvider:
+def _responses_provider(endpoint: ModelEndpoint) -> AzureProvider | OpenAIProvider:
     client: Any = _client(endpoint)
     return (AzureProvider if addresses.for_openai(endpoint).azure else OpenAIProvider)(openai_client=client)
 
 
-def _client(endpoint: Endpoint) -> openai.AsyncOpenAI:
+def _client(endpoint: ModelEndpoint) -> openai.AsyncOpenAI:
     address = addresses.for_openai(endpoint)
     headers = {"api-key": endpoint.api_key} if address.azure and endpoint.api_key else {}
     client = openai.AsyncOpenAI(
@@ -107,7 +107,7 @@ def _client(endpoint: Endpoint) -> openai.AsyncOpenAI:
         max_retries=0,
         timeout=httpx2.Timeout(None, connect=10),
         http_client=openai.DefaultAioHttpClient(
-            limits=httpx2.Limits(max_connections=10_000), event_hooks={"response": [silence.watch, joining.attach]}
+            limits=httpx2.Limits(max_connections=10_000), event_hooks={"response": [idle_timeout.watch, joining.attach]}
         ),
     )
     if endpoint.base_url != PRESETS["openai"].address:

@@ -6,18 +6,20 @@ from contextlib import suppress
 
 from django.db import InterfaceError, OperationalError
 
-from runs_app.loop.endpoints import Endpoint, Report
+from runs_app.loop.endpoints import ModelEndpoint, ServerReport
 from runs_app.models import LanguageModel
-from sessions_app import threads
+from sessions_app.db import threads
 
 FRESH_SECONDS = 60
 
 
 class Reports:
     def __init__(self) -> None:
-        self._known: dict[tuple[str, int | None], tuple[float, Report | None]] = {}
+        self._known: dict[tuple[str, int | None], tuple[float, ServerReport | None]] = {}
 
-    async def apply(self, endpoint: Endpoint, inspect: Callable[[], Awaitable[Report | None]]) -> Endpoint:
+    async def apply(
+        self, endpoint: ModelEndpoint, inspect: Callable[[], Awaitable[ServerReport | None]]
+    ) -> ModelEndpoint:
         """The endpoint with its server's present report, or as it is if there is none."""
         key = (endpoint.origin, endpoint.revision)
         expires, known = self._known.get(key, (0, None))
@@ -30,7 +32,7 @@ class Reports:
         return endpoint.with_report(report)
 
 
-def _store(revision: int | None, report: Report) -> None:
+def _store(revision: int | None, report: ServerReport) -> None:
     """An outage of the database must not fail a run."""
     with suppress(OperationalError, InterfaceError):
         LanguageModel.objects.filter(revision=revision).update(reported=report)

@@ -25,8 +25,9 @@ from pydantic_ai.providers.anthropic import AnthropicProvider
 from pydantic_ai.providers.google_cloud import GoogleCloudProvider
 from pydantic_ai.settings import ModelSettings
 
-from runs_app.loop.endpoints import Endpoint
-from runs_app.providers import addresses, anthropic, presets
+from runs_app import presets
+from runs_app.loop.endpoints import ModelEndpoint
+from runs_app.providers import addresses, anthropic
 from runs_app.providers.google import http_client
 
 _SCOPES = ["https://www.googleapis.com/auth/cloud-platform"]
@@ -44,7 +45,7 @@ class _Access:
     credentials: Credentials | None
 
 
-def build(endpoint: Endpoint) -> Model:
+def build(endpoint: ModelEndpoint) -> Model:
     try:
         access = _access(endpoint)
         if endpoint.model_id.startswith("claude"):
@@ -54,7 +55,7 @@ def build(endpoint: Endpoint) -> Model:
         raise ModelAuthenticationError(endpoint.model_id, str(error)) from None
 
 
-async def list_models(endpoint: Endpoint) -> list[str]:
+async def list_models(endpoint: ModelEndpoint) -> list[str]:
     try:
         access = await asyncio.to_thread(_access, endpoint)
         async with http_client() as http:
@@ -69,7 +70,7 @@ async def list_models(endpoint: Endpoint) -> list[str]:
     return [name for name in names if name.startswith("gemini")]
 
 
-def _access(endpoint: Endpoint) -> _Access:
+def _access(endpoint: ModelEndpoint) -> _Access:
     """Raises ValueError or GoogleAuthError. This machine's identity goes only to Vertex AI."""
     found = _ADDRESS.fullmatch(addresses.split(endpoint.base_url).url)
     assert found
@@ -91,7 +92,7 @@ def _access(endpoint: Endpoint) -> _Access:
     return _Access(root, project, location, credentials)
 
 
-def _client(endpoint: Endpoint, access: _Access, http: httpx2.AsyncClient) -> Client:
+def _client(endpoint: ModelEndpoint, access: _Access, http: httpx2.AsyncClient) -> Client:
     return Client(
         vertexai=True,
         api_key=None if access.credentials else endpoint.api_key or "none",
@@ -104,7 +105,7 @@ def _client(endpoint: Endpoint, access: _Access, http: httpx2.AsyncClient) -> Cl
     )
 
 
-def _claude(endpoint: Endpoint, access: _Access) -> Model:
+def _claude(endpoint: ModelEndpoint, access: _Access) -> Model:
     if not (access.credentials and access.project and access.location):
         raise ValueError("Claude on Vertex AI takes no API key. Enter a service account's JSON as the key.")
     client = anthropic.vertex_client(f"{access.root}/v1", access.project, access.location, access.credentials)

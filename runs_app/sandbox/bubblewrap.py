@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
-from django.conf import settings
+from runs_app.conf import app_settings
 
 PATH = "/usr/local/bin:/usr/bin:/bin:/usr/local/sbin:/usr/sbin:/sbin"
 SYSTEM = ("usr", "bin", "sbin", "lib", "lib32", "lib64")
@@ -29,8 +29,8 @@ APPARMOR_ADVICE = (
 
 def arguments(command: str, folder: Path, *, network: bool) -> list[str]:
     """The first shell is the sandbox's process 1: by the time it has ended, the kernel has ended all the others."""
-    tmpfs = ["--size", str(settings.AGENTSITE_SHELL_TMP_BYTES), "--tmpfs"]
-    first = f'ulimit -u {settings.AGENTSITE_SHELL_PROCESSES * THREADS_PER_PROCESS} 2>&-; bash -c "$1"; exit'
+    tmpfs = ["--size", str(app_settings.AGENTSITE_SHELL_TMP_BYTES), "--tmpfs"]
+    first = f'ulimit -u {app_settings.AGENTSITE_SHELL_PROCESSES * THREADS_PER_PROCESS} 2>&-; bash -c "$1"; exit'
     return [
         shutil.which("bwrap") or "bwrap",
         *("--unshare-all", "--unshare-user", "--disable-userns", "--cap-drop", "ALL", "--hostname", "sandbox"),
@@ -82,7 +82,7 @@ def _read_only_mounts() -> list[str]:
     system = [path for name in SYSTEM for path in Path("/").glob(name)]
     system += [path for pattern in CONFIGURATION for path in Path("/etc").glob(pattern)]
     shown = [path for path in system if path.exists()] + _extra_paths()
-    homes = [home.resolve() for home in (settings.AGENTSITE_HOME, Path.home()) if home.is_dir()]
+    homes = [home.resolve() for home in (app_settings.AGENTSITE_HOME, Path.home()) if home.is_dir()]
     covered = {
         path / home.relative_to(path.resolve())
         for path in shown
@@ -96,4 +96,4 @@ def _read_only_mounts() -> list[str]:
 
 
 def _extra_paths() -> list[Path]:
-    return [Path(name).expanduser().absolute() for name in settings.AGENTSITE_SHELL_PATHS]
+    return [Path(name).expanduser().absolute() for name in app_settings.AGENTSITE_SHELL_PATHS]

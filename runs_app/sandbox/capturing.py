@@ -6,8 +6,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Mapping
 
-from django.conf import settings
-
+from runs_app.conf import app_settings
 from runs_app.sandbox import disk
 from runs_app.sandbox.checkout import Checkout, folders_of
 from runs_app.tools import staging
@@ -60,7 +59,7 @@ def _survey(checkout: Checkout, stored: Mapping[str, File]) -> tuple[dict[str, o
     stored_folders = folders_of(stored)
     for count, (path, status) in enumerate(disk.walk(checkout.folder, enter=_fits)):
         if count > disk.most_entries():
-            limit = settings.AGENTSITE_MAX_FILES
+            limit = app_settings.AGENTSITE_MAX_FILES
             raise TooLarge("too_many_files", f"It left over {count - 1:,} entries; a workspace holds {limit:,} files.")
         seen.append(path)
         if CACHES.intersection(path.split("/")) and path not in stored:
@@ -82,12 +81,12 @@ def _survey(checkout: Checkout, stored: Mapping[str, File]) -> tuple[dict[str, o
 
 def _check_limits(found: Mapping[str, os.stat_result], touched: list[str]) -> None:
     for path in touched:
-        if (size := found[path].st_size) > (limit := settings.AGENTSITE_MAX_FILE_BYTES):
+        if (size := found[path].st_size) > (limit := app_settings.AGENTSITE_MAX_FILE_BYTES):
             raise TooLarge("file_too_large", f"{path} has {size:,} bytes; a file may have {limit:,}.")
-    if touched and len(found) > (limit := settings.AGENTSITE_MAX_FILES):
+    if touched and len(found) > (limit := app_settings.AGENTSITE_MAX_FILES):
         raise TooLarge("too_many_files", f"The workspace would hold {len(found):,} files; it may hold {limit:,}.")
     size = sum(status.st_size for status in found.values())
-    if touched and size > (limit := settings.AGENTSITE_MAX_WORKSPACE_BYTES):
+    if touched and size > (limit := app_settings.AGENTSITE_MAX_WORKSPACE_BYTES):
         raise TooLarge("workspace_too_large", f"The workspace would hold {size:,} bytes; it may hold {limit:,}.")
 
 

@@ -8,7 +8,7 @@ from contextlib import nullcontext, suppress
 from functools import partial
 from pathlib import Path
 
-from django.conf import settings
+from runs_app.conf import app_settings
 
 FOLDER_MODE = 0o755
 LONGEST_PATH = 1024
@@ -51,7 +51,7 @@ def remove(*paths: Path) -> None:
 
 def most_entries() -> int:
     """Room for a full workspace with its folders and caches."""
-    return int(max(10 * settings.AGENTSITE_MAX_FILES, 1000))
+    return int(max(10 * app_settings.AGENTSITE_MAX_FILES, 1000))
 
 
 def is_file(status: os.stat_result) -> bool:

@@ -10,11 +10,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from django.conf import settings
-
+from runs_app.conf import app_settings
 from runs_app.sandbox import disk
 from runs_app.sandbox.checkout import Checkout
-from sessions_app import threads
+from sessions_app.db import threads
 from sessions_app.models import Session
 
 logger = logging.getLogger(__name__)
@@ -47,7 +46,7 @@ def sweep() -> None:
     sessions = Session.objects.filter(id__in={place.stem for place in used}).values_list("id", flat=True)
     living = threads.read_now(lambda: set(sessions))
     fresh = [place for place in used if place.stem in living and used[place] > time.time() - IDLE_SECONDS]
-    kept = sorted(fresh, key=used.__getitem__)[-settings.AGENTSITE_SHELL_CHECKOUTS :]
+    kept = sorted(fresh, key=used.__getitem__)[-app_settings.AGENTSITE_SHELL_CHECKOUTS :]
     for place in used.keys() - kept:
         try:
             with _lock(place) as locked:
@@ -58,7 +57,7 @@ def sweep() -> None:
 
 
 def _root() -> Path:
-    return Path(settings.AGENTSITE_HOME, "checkouts")
+    return Path(app_settings.AGENTSITE_HOME, "checkouts")
 
 
 @contextmanager

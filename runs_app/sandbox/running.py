@@ -14,8 +14,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
-from django.conf import settings
 
+from runs_app.conf import app_settings
 from runs_app.sandbox import bubblewrap, limits
 from sessions_app.text import ESCAPES
 
@@ -59,7 +59,7 @@ class Output:
 
     def gather(self) -> None:
         data, until = bytearray(), time.monotonic() + TICK
-        room = settings.AGENTSITE_SHELL_OUTPUT_BYTES + 1 - self.size
+        room = app_settings.AGENTSITE_SHELL_OUTPUT_BYTES + 1 - self.size
         with selectors.PollSelector() as selector:
             selector.register(self._pipe, selectors.EVENT_READ)
             while len(data) < room and selector.select(until - time.monotonic()):
@@ -82,7 +82,7 @@ class Output:
 
 def run(command: str, folder: Path, *, network: bool, show: Callable[[str], None], cancel: threading.Event) -> Ending:
     """Blocks until the end, as it must: the sandbox dies with the thread that started it."""
-    if settings.AGENTSITE_UNSANDBOXED_SHELL:
+    if app_settings.AGENTSITE_UNSANDBOXED_SHELL:
         words, environment = ["bash", "-c", command], bubblewrap.environment(home=str(Path.home()))
     else:
         words, environment = bubblewrap.arguments(command, folder, network=network), bubblewrap.environment()

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from django.db import transaction
 from pydantic_core import to_jsonable_python
 
-from runs_app.loop.moves import Call, Options
+from runs_app.loop.types import ToolInvocation, ToolOptions
 from runs_app.testing import database
 from runs_app.testing.script import Step, ToolOrName, name_of
 from runs_app.tools import ToolContext, results
@@ -104,5 +104,5 @@ def _context(
     from runs_app.testing import sessions
 
     session, key = sessions.create(sessions.create_agent(), files, state, user), new_id()
-    call = Call(key, key, "", "", sessions.place(session.id), Options())
+    call = ToolInvocation(key, key, "", "", sessions.place(session.id), ToolOptions())
     return ToolContext(call, session.id, new_id(), session.owner, shown.append)

@@ -6,16 +6,16 @@ from contextlib import contextmanager
 from typing import Any
 from unittest import mock
 
-from runs_app import broker, shapes
+from runs_app import broker, payloads
 from runs_app.actions import decisions, runs
 from runs_app.engine import claims
 from runs_app.hooks import observing
 from runs_app.models import Run, ToolCall
 from runs_app.testing import sessions
-from runs_app.testing.model import Request, ScriptedClients
+from runs_app.testing.model import ReceivedRequest, ScriptedClients
 from runs_app.testing.script import Step
 from runs_app.tools.context import Files
-from runs_app.worker.carrying import Carry
+from runs_app.worker.runner import Runner
 from sessions_app import state as states
 
 WORKER_ID = "test"
@@ -30,13 +30,13 @@ class AgentRun:
         self._clients = ScriptedClients()
         self._clients.steps.extend(script)
         with self._then_work():
-            self.id = runs.send(session_id, runs.Order(text, mode=mode, on_busy="reject")).id
+            self.id = runs.send(session_id, runs.RunRequest(text, mode=mode, on_busy="reject")).id
 
     def __repr__(self) -> str:
         return f"<AgentRun {self.status}: {self.detail or self.output!r}>"
 
     @property
-    def requests(self) -> list[Request]:
+    def requests(self) -> list[ReceivedRequest]:
         return self._clients.requests
 
     def approve(self, note: str = "") -> None:
@@ -65,22 +65,22 @@ class AgentRun:
     @contextmanager
     def _then_work(self) -> Iterator[None]:
         """After an action, do a worker's part. No message goes to a broker, where a real worker might listen."""
-        with mock.patch.object(broker, "announce"):
+        with mock.patch.object(broker, "send_on_commit"):
             yield
             while claim := claims.claim(self.id, WORKER_ID):
-                asyncio.run(self._carry(claim))
+                asyncio.run(self._execute(claim))
         observing.catch_up(OBSERVER_SECONDS)
         self._refresh()
 
-    async def _carry(self, claim: claims.Claim) -> None:
-        await Carry(claim, self._clients).finish()
+    async def _execute(self, claim: claims.Claim) -> None:
+        await Runner(claim, self._clients).finish()
 
     def _refresh(self) -> None:
         row = Run.objects.get(id=self.id)
-        run = shapes.run(row)
+        run = payloads.run(row)
         self.status, self.end_reason, self.detail = run["status"], run["end_reason"], run["detail"]
         self.output, self.goal_reached = run["output"], run["goal_reached"]
-        self.calls = [shapes.call(call) for call in row.calls.order_by("created_at")]
+        self.calls = [payloads.call(call) for call in row.calls.order_by("created_at")]
         place = sessions.place(self.session_id)
         self.files = dict(Files(place.files_id))
         self.state: dict[str, Any] = states.read(place.state_id)

@@ -4,10 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from django.contrib.auth import get_user_model
-from django.contrib.auth.models import User
 
 from runs_app.actions import catalog, sessions
-from runs_app.loop.moves import Place
+from runs_app.loop.types import WorkspaceRef
 from runs_app.models import Agent, LanguageModel
 from runs_app.testing import database
 from sessions_app import recording
@@ -16,6 +15,7 @@ from sessions_app.changes import changing
 from sessions_app.files import Content
 from sessions_app.ids import new_id
 from sessions_app.models import Session
+from sessions_app.users import User
 
 
 def create_agent(**fields: Any) -> Agent:
@@ -45,8 +45,8 @@ def create(
     return session
 
 
-def place(session_id: str) -> Place:
+def place(session_id: str) -> WorkspaceRef:
     """The session's files and state as they are now, also in the middle of a turn."""
     session = Session.objects.get(id=session_id)
     snapshot = session.draft or session.head
-    return Place(snapshot.files_id, snapshot.state_id)
+    return WorkspaceRef(snapshot.files_id, snapshot.state_id)

@@ -13,7 +13,7 @@ from django.utils.functional import (
 )
 from pydantic_core import to_jsonable_python
 
-from runs_app.loop.moves import Call, Caveat, FileEdit
+from runs_app.loop.types import Caveat, FileEdit, ToolInvocation
 from sessions_app.text import clean_json
 
 if TYPE_CHECKING:
@@ -98,7 +98,7 @@ class ToolContext:
 
     def __init__(
         self,
-        call: Call,
+        call: ToolInvocation,
         session_id: str,
         run_id: str,
         user: "User",

@@ -14,7 +14,7 @@ import pydantic
 from django.core.exceptions import ImproperlyConfigured
 from pydantic.json_schema import GenerateJsonSchema
 
-from runs_app.loop.moves import Effect, Options, ToolSpec
+from runs_app.loop.types import Effect, ToolOptions, ToolSpec
 from runs_app.tools.context import ToolContext
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -57,7 +57,7 @@ class Tool:
     timeout: float = 300
     polls: bool = False
     serial: bool = False
-    terms: Callable[[Options], Terms] | None = None
+    terms: Callable[[ToolOptions], Terms] | None = None
 
 
 @overload
@@ -71,7 +71,7 @@ def tool(
     polls: bool = ...,
     serial: bool = ...,
     name: str = ...,
-    terms: Callable[[Options], Terms] | None = ...,
+    terms: Callable[[ToolOptions], Terms] | None = ...,
 ) -> Callable[[F], F]: ...
 def tool(
     function: F | None = None,
@@ -83,7 +83,7 @@ def tool(
     polls: bool = False,
     serial: bool = False,
     name: str = "",
-    terms: Callable[[Options], Terms] | None = None,
+    terms: Callable[[ToolOptions], Terms] | None = None,
 ) -> F | Callable[[F], F]:
     """Register a function as a tool. Its signature gives the schema and its docstring the description.
 

@@ -6,11 +6,11 @@ import traceback
 from dataclasses import dataclass, field
 from typing import Any
 
-from django.conf import settings
 from pydantic_core import to_jsonable_python
 
 from runs_app import media
-from runs_app.loop.moves import Media, Result
+from runs_app.conf import app_settings
+from runs_app.loop.types import Media, Result
 from runs_app.tools.context import ToolContext
 from runs_app.tools.redaction import redact
 from runs_app.tools.registry import ToolError
@@ -73,7 +73,7 @@ def storable(text: str, window: int | None = None) -> str:
 
 def room(text: str, window: int | None) -> int:
     """How many characters of such a text a result may have: it fills at most a quarter of the model's window."""
-    limit: int = settings.AGENTSITE_MAX_RESULT_CHARACTERS
+    limit: int = app_settings.AGENTSITE_MAX_RESULT_CHARACTERS
     if not window or not (sample := text[:limit]):
         return limit
     size = len(sample.encode(errors="replace"))  # A token is about four bytes, in any script.
@@ -87,7 +87,7 @@ def _add_file(file: File, kept: list[Media]) -> str:
     name = clean(str(file.name))[:1024] or f"file-{len(kept) + 1}{mimetypes.guess_extension(kind) or ''}"
     if kind == media.TEXT:
         return f"[{name}]\n{media.as_text(data, name)}"
-    about, limit = f"{name}: {kind}, {len(data):,} bytes", settings.AGENTSITE_MAX_ATTACHMENT_BYTES
+    about, limit = f"{name}: {kind}, {len(data):,} bytes", app_settings.AGENTSITE_MAX_ATTACHMENT_BYTES
     if kind == media.BINARY:
         return f"[{about}, not shown: it is neither text, an image nor a document]"
     if len(kept) == MAX_FILES or len(data) + sum(len(each.data) for each in kept) > limit:

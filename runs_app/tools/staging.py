@@ -6,11 +6,12 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import TypeVar
 
-from django.conf import settings
 from django.db import InterfaceError, OperationalError
 
-from runs_app.loop.moves import FileEdit, Media, Result
-from sessions_app import blobs, threads
+from runs_app.conf import app_settings
+from runs_app.loop.types import FileEdit, Media, Result
+from sessions_app import blobs
+from sessions_app.db import threads
 
 Item = TypeVar("Item", FileEdit, Media)
 
@@ -33,7 +34,10 @@ def stage_edits(session_id: str, edits: Mapping[str, FileEdit], cancel: threadin
     """Like `stage_result`, for changes to files."""
     carrying = {path: edit for path, edit in edits.items() if edit.data}
     sizes = [len(edit.data or b"") for edit in carrying.values()]
-    if sum(sizes) > settings.AGENTSITE_MAX_WORKSPACE_BYTES or max(sizes, default=0) > settings.AGENTSITE_MAX_FILE_BYTES:
+    if (
+        sum(sizes) > app_settings.AGENTSITE_MAX_WORKSPACE_BYTES
+        or max(sizes, default=0) > app_settings.AGENTSITE_MAX_FILE_BYTES
+    ):
         # Their sizes alone make the transaction refuse them all, so nothing is stored.
         staged = [_by_digest(edit, blobs.digest(edit.data or b"")) for edit in carrying.values()]
     else:
@@ -52,7 +56,7 @@ def _hold(session_id: str, contents: list[bytes], cancel: threading.Event) -> li
     """Waits out an outage, since the tool has done its work. Raises InterruptedError once `cancel` is set."""
     while not cancel.is_set():
         try:
-            return threads.tidily(partial(blobs.hold, session_id, contents))
+            return threads.closing_connections(partial(blobs.hold, session_id, contents))
         except (OperationalError, InterfaceError) as error:
             if not threads.is_outage(error):
                 raise

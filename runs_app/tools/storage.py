@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from sessions_app import blobs, files, state, threads
+from sessions_app import blobs, files, state
+from sessions_app.db import threads
 from sessions_app.files import normalize as normalize
 
 

@@ -7,10 +7,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from runs_app import outcomes
 from runs_app.loop.draft import Spend
 from runs_app.models import Run
-from runs_app.trajectories import records
+from runs_app.trajectories import outcomes, records
 from sessions_app import blobs, files, state, tree
 from sessions_app.models import Message, Session, Snapshot
 

@@ -9,9 +9,9 @@ from functools import partial
 from typing import IO
 
 import pydantic
-from django.conf import settings
 from django.core.exceptions import ValidationError
 
+from runs_app.conf import app_settings
 from runs_app.trajectories import records
 from sessions_app import blobs, files, state
 from sessions_app.errors import TooLarge
@@ -23,7 +23,7 @@ MAX_LINES = MAX_MESSAGES = 200_000
 
 def read(file: IO[bytes]) -> Iterator[tuple[int, records.Record]]:
     """Yield each record with its line's number. Raises ValidationError, at the latest after the last one."""
-    longest = settings.AGENTSITE_MAX_FILE_BYTES * 2
+    longest = app_settings.AGENTSITE_MAX_FILE_BYTES * 2
     whole, number = _Whole(), 0
     for number, line in enumerate(iter(partial(file.readline, longest + 1), b""), 1):
         with on_line(number):

@@ -46,7 +46,7 @@ class Usage(Part):
     cost: Annotated[float, Field(ge=0)] | None = None
 
 
-class Call(Part):
+class CallRecord(Part):
     id: str
     name: Annotated[str, Field(max_length=200)]
     arguments: str
@@ -97,7 +97,7 @@ class Message(Part):
     role: Literal["user", "assistant", "tool"]
     text: str
     thinking: str = ""
-    tool_calls: Annotated[list[Call], FailFast()] = []
+    tool_calls: Annotated[list[CallRecord], FailFast()] = []
     attachments: Annotated[list[Attachment], FailFast()] = []
     tool_call: str = ""
     outcome: Literal["", "succeeded", "failed", "denied", "cancelled"] = ""
@@ -111,7 +111,7 @@ class File(Part):
     executable: bool = False
 
 
-class Summary(Part):
+class SummaryRecord(Part):
     """It stands for this many messages from the start."""
 
     text: str
@@ -145,7 +145,7 @@ class Turn(Step):
     usage: Usage
     first_token_ms: Count | None = None
     duration_ms: Count | None = None
-    summary: Summary | None = None
+    summary: SummaryRecord | None = None
 
 
 class Totals(Usage):

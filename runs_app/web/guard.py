@@ -7,8 +7,9 @@ from typing import Any
 
 import aiohttp
 from aiohttp.abc import AbstractResolver, ResolveResult
-from django.conf import settings
 from yarl import URL
+
+from runs_app.conf import app_settings
 
 Address = IPv4Address | IPv6Address
 
@@ -95,7 +96,7 @@ def _check_address(host: str, address: Address) -> None:
 
 
 def _exempt(host: str, address: Address) -> bool:
-    for entry in settings.AGENTSITE_ALLOWED_PRIVATE_HOSTS:
+    for entry in app_settings.AGENTSITE_ALLOWED_PRIVATE_HOSTS:
         with suppress(ValueError):
             if address in ip_network(entry.strip("[]"), strict=False):
                 return True

@@ -10,22 +10,23 @@ from typing import Any, TypeVar
 
 from django.db import Error, OperationalError
 
-from runs_app.engine import claims, line, steps
+from runs_app.engine import claims, queue, state_machine
 from runs_app.hooks import CompactionEvent, deciding
 from runs_app.loop.draft import Delta, Draft
-from runs_app.loop.moves import Answer, Ask, Compacted, Move, Rest, Result
+from runs_app.loop.types import Answer, CallModel, Compacted, FileEdit, Media, NextStep, Result, Stop
 from runs_app.models import Run
-from runs_app.worker import retries
-from runs_app.worker.briefing import Briefing
+from runs_app.worker import db_retries
+from runs_app.worker.model_context import ModelContext
 from runs_app.worker.outputs import Outputs
-from sessions_app import live, threads
 from sessions_app.changes import Change
+from sessions_app.db import threads
+from sessions_app.pubsub import hub
 from sessions_app.text import clean, clip
 
 logger = logging.getLogger(__name__)
 
 T = TypeVar("T")
-Write = Callable[[Change, Run, steps.Report], T]
+Write = Callable[[Change, Run, state_machine.Report], T]
 
 UNSTORED = "The call ran, but its result could not be stored, and its changes to files and state are lost: "
 
@@ -36,11 +37,11 @@ class Journal:
         self.draft = Draft(self._show)
         self.outputs = Outputs(claim.session_id, claim.run_id, claim.number)
         self.news = asyncio.Event()
-        self.asked: Ask | None = None
+        self.asked: CallModel | None = None
         self.asking = self.leaving = False
         self._began = time.monotonic()
         self._results: list[Result] = []
-        self._briefing = Briefing(claim)
+        self._context = ModelContext(claim)
         self._order = asyncio.Lock()
         self._writes: set[asyncio.Task[Any]] = set()
         self._held = True
@@ -54,59 +55,59 @@ class Journal:
     def note(self, result: Result) -> None:
         self._results.append(result)
 
-    async def advance(self, answer: Answer | Compacted | None = None, in_flight: Collection[str] = ()) -> Move:
+    async def advance(self, answer: Answer | Compacted | None = None, in_flight: Collection[str] = ()) -> NextStep:
         self.asking = False  # This write may start calls, which must then be run.
-        move = await self._commit(self._advance, answer=answer, in_flight=in_flight)
+        step = await self._commit(self._advance, answer=answer, in_flight=in_flight)
         self.asked = None
-        if not isinstance(move, Ask):
-            return move
+        if not isinstance(step, CallModel):
+            return step
         if self.leaving:
-            return Rest()
+            return Stop()
         self.asking = True
-        self.asked, self.draft = move, Draft(self._show, self.draft.attempt)
-        return await self._briefing.load(move)
+        self.asked, self.draft = step, Draft(self._show, self.draft.attempt)
+        return await self._context.load(step)
 
     async def before_compaction(self, messages: int) -> None:
         await deciding.before_compaction(CompactionEvent(self.claim.session_id, self.claim.run_id, messages))
 
-    async def tell(self, kind: str, data: dict[str, Any]) -> None:
+    async def emit(self, kind: str, data: dict[str, Any]) -> None:
         """Store an event of the run."""
 
-        def write(change: Change, run: Run, report: steps.Report) -> None:
-            steps.store_results(change, run, report.results)
+        def write(change: Change, run: Run, report: state_machine.Report) -> None:
+            state_machine.store_results(change, run, report.results)
             change.emit(kind, data, run.id)
 
         await self._commit(write)
 
     async def stop(self, reason: str, detail: str = "", traceback: str = "") -> None:
-        def write(change: Change, run: Run, report: steps.Report) -> None:
+        def write(change: Change, run: Run, report: state_machine.Report) -> None:
             run.traceback = traceback
-            steps.stop(change, run, report, reason, detail)
+            state_machine.stop(change, run, report, reason, detail)
 
         await self._commit(write, last=True)
 
     async def postpone(self, seconds: float, retried_seconds: float) -> None:
         """Give up the run until its model is to be asked again. The wait counts toward `max_seconds`."""
 
-        def write(change: Change, run: Run, report: steps.Report) -> None:
-            steps.hand_back(change, run, report)
+        def write(change: Change, run: Run, report: state_machine.Report) -> None:
+            state_machine.release(change, run, report)
             if not run.has_ended:
                 wait = min(seconds, max(self.claim.max_seconds - run.worked_seconds, 0))
                 run.worked_seconds += wait
                 run.retrying_since = change.now - timedelta(seconds=retried_seconds)
-                line.postpone(run, change.now + timedelta(seconds=wait))
+                queue.postpone(run, change.now + timedelta(seconds=wait))
 
         await self._commit(write, last=True)
 
-    async def hand_back(self) -> None:
+    async def release(self) -> None:
         """Does nothing if the run has ended or waits."""
         if self._held:
             with suppress(claims.Fenced):
-                await self._commit(steps.hand_back, last=True)
+                await self._commit(state_machine.release, last=True)
 
-    def _advance(self, change: Change, run: Run, report: steps.Report) -> Move:
-        move = steps.advance(change, run, report)
-        return self._briefing.complete(move, run) if isinstance(move, Ask) else move
+    def _advance(self, change: Change, run: Run, report: state_machine.Report) -> NextStep:
+        step = state_machine.advance(change, run, report)
+        return self._context.complete(step, run) if isinstance(step, CallModel) else step
 
     async def _commit(self, write: Write[T], *, last: bool = False, **reported: Any) -> T:
         """A write that has begun runs to its end, even if the run is cancelled meanwhile, and before any later one.
@@ -134,11 +135,11 @@ class Journal:
         The last write cannot leave that to a later one, so it goes on without the draft.
         """
         async with self._order:
-            tries, failed_before, bare = retries.Retries(), self._failing, False
+            tries, failed_before, bare = db_retries.Retries(), self._failing, False
             while True:
                 results = tuple(self._results)
                 shown: dict[str, Any] = {} if bare else {"draft": self.draft, "outputs": self.outputs.shown()}
-                report = steps.Report(
+                report = state_machine.Report(
                     self.seconds, results, asked=self.asked, leaving=self.leaving, **shown, **reported
                 )
                 try:
@@ -146,7 +147,7 @@ class Journal:
                 except Error as error:
                     logger.warning("Run %s could not write to the database: %s", self.claim.run_id, error)
                     allowed = tries.allow(error)
-                    self._failing = not (allowed and retries.is_passing(error))
+                    self._failing = not (allowed and db_retries.is_transient(error))
                     if self._failing and (failed_before or not allowed) and not self._fail_largest_result(error):
                         if not last or (bare and not isinstance(error, OperationalError)):
                             raise
@@ -171,13 +172,13 @@ class Journal:
         self._results[self._results.index(largest)] = Result(largest.call, "failed", UNSTORED + cause)
         return True
 
-    def _transact(self, write: Write[T], report: steps.Report) -> T:
+    def _transact(self, write: Write[T], report: state_machine.Report) -> T:
         try:
             with claims.fenced(self.claim) as (change, run):
                 run.worked_seconds = max(run.worked_seconds, report.seconds)  # A subagent's end may have raised it.
                 outcome = write(change, run, report)
         except BaseException:
-            self._briefing = Briefing(self.claim)  # It may remember rows that were rolled back.
+            self._context = ModelContext(self.claim)  # It may remember rows that were rolled back.
             raise
         self._held = run.worker_id is not None
         return outcome
@@ -191,9 +192,9 @@ class Journal:
                 **vars(delta),
                 "attempt": self.claim.number * 1_000_000 + delta.attempt,
             }
-            live.publish(live.session_group(self.claim.session_id), hint)
+            hub.publish(hub.session_group(self.claim.session_id), hint)
 
 
 def _size(result: Result) -> int:
-    contents = [*result.files.values(), *result.media]
+    contents: list[FileEdit | Media] = [*result.files.values(), *result.media]
     return len(result.text) + len(str(result.patch)) + sum(each.size or len(each.data or b"") for each in contents)

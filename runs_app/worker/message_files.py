@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
-from django.conf import settings
-
 from runs_app import media
-from runs_app.loop.moves import Entry
+from runs_app.conf import app_settings
+from runs_app.loop.types import Entry
 from runs_app.tools import results
-from sessions_app import blobs, threads
+from sessions_app import blobs
+from sessions_app.db import threads
 from sessions_app.models import Blob
 
 Part = Mapping[str, Any]
@@ -46,7 +46,7 @@ def _load(part: Part, is_result: bool, window: int | None) -> list[Part]:
 
 def _overflows(pdf: bytes, window: int | None) -> bool:
     """Whether a small window has no room for a tool's whole PDF, so that a part of its text must do."""
-    if not window or window >= settings.AGENTSITE_MAX_RESULT_CHARACTERS:
+    if not window or window >= app_settings.AGENTSITE_MAX_RESULT_CHARACTERS:
         return False
     return len(text := media.as_text(pdf, "The file")) > results.room(text, window)
 

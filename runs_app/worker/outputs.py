@@ -2,7 +2,7 @@
 
 import threading
 
-from sessions_app import live
+from sessions_app.pubsub import hub
 from sessions_app.text import clean
 
 LIMIT = 200_000
@@ -11,7 +11,7 @@ CUT = "\n[more output is not shown]\n"
 
 class Outputs:
     def __init__(self, session_id: str, run_id: str, attempt: int) -> None:
-        self._group = live.session_group(session_id)
+        self._group = hub.session_group(session_id)
         self._hint = {"type": "output", "run": run_id, "attempt": attempt}
         self._shown: dict[str, str] = {}
         self._lock = threading.Lock()
@@ -46,4 +46,4 @@ class Outputs:
 
     def _publish(self, call_id: str, offset: int, text: str) -> None:
         if text:
-            live.publish(self._group, self._hint | {"call": call_id, "offset": offset, "text": text})
+            hub.publish(self._group, self._hint | {"call": call_id, "offset": offset, "text": text})

@@ -1,4 +1,4 @@
-"""All the runs that this process carries."""
+"""All the runs that this process executes."""
 
 import asyncio
 import logging
@@ -12,12 +12,13 @@ from runs_app.engine import claims
 from runs_app.mcp.pool import POOL
 from runs_app.providers.clients import Clients
 from runs_app.tools.results import describe
-from runs_app.worker import delivering, retries
-from runs_app.worker.carrying import Carry
-from runs_app.worker.side import Side
+from runs_app.worker import db_retries, webhook_sender
+from runs_app.worker.job_slots import JobSlots
+from runs_app.worker.runner import Runner
 from runs_app.worker.slots import Slots
-from sessions_app import live, threads
+from sessions_app.db import threads
 from sessions_app.ids import new_id
+from sessions_app.pubsub import hub
 from sessions_app.text import clean, clip
 
 logger = logging.getLogger(__name__)
@@ -28,7 +29,7 @@ DELIVERIES_PER_WEBHOOK = 8
 
 
 class WorkerProcess:
-    """Lives on the event loop. Other threads use the slots and `wake`, and read `carries` and `draining`."""
+    """Lives on the event loop. Other threads use the slots and `wake`, and read `runners` and `draining`."""
 
     current: "WorkerProcess | None" = None
 
@@ -40,8 +41,8 @@ class WorkerProcess:
         self.wake = threading.Event()
         self.runs = Slots(concurrency, self.wake)
         self.deliveries = Slots(DELIVERIES, self.wake, DELIVERIES_PER_WEBHOOK)
-        self.carries: set[Carry] = set()
-        self.errands = Side()
+        self.runners: set[Runner] = set()
+        self.errands = JobSlots()
         self.stalled = False
         self.draining = False
         self._empty = asyncio.Event()
@@ -49,19 +50,19 @@ class WorkerProcess:
         self._exits = AsyncExitStack()
 
     async def start(self) -> None:
-        await self._exits.enter_async_context(live.listening(live.WORKERS, self.hear))
+        await self._exits.enter_async_context(hub.listening(hub.WORKERS, self.on_hint))
         self._exits.push_async_callback(POOL.close)
         WorkerProcess.current = self
 
-    async def carry(self, run_id: str) -> None:
-        """Claim the run and carry it, if it gets a slot and needs a worker. If not, a sweep will find it."""
+    async def execute(self, run_id: str) -> None:
+        """Claim the run and execute it, if it gets a slot and needs a worker. If not, a sweep will find it."""
         if not (slot := self.runs.enter(run_id)):
             return
         self._empty.clear()
         try:
             if not (self.draining or self.stalled) and (claim := await self._claim(run_id)):
                 slot.owner = claim.user.pk
-                await self._carry(Carry(claim, self.providers))
+                await self._run(Runner(claim, self.providers))
         finally:
             self.runs.leave(slot)
             if not any(slot.entered for slot in self.runs.taken.copy()):
@@ -70,37 +71,37 @@ class WorkerProcess:
     async def deliver(self, delivery_id: str) -> None:
         if slot := self.deliveries.enter(delivery_id):
             try:
-                await delivering.attempt(delivery_id)
+                await webhook_sender.attempt(delivery_id)
             finally:
                 self.deliveries.leave(slot)
 
-    def hear(self, hint: live.Hint) -> None:
+    def on_hint(self, hint: hub.Hint) -> None:
         if hint["type"] == "cancel":
             self.errands.cancel(hint["run"])
-        for carry in self.carries:
-            if carry.claim.run_id == hint["run"]:
+        for runner in self.runners:
+            if runner.claim.run_id == hint["run"]:
                 match hint["type"]:
                     case "cancel":
-                        carry.interrupt()
+                        runner.interrupt()
                     case "decision":
-                        carry.journal.news.set()
+                        runner.journal.news.set()
                     case "resend":
-                        carry.show_again()
+                        runner.show_again()
 
     async def drain(self, grace: float, hurry: asyncio.Event) -> None:
         """Take nothing new, give running tools `grace` seconds or until `hurry`, and hand every run back."""
         self.draining = True
-        for carry in self.carries:
-            carry.leave()
+        for runner in self.runners:
+            runner.leave()
         await _first_of(grace, self._empty, hurry)
-        for carry in self.carries:
-            carry.interrupt()
+        for runner in self.runners:
+            runner.interrupt()
         await _first_of(HAND_BACK_SECONDS, self._empty)
         await self._exits.aclose()
 
     async def _claim(self, run_id: str) -> claims.Claim | None:
         """An outage leaves the run to a later sweep. Any other error fails it, after a few tries."""
-        tries = retries.Retries()
+        tries = db_retries.Retries()
         while True:
             try:
                 return await threads.write(claims.claim, run_id, self.id)
@@ -114,14 +115,14 @@ class WorkerProcess:
                     return None
             await tries.pause()
 
-    async def _carry(self, carry: Carry) -> None:
-        self.carries.add(carry)
+    async def _run(self, runner: Runner) -> None:
+        self.runners.add(runner)
         try:
             if self.draining:
-                carry.leave()
-            await carry.finish()
+                runner.leave()
+            await runner.finish()
         finally:
-            self.carries.discard(carry)
+            self.runners.discard(runner)
 
 
 async def _first_of(seconds: float, *events: asyncio.Event) -> None:

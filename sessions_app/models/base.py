@@ -2,19 +2,24 @@
 
 from collections.abc import Collection
 from functools import cache
-from typing import Any, Self, TypedDict
+from typing import Any, Self, TypedDict, TypeVar
 
 from django.db import models
 from django.db.backends.base.base import BaseDatabaseWrapper
 
-from sessions_app import ids, statements
+from sessions_app import ids
+from sessions_app.db import statements
 
 # A pointer that is only ever followed forwards, to a row that outlives it. It needs no index, and without one
 # a constraint would scan the table for each deleted row.
 POINTER: dict[str, Any] = {"related_name": "+", "db_index": False, "db_constraint": False}
 
 
-class IdField(models.CharField):
+_Set = TypeVar("_Set")
+_Get = TypeVar("_Get")
+
+
+class IdField(models.CharField[_Set, _Get]):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         kwargs["max_length"] = ids.LENGTH
         super().__init__(*args, **kwargs)

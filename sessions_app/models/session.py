@@ -1,31 +1,15 @@
-from typing import Self
-
 from django.conf import settings
-from django.contrib.auth.models import User
 from django.db import models
 from django.utils import timezone
 
 from sessions_app.models.base import POINTER, IdField, Metered
 
 
-def may_review(user: User) -> bool:
-    """Whether the user may read everyone's sessions and decide their calls."""
-    return user.is_staff or user.has_perm("sessions_app.review_session")
-
-
-class SessionQuerySet(models.QuerySet["Session"]):
-    def readable_by(self, user: User) -> Self:
-        return self if may_review(user) else self.filter(owner=user)
-
-
 class VisibleSessions(models.Manager["Session"]):
     """Leaves out the imports that are still being written."""
 
-    def get_queryset(self) -> SessionQuerySet:
-        return SessionQuerySet(self.model, using=self._db).filter(importing=False)
-
-    def readable_by(self, user: User) -> SessionQuerySet:
-        return self.get_queryset().readable_by(user)
+    def get_queryset(self) -> models.QuerySet["Session"]:
+        return super().get_queryset().filter(importing=False)
 
 
 class Session(Metered):

@@ -4,7 +4,7 @@ from unittest.mock import AsyncMock
 import httpx2
 import pytest
 
-from runs_app.loop.endpoints import Endpoint
+from runs_app.loop.endpoints import ModelEndpoint
 from runs_app.providers.ollama import inspect
 from tests.real.conftest import WINDOW
 from tests.support.probes import unique
@@ -52,7 +52,7 @@ def test_a_tool_is_called_through_ollama(api, ollama):
 
 
 def test_ollama_reports_the_window_that_it_uses_and_not_the_trained_one(ollama):
-    endpoint = Endpoint("smol", "ollama", "with-tools", ollama.url, "")
+    endpoint = ModelEndpoint("smol", "ollama", "with-tools", ollama.url, "")
     report = asyncio.run(inspect(endpoint, AsyncMock()))
     assert report == {"context_window": WINDOW, "capabilities": ["completion", "tools"]}
 

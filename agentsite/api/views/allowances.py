@@ -1,6 +1,5 @@
 from typing import TypedDict
 
-from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework.exceptions import PermissionDenied
@@ -8,10 +7,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from agentsite.api.fields import Body, Number, Whole
-from agentsite.api.schema import shown
+from agentsite.api.schema import serializer_for
 from agentsite.api.views.base import Resource
+from runs_app import access
 from runs_app.actions import allowances
 from runs_app.models import Allowance
+from sessions_app.users import User
 
 
 class AllowanceBody(Body):
@@ -35,20 +36,20 @@ def _allowance(user: User) -> AllowanceShape:
 class Allowances(Resource[User]):
     """A user's caps, by user name. Everyone reads their own; staff read and set anyone's."""
 
-    queryset = User.objects.select_related("allowance")
-    serializer_class = shown(_allowance)
+    queryset = User.objects.none()
+    serializer_class = serializer_for(_allowance)
     lookup_field = "username"
     lookup_value_regex = r"[\w.@+-]+"
 
     def get_queryset(self) -> QuerySet[User]:
-        return self.queryset.all() if self.user.is_staff else self.queryset.filter(pk=self.user.pk)
+        return access.readable_accounts(self.user).select_related("allowance")
 
     def retrieve(self, request: Request, username: str) -> Response:
         return Response(_allowance(self.get_object()))
 
     @extend_schema(request=AllowanceBody)
     def partial_update(self, request: Request, username: str) -> Response:
-        if not self.user.is_staff:
+        if not access.may_administer(self.user):
             raise PermissionDenied("Only staff set caps.")
         allowances.change(self.get_object(), **self.body(AllowanceBody))
         return Response(_allowance(self.get_object()))

@@ -8,9 +8,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from agentsite.api.fields import Body, Text, Whole
-from agentsite.api.shown import ToolCallOut
+from agentsite.api.serializers import ToolCallOut
 from agentsite.api.views.base import EveryonesQuery, Resource
-from runs_app import shapes
+from runs_app import payloads
 from runs_app.actions import decisions
 from runs_app.models import Decision, ToolCall
 
@@ -29,7 +29,7 @@ class CallQuery(EveryonesQuery):
 
 
 class ToolCalls(Resource[ToolCall]):
-    queryset = ToolCall.objects.select_related(*shapes.CALL_RELATIONS).prefetch_related("decisions")
+    queryset = ToolCall.objects.select_related(*payloads.CALL_RELATIONS).prefetch_related("decisions")
     serializer_class = ToolCallOut
 
     def get_queryset(self) -> QuerySet[ToolCall]:
@@ -44,10 +44,10 @@ class ToolCalls(Resource[ToolCall]):
         return self.page(rows.order_by("created_at", "id"), ToolCallOut)
 
     def retrieve(self, request: Request, pk: str) -> Response:
-        return Response(shapes.call(self.get_object()))
+        return Response(payloads.call(self.get_object()))
 
     @extend_schema(request=DecideBody)
     @action(["POST"], detail=True)
     def decide(self, request: Request, pk: str) -> Response:
         """Run a call that waits, refuse it, or give its result."""
-        return Response(shapes.call(decisions.decide(self.get_object().id, self.user, **self.body(DecideBody))))
+        return Response(payloads.call(decisions.decide(self.get_object().id, self.user, **self.body(DecideBody))))

@@ -3,19 +3,19 @@
 from typing import Any, TypedDict
 
 from rest_framework import serializers
-from rest_framework.permissions import SAFE_METHODS, BasePermission, IsAdminUser, IsAuthenticated
+from rest_framework.permissions import SAFE_METHODS, BasePermission, IsAuthenticated
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from agentsite.api.fields import Body, BudgetField, Flag, Many, ModelName, Number, Options, SettingsField, Text, Whole
-from agentsite.api.schema import Shown, shown
-from agentsite.api.views.base import Resource
+from agentsite.api.schema import PayloadSerializer, serializer_for
+from agentsite.api.views.base import IsAdministrator, Resource
 from agentsite.api.views.owned import documented
 from runs_app.actions import catalog
 from runs_app.models import Agent, LanguageModel
-from runs_app.providers.presets import PRESETS
+from runs_app.presets import PRESETS
 from sessions_app.changes import writing
-from sessions_app.shapes import timestamp
+from sessions_app.payloads import timestamp
 
 RETIRED = "Refused for new sessions and runs. Sessions that have it go on."
 
@@ -130,17 +130,17 @@ def _agent(row: Agent) -> AgentShape:
     }
 
 
-ModelOut, AgentOut = shown(_model), shown(_agent)
+ModelOut, AgentOut = serializer_for(_model), serializer_for(_agent)
 
 
 class CatalogResource(Resource[Any]):
     lookup_field = "name"
     lookup_value_regex = r"[^/\x00]+"
-    serializer_class: type[Shown]
+    serializer_class: type[PayloadSerializer]
     body_class: type[Body]
 
     def get_permissions(self) -> list[BasePermission]:
-        return [IsAuthenticated() if self.request.method in SAFE_METHODS else IsAdminUser()]
+        return [IsAuthenticated() if self.request.method in SAFE_METHODS else IsAdministrator()]
 
     def list(self, request: Request) -> Response:
         return self.page(self.get_queryset(), self.serializer_class)

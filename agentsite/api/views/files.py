@@ -2,7 +2,6 @@
 
 from typing import Any, TypedDict
 
-from django.conf import settings
 from django.http import Http404, HttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
@@ -11,13 +10,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 
-from agentsite import downloads
 from agentsite.api.fields import Query, Text
 from agentsite.api.paging import Pages
 from agentsite.api.parsing import read_at_most
-from agentsite.api.schema import shown
+from agentsite.api.schema import serializer_for
 from agentsite.api.views.base import SessionResource
 from agentsite.api.views.history import SnapshotQuery
+from agentsite.conf import app_settings
+from agentsite.http import downloads
 from runs_app import access
 from runs_app.actions import sessions
 from sessions_app import blobs, files, tree
@@ -58,7 +58,7 @@ def _removal(snapshot: Snapshot) -> RemovalShape:
     return {"snapshot": snapshot.id}
 
 
-FileOut, WrittenFileOut, RemovalOut = shown(_file), shown(_written), shown(_removal)
+FileOut, WrittenFileOut, RemovalOut = serializer_for(_file), serializer_for(_written), serializer_for(_removal)
 
 
 class Files(SessionResource):
@@ -90,7 +90,7 @@ class Files(SessionResource):
     def put_content(self, request: Request, pk: str, path: str) -> Response:
         """Write a file in a new snapshot. While a run waits it joins the open turn; while one is running, 409."""
         session, query = self.session(access.may_write), self.query(PutQuery)
-        data = read_at_most(request._request, settings.AGENTSITE_MAX_FILE_BYTES)
+        data = read_at_most(request._request, app_settings.AGENTSITE_MAX_FILE_BYTES)
         snapshot = sessions.put_files(session.id, {path: files.Content(data, query.get("executable"))})
         path = files.normalize(path)
         return Response(_written((path, files.listing(snapshot.files_id, [path])[path], snapshot.id)), 201)

@@ -11,12 +11,13 @@ from rest_framework.response import Response
 
 from agentsite.api import streams
 from agentsite.api.fields import Query, Text
-from agentsite.api.shown import FrameOut, MessageOut, SnapshotOut, SnapshotWithStateOut, TurnOut
+from agentsite.api.serializers import FrameOut, MessageOut, SnapshotOut, SnapshotWithStateOut, TurnOut
 from agentsite.api.views.base import Resource, SessionResource
-from runs_app.watching import frames
-from runs_app.watching.watch import Outset, watch
+from runs_app import access
+from runs_app.streams import frames
+from runs_app.streams.watch import StartPosition, watch
 from sessions_app import tree
-from sessions_app.models import Session, Snapshot, Turn
+from sessions_app.models import Snapshot, Turn
 
 
 class SnapshotQuery(Query):
@@ -57,7 +58,7 @@ class History(SessionResource):
         """The session's events and deltas, from the start by default. It stays open."""
         session, after = self.session(), streams.resume_point(request)
         allowed = partial(self.viewer.may_read, session.id)
-        return streams.respond(self.user.pk, watch(session.id, after, since=Outset.of(session), allowed=allowed))
+        return streams.respond(self.user.pk, watch(session.id, after, since=StartPosition.of(session), allowed=allowed))
 
 
 class Snapshots(Resource[Snapshot]):
@@ -66,5 +67,5 @@ class Snapshots(Resource[Snapshot]):
 
     def retrieve(self, request: Request, pk: str) -> Response:
         """One snapshot, with its state."""
-        snapshot = tree.find_among(Session.objects.readable_by(self.user), pk)
+        snapshot = tree.find_among(access.readable_sessions(self.user), pk)
         return Response(SnapshotWithStateOut(snapshot).data)

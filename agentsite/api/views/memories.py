@@ -1,12 +1,12 @@
 from typing import TypedDict
 
 from agentsite.api.fields import Body, Text
-from agentsite.api.schema import shown
+from agentsite.api.schema import serializer_for
 from agentsite.api.views.owned import Owned, documented
 from runs_app.actions import memories
 from runs_app.models import Memory
 from runs_app.models.memories import LONGEST
-from sessions_app.shapes import timestamp
+from sessions_app.payloads import timestamp
 
 
 class MemoryBody(Body):
@@ -24,7 +24,7 @@ def _memory(row: Memory) -> MemoryShape:
     return {"id": row.id, "text": row.text, "session": row.session_id, "created_at": timestamp(row.created_at)}
 
 
-MemoryOut = shown(_memory)
+MemoryOut = serializer_for(_memory)
 
 
 @documented(MemoryBody, MemoryOut)

@@ -8,7 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from agentsite.api.fields import Body
-from agentsite.api.schema import Shown
+from agentsite.api.schema import PayloadSerializer
 from agentsite.api.views.base import Resource
 
 M = TypeVar("M", bound=Model)
@@ -18,7 +18,7 @@ class Owned(Resource[M]):
     """Subclasses give `save` and `remove`, which call their actions."""
 
     queryset: QuerySet[M]
-    serializer_class: type[Shown]
+    serializer_class: type[PayloadSerializer]
     body_class: type[Body]
 
     def get_queryset(self) -> QuerySet[M]:
@@ -53,7 +53,7 @@ class Owned(Resource[M]):
         return self.save(row)
 
 
-def documented(body: type[Body], out: type[Shown]) -> Any:
+def documented(body: type[Body], out: type[PayloadSerializer]) -> Any:
     return extend_schema_view(
         create=extend_schema(request=body, responses={201: out}), partial_update=extend_schema(request=body)
     )

@@ -15,18 +15,18 @@ from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from agentsite import limits
 from agentsite.api import streams
 from agentsite.api.fields import AgentName, Body, BudgetField, Flag, Many, ModelName, Query, Text, Whole
-from agentsite.api.shown import RunOut
+from agentsite.api.serializers import RunOut
 from agentsite.api.views.base import EveryonesQuery, Resource, SessionResource
-from agentsite.credentials import Viewer
-from runs_app import access, shapes
-from runs_app.actions import runs, trials
+from agentsite.auth import rate_limits
+from agentsite.auth.credentials import Viewer
+from runs_app import access, payloads
+from runs_app.actions import comparisons, runs
 from runs_app.models import Run
-from runs_app.watching.runs import wait_for_rest, watch_run
-from runs_app.watching.watch import Outset
-from sessions_app import threads
+from runs_app.streams.runs import wait_until_settled, watch_run
+from runs_app.streams.watch import StartPosition
+from sessions_app.db import threads
 from sessions_app.models import Session
 
 
@@ -67,7 +67,7 @@ class SessionRuns(SessionResource):
     @action(["GET"], detail=True)
     def runs(self, request: Request, pk: str) -> Response:
         """The session's runs, oldest first."""
-        return self.page(self.session().runs.select_related(*shapes.RUN_RELATIONS).order_by("seq"), RunOut)
+        return self.page(self.session().runs.select_related(*payloads.RUN_RELATIONS).order_by("seq"), RunOut)
 
     @extend_schema(
         request=RunBody,
@@ -81,12 +81,12 @@ class SessionRuns(SessionResource):
         if len(key := request.headers.get("Idempotency-Key", "")) > 255:
             raise ValidationError({"Idempotency-Key": "It may be 255 characters long."})
         if streamed := body.pop("stream", False):
-            limits.require_stream_room(self.user.pk)
-        run = runs.send(session.id, runs.Order(**body), key)
+            rate_limits.require_stream_room(self.user.pk)
+        run = runs.send(session.id, runs.RunRequest(**body), key)
         if not streamed:
-            return Response(shapes.run(run), 202)
+            return Response(payloads.run(run), 202)
         allowed = partial(self.viewer.may_read, session.id)
-        return streams.respond(self.user.pk, watch_run(run, since=Outset(), allowed=allowed))
+        return streams.respond(self.user.pk, watch_run(run, since=StartPosition(), allowed=allowed))
 
     @extend_schema(responses=RunOut(many=True))
     @action(["GET"], detail=True)
@@ -98,7 +98,7 @@ class SessionRuns(SessionResource):
     @action(["POST"], detail=True)
     def compact(self, request: Request, pk: str) -> Response:
         """Lay a summary over all but the last four turns, at the most. Every message stays readable."""
-        return Response(shapes.run(runs.compact(self.session(access.may_write).id, **self.body(Body))), 202)
+        return Response(payloads.run(runs.compact(self.session(access.may_write).id, **self.body(Body))), 202)
 
 
 class Runs(Resource[Run]):
@@ -113,34 +113,34 @@ class Runs(Resource[Run]):
         """The caller's runs, newest first."""
         query = self.query(RunQuery)
         rows = self.visible(Run.objects.all(), "session__owner", self.wants_all(query)).filter(**query)
-        return self.page(rows.select_related(*shapes.RUN_RELATIONS).order_by("-created_at", "-seq"), RunOut)
+        return self.page(rows.select_related(*payloads.RUN_RELATIONS).order_by("-created_at", "-seq"), RunOut)
 
     @extend_schema(parameters=[WaitQuery])
     def retrieve(self, request: Request, pk: str) -> HttpResponseBase:
-        run = self.get_queryset().select_related(*shapes.RUN_RELATIONS).get(id=pk)
+        run = self.get_queryset().select_related(*payloads.RUN_RELATIONS).get(id=pk)
         seconds = self.query(WaitQuery)["wait"]
         if not seconds > 0 or run.has_ended or run.status == Run.Status.WAITING:
-            return Response(shapes.run(run))
-        limits.require_stream_room(self.user.pk)
+            return Response(payloads.run(run))
+        rate_limits.require_stream_room(self.user.pk)
         return StreamingHttpResponse(_after_waiting(self.viewer, run, seconds), content_type="application/json")
 
     @extend_schema(request=None, responses={202: RunOut})
     @action(["POST"], detail=True)
     def cancel(self, request: Request, pk: str) -> Response:
         """Stop the run, and those queued behind it. Harmless on one that has ended."""
-        return Response(shapes.run(runs.cancel(self._managed().id, **self.body(Body))), 202)
+        return Response(payloads.run(runs.cancel(self._managed().id, **self.body(Body))), 202)
 
     @extend_schema(request=None)
     @action(["POST"], detail=True)
     def withdraw(self, request: Request, pk: str) -> Response:
         """Cancel a queued run and leave those behind it in line. 409 once it has started."""
-        return Response(shapes.run(runs.withdraw(self._managed().id, **self.body(Body))))
+        return Response(payloads.run(runs.withdraw(self._managed().id, **self.body(Body))))
 
     @extend_schema(request=None)
     @action(["POST"], detail=True)
     def dismiss(self, request: Request, pk: str) -> Response:
         """Take a run that never started off its session's unsent inputs. Harmless on any other."""
-        return Response(shapes.run(runs.dismiss(self._managed().id, **self.body(Body))))
+        return Response(payloads.run(runs.dismiss(self._managed().id, **self.body(Body))))
 
     @extend_schema(request=RetryBody, responses={202: RunOut})
     @action(["POST"], detail=True)
@@ -148,15 +148,15 @@ class Runs(Resource[Run]):
         """Go on, in a new run, where a failed or cancelled one stopped."""
         run, body = self._managed(), self.body(RetryBody)
         if fork_id := body.pop("session", None):
-            self.require(access.may_manage, Session.objects.readable_by(self.user).get(id=fork_id))
-        return Response(shapes.run(runs.retry(run.id, in_session=fork_id, **body)), 202)
+            self.require(access.may_manage, access.readable_sessions(self.user).get(id=fork_id))
+        return Response(payloads.run(runs.retry(run.id, in_session=fork_id, **body)), 202)
 
     @extend_schema(request=ReplayBody, responses={202: RunOut})
     @action(["POST"], detail=True)
     def replay(self, request: Request, pk: str) -> Response:
         """Run it again in a fork. Calls that could have side effects get their recorded results."""
-        run = trials.replay(self._managed().id, self.user, Session.Source.API, **self.body(ReplayBody))
-        return Response(shapes.run(run), 202)
+        run = comparisons.replay(self._managed().id, self.user, Session.Source.API, **self.body(ReplayBody))
+        return Response(payloads.run(run), 202)
 
     @streams.documented
     @action(["GET"], detail=True)
@@ -164,7 +164,9 @@ class Runs(Resource[Run]):
         """The run's events and deltas. It closes after `run.ended`."""
         run, after = self.get_object(), streams.resume_point(request)
         allowed = partial(self.viewer.may_read, run.session_id)
-        return streams.respond(self.user.pk, watch_run(run, after, since=Outset.of(run.session), allowed=allowed))
+        return streams.respond(
+            self.user.pk, watch_run(run, after, since=StartPosition.of(run.session), allowed=allowed)
+        )
 
     def _managed(self) -> Run:
         run = self.get_object()
@@ -174,10 +176,10 @@ class Runs(Resource[Run]):
 
 async def _after_waiting(viewer: Viewer, run: Run, seconds: float) -> AsyncIterator[bytes]:
     """As a streamed body, the wait holds no thread and no database connection."""
-    with limits.open_stream(viewer.user.pk):
-        await wait_for_rest(run, run.session.last_seq, seconds)
+    with rate_limits.open_stream(viewer.user.pk):
+        await wait_until_settled(run, run.session.last_seq, seconds)
     latest = None
     with suppress(OperationalError, InterfaceError):  # Too late for a 503: the run as it was is still true.
         if await threads.read(viewer.may_read, run.session_id):
-            latest = await threads.read(Run.objects.select_related(*shapes.RUN_RELATIONS).filter(id=run.id).first)
-    yield JSONRenderer().render(shapes.run(latest or run))
+            latest = await threads.read(Run.objects.select_related(*payloads.RUN_RELATIONS).filter(id=run.id).first)
+    yield JSONRenderer().render(payloads.run(latest or run))

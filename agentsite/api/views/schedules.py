@@ -7,13 +7,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from agentsite.api.fields import AgentName, Body, BudgetField, Flag, ModelName, Text
-from agentsite.api.schema import shown
-from agentsite.api.shown import RunOut
+from agentsite.api.schema import serializer_for
+from agentsite.api.serializers import RunOut
 from agentsite.api.views.owned import Owned, documented
-from runs_app import shapes
+from runs_app import payloads
 from runs_app.actions import schedules
 from runs_app.models import Schedule
-from sessions_app.shapes import timestamp
+from sessions_app.payloads import timestamp
 
 
 class ScheduleBody(Body):
@@ -58,15 +58,15 @@ def _schedule(row: Schedule) -> ScheduleShape:
         "mode": row.mode,
         "budget": row.budget,
         "paused": row.paused,
-        "next_at": shapes.moment(row.next_at),
-        "last_at": shapes.moment(row.last_at),
+        "next_at": payloads.moment(row.next_at),
+        "last_at": payloads.moment(row.last_at),
         "last_session": row.last_session_id,
         "last_error": row.last_error or None,
         "created_at": timestamp(row.created_at),
     }
 
 
-ScheduleOut = shown(_schedule)
+ScheduleOut = serializer_for(_schedule)
 
 
 @documented(ScheduleBody, ScheduleOut)
@@ -80,7 +80,7 @@ class Schedules(Owned[Schedule]):
     @action(["POST"], detail=True)
     def run(self, request: Request, pk: str) -> Response:
         """Start a session now, also while paused."""
-        return Response(shapes.run(schedules.run_now(self.get_object().id, **self.body(Body))), 202)
+        return Response(payloads.run(schedules.run_now(self.get_object().id, **self.body(Body))), 202)
 
     def save(self, row: Schedule) -> ScheduleShape:
         return _schedule(schedules.save(row))

@@ -9,16 +9,14 @@ from rest_framework.response import Response
 
 from agentsite.api.fields import AgentName, Body, Flag, ModelName, Object, Text
 from agentsite.api.paging import Pages
-from agentsite.api.shown import SessionOut
+from agentsite.api.serializers import SessionOut
 from agentsite.api.views.base import EveryonesQuery, SessionResource
-from runs_app import access, shapes
+from runs_app import access, payloads
 from runs_app.actions import sessions
-from sessions_app import search
 from sessions_app.models import Session
-from sessions_app.statements import Prepared
+from sessions_app.search import queries
 
 _ORDERS = {"created": "created_at", "activity": "updated_at"}
-_SHOWN = Prepared(lambda pk: Session.objects.select_related(*shapes.SESSION_RELATIONS).filter(id=pk), str)
 
 
 class SessionBody(Body):
@@ -69,8 +67,8 @@ class Sessions(SessionResource):
         order = (f"-{_ORDERS[query['order']]}", "-id")
         if words := query.get("q", "").strip():
             rows, needed = Pages().ahead(rows, request, _ORDERS[query["order"]])
-            rows = search.sessions(rows, words, needed, order)
-        return self.page(rows.select_related(*shapes.SESSION_RELATIONS).order_by(*order), SessionOut)
+            rows = queries.sessions(rows, words, needed, order)
+        return self.page(rows.select_related(*payloads.SESSION_RELATIONS).order_by(*order), SessionOut)
 
     @extend_schema(request=SessionBody, responses={201: SessionOut})
     def create(self, request: Request) -> Response:
@@ -121,4 +119,5 @@ class Sessions(SessionResource):
         return self._show(pk)
 
     def _show(self, session_id: str, status: int = 200) -> Response:
-        return Response(shapes.session(self.readable(_SHOWN.get(session_id))), status)
+        session = Session.objects.select_related(*payloads.SESSION_RELATIONS).get(id=session_id)
+        return Response(payloads.session(self.readable(session)), status)

@@ -5,19 +5,18 @@ from typing import Any, TypedDict
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
 from rest_framework.decorators import action
-from rest_framework.permissions import IsAdminUser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from agentsite.api.fields import Body, Flag, Many, Options, Text, Whole
-from agentsite.api.schema import shown
-from agentsite.api.views.base import Resource
+from agentsite.api.schema import serializer_for
+from agentsite.api.views.base import IsAdministrator, Resource
 from runs_app.actions import tool_servers
 from runs_app.models import ToolServer
 from runs_app.models.tool_servers import EFFECTS
 from runs_app.tools.registry import APPROVAL_RULES, TOOLS, Tool
 from sessions_app.changes import writing
-from sessions_app.shapes import timestamp
+from sessions_app.payloads import timestamp
 
 _SECRETS = "Never read back. Names that are left out keep their values, and null removes one."
 _ONE_PAGE = [OpenApiParameter(name, exclude=True) for name in ("cursor", "limit")]
@@ -120,7 +119,7 @@ def _served(tool: tool_servers.ServedTool) -> ServedToolShape:
     }
 
 
-ToolServerOut, ToolOut, ServedToolOut = shown(_server), shown(_tool), shown(_served)
+ToolServerOut, ToolOut, ServedToolOut = serializer_for(_server), serializer_for(_tool), serializer_for(_served)
 
 
 class ToolServers(Resource[ToolServer]):
@@ -128,7 +127,7 @@ class ToolServers(Resource[ToolServer]):
 
     queryset = ToolServer.objects.order_by("id")
     serializer_class = ToolServerOut
-    permission_classes = [IsAdminUser]
+    permission_classes = [IsAdministrator]
     lookup_field = "name"
     lookup_value_regex = r"[\w-]+"
 

@@ -3,7 +3,6 @@
 import shutil
 import tempfile
 
-from django.conf import settings
 from django.http import HttpResponseBase, StreamingHttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
@@ -12,11 +11,12 @@ from rest_framework.fields import ChoiceField
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from agentsite import downloads
 from agentsite.api.fields import Query
-from agentsite.api.shown import SessionOut
+from agentsite.api.serializers import SessionOut
 from agentsite.api.views.base import SessionResource
-from runs_app import shapes
+from agentsite.conf import app_settings
+from agentsite.http import downloads
+from runs_app import payloads
 from runs_app.actions import imports
 from runs_app.trajectories.exporting import as_lines
 from runs_app.trajectories.markdown import as_markdown
@@ -51,10 +51,10 @@ class Transfers(SessionResource):
         """Make a session of an export. A bad or cut-off file is refused by its line, and nothing is stored."""
         with tempfile.TemporaryFile() as file:
             shutil.copyfileobj(request._request, file)
-            if file.tell() > (limit := settings.AGENTSITE_MAX_IMPORT_BYTES):
+            if file.tell() > (limit := app_settings.AGENTSITE_MAX_IMPORT_BYTES):
                 raise TooLarge("body_too_large", f"An import may have {limit:,} bytes.")
             file.seek(0)
             session = imports.restore(self.user, file)
         return Response(
-            shapes.session(Session.objects.select_related(*shapes.SESSION_RELATIONS).get(id=session.id)), 201
+            payloads.session(Session.objects.select_related(*payloads.SESSION_RELATIONS).get(id=session.id)), 201
         )

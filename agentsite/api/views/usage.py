@@ -9,7 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from agentsite.api.fields import Text
-from agentsite.api.schema import shown
+from agentsite.api.schema import serializer_for
 from agentsite.api.views.base import EveryonesQuery, Resource
 from runs_app import usage
 from runs_app.models import ModelCall
@@ -43,10 +43,10 @@ def _totals(rows: list[UsageTotalShape]) -> UsageTotalsShape:
 
 class Usage(Resource[ModelCall]):
     queryset = ModelCall.objects.none()
-    serializer_class = shown(_totals)
+    serializer_class = serializer_for(_totals)
     pagination_class = None
 
-    @extend_schema(parameters=[UsageQuery], responses=forced_singular_serializer(serializer_class))
+    @extend_schema(parameters=[UsageQuery], responses=forced_singular_serializer(serializer_class))  # type: ignore[no-untyped-call]
     def list(self, request: Request) -> Response:
         """What the caller's model calls used, summed for each key, on one page. `cost` leaves out `unpriced_calls`."""
         query = self.query(UsageQuery)

@@ -8,13 +8,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from agentsite.api.fields import Body, Flag, Many, Text
-from agentsite.api.schema import shown
+from agentsite.api.schema import serializer_for
 from agentsite.api.views.owned import Owned, documented
-from runs_app import shapes
+from runs_app import payloads
 from runs_app.actions import webhooks
 from runs_app.models import Delivery, Webhook
 from runs_app.models.webhooks import EVENTS
-from sessions_app.shapes import timestamp
+from sessions_app.payloads import timestamp
 
 
 class WebhookBody(Body):
@@ -73,12 +73,12 @@ def _delivery(row: Delivery) -> DeliveryShape:
         "seq": row.seq,
         "status": row.status,
         "attempts": row.attempts,
-        "next_attempt_at": shapes.moment(row.due_at),
+        "next_attempt_at": payloads.moment(row.due_at),
         "created_at": timestamp(row.created_at),
     }
 
 
-WebhookOut, DeliveryOut = shown(_webhook), shown(_delivery)
+WebhookOut, DeliveryOut = serializer_for(_webhook), serializer_for(_delivery)
 
 
 @documented(WebhookBody, WebhookOut)

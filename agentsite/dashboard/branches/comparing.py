@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from typing import Any
 
-from django.contrib.auth.models import User
 from django.db.models import Prefetch, QuerySet
 
 from agentsite.dashboard.branches import lanes
+from runs_app import access
 from runs_app.models import Comparison, Run
-from sessions_app.models import Session
+from sessions_app.users import User
 
 LATEST_TURNS = 12
 
@@ -16,8 +16,8 @@ LATEST_TURNS = 12
 def readable(user: User) -> QuerySet[Comparison]:
     """With their `entrants`. The forks are those of whoever compared, which the session's owner may not read."""
     runs = lanes.runs(user).order_by("created_at", "id")
-    found = Comparison.objects.filter(session__in=Session.objects.readable_by(user))
-    found = found.filter(runs__session__in=Session.objects.readable_by(user)).distinct()
+    found = Comparison.objects.filter(session__in=access.readable_sessions(user))
+    found = found.filter(runs__session__in=access.readable_sessions(user)).distinct()
     return found.prefetch_related(Prefetch("runs", runs, to_attr="entrants")).order_by("-created_at")
 
 

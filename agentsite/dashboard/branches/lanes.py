@@ -1,19 +1,20 @@
 """A run as one column of a page that shows several side by side."""
 
-from django.contrib.auth.models import User
 from django.db.models import QuerySet
 
 from agentsite.dashboard import transcript
 from agentsite.dashboard.branches.totals import Totals
 from agentsite.dashboard.steps import Step
+from runs_app import access
 from runs_app.models import Run
 from sessions_app import tree
-from sessions_app.models import Session, Snapshot, Turn
+from sessions_app.models import Snapshot, Turn
+from sessions_app.users import User
 
 
 def runs(user: User) -> QuerySet[Run]:
     """Those that the user may read, with all that a lane needs of them."""
-    readable = Run.objects.filter(session__in=Session.objects.readable_by(user))
+    readable = Run.objects.filter(session__in=access.readable_sessions(user))
     setup = ("session__setup__model", "session__setup__agent__model")
     return readable.select_related("prompt__snapshot", "turn", *setup).defer("traceback", "session__metadata")
 

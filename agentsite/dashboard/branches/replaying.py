@@ -5,19 +5,19 @@ from dataclasses import dataclass
 from itertools import takewhile, zip_longest
 from typing import Any
 
-from django.contrib.auth.models import User
 from django.core.paginator import Paginator
 
 from agentsite.dashboard.branches import lanes
 from runs_app.engine import replays
 from runs_app.models import ToolCall
 from sessions_app.models import Message
+from sessions_app.users import User
 
 TURNS_A_PAGE = 25
 
 
 @dataclass(frozen=True)
-class Move:
+class ReplayedTurn:
     """What a turn did. Words that go with calls do not count, nor does the order of the calls.
 
     `outcomes` go with the calls, and one is empty until its call has ended.
@@ -70,7 +70,9 @@ def context(user: User, run_id: str, page_number: str) -> dict[str, Any]:
     } | {kind: {call for call, source in sources.items() if source == kind} for kind in ("recorded", "ran", "own")}
 
 
-def divergence(original: Sequence[Move | None], replay: Sequence[Move | None], has_ended: bool) -> Divergence | None:
+def divergence(
+    original: Sequence[ReplayedTurn | None], replay: Sequence[ReplayedTurn | None], has_ended: bool
+) -> Divergence | None:
     """None stands for a turn without a whole answer."""
     for number, (old, new) in enumerate(zip_longest(original, replay), 1):
         if new is None and not has_ended and number >= len(replay):
@@ -87,7 +89,7 @@ def divergence(original: Sequence[Move | None], replay: Sequence[Move | None], h
     return None
 
 
-def _between(original: lanes.Lane, before: Sequence[Move | None], replay: lanes.Lane) -> Divergence | None:
+def _between(original: lanes.Lane, before: Sequence[ReplayedTurn | None], replay: lanes.Lane) -> Divergence | None:
     """The first turn that differs, or else the last if the two runs ended for different reasons."""
     if found := divergence(before, _moves(replay), replay.run.has_ended):
         return found
@@ -96,7 +98,7 @@ def _between(original: lanes.Lane, before: Sequence[Move | None], replay: lanes.
     return None
 
 
-def _moves(lane: lanes.Lane) -> list[Move | None]:
+def _moves(lane: lanes.Lane) -> list[ReplayedTurn | None]:
     snapshots = [turn.snapshot_id for turn in lane.turns]
     messages = Message.objects.filter(snapshot__in=snapshots)
     outcomes = dict(messages.filter(role=Message.Role.TOOL).values_list("tool_call", "outcome"))
@@ -106,7 +108,7 @@ def _moves(lane: lanes.Lane) -> list[Move | None]:
             (replays.signature(call["name"], call["arguments"]), outcomes.get(call["id"], "")) for call in answer.calls
         )
         text = "" if made else answer.text.strip()
-        moves[answer.snapshot_id] = Move([call for call, _ in made], text, [outcome for _, outcome in made])
+        moves[answer.snapshot_id] = ReplayedTurn([call for call, _ in made], text, [outcome for _, outcome in made])
     return [moves.get(snapshot) for snapshot in snapshots]
 
 

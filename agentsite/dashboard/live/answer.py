@@ -9,7 +9,7 @@ from django.utils.html import format_html
 
 from agentsite.dashboard import markdown
 from agentsite.dashboard.live.swaps import append_text, swap
-from sessions_app.shapes import Frame
+from sessions_app.payloads import Frame
 
 _FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})")
 _ENDS_BLOCK = re.compile(r"\s*$|#{1,6} |\s*(?:[-*+]|\d{1,9}[.)]) ")
@@ -57,7 +57,7 @@ class Answer:
         holder, card = f"#writing-{self.turn_id}", f"writing-{self.turn_id}-{index}"
         if offset:
             return append_text(f"#{card} pre", text) if index in self._calls else ""
-        html = render_to_string("session/writing.html", {"id": card, "name": name, "text": text})
+        html = render_to_string("agentsite/session/writing.html", {"id": card, "name": name, "text": text})
         if index == 0:
             self._calls = {0}
             return swap(holder, "innerHTML settle:0", html)

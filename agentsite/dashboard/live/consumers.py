@@ -2,17 +2,18 @@ import asyncio
 import json
 from contextlib import aclosing, suppress
 
-from django.contrib.auth.models import User
 from django.template.loader import render_to_string
 
 from agentsite.dashboard import listing
-from agentsite.dashboard.live.drawing import View
-from agentsite.dashboard.live.screen import Screen
+from agentsite.dashboard.live.page_state import PageState
+from agentsite.dashboard.live.rendering import View
 from agentsite.dashboard.live.swaps import swap
-from agentsite.sockets import PageFeed
-from runs_app.watching.watch import watch
-from sessions_app import live, threads
+from agentsite.http.consumers import PageFeed
+from runs_app.streams.watch import watch
+from sessions_app.db import threads
 from sessions_app.models import Session
+from sessions_app.pubsub import hub
+from sessions_app.users import User
 
 # What arrives during a pause is drawn at once, so a fast model or a busy fleet costs no more than an eye can follow.
 SESSION_PAUSE = 0.04
@@ -30,7 +31,7 @@ class SessionFeed(PageFeed):
         if (owner_id := Session.objects.filter(id=self.session_id).values_list("owner", flat=True).first()) is None:
             return False
         view = View(self.session_id, tip, int(floor), int(mark), bool(self.query.get("reading")))
-        self.screen = Screen(self.viewer.user, owner_id, view)
+        self.screen = PageState(self.viewer.user, owner_id, view)
         return self._may_read()
 
     async def feed(self) -> None:
@@ -68,7 +69,7 @@ class SessionFeed(PageFeed):
 class ListFeed(PageFeed):
     async def feed(self) -> None:
         changed, shown = asyncio.Event(), ""
-        async with live.listening(live.owner_group(self.viewer.user.pk), lambda hint: changed.set()):
+        async with hub.listening(hub.owner_group(self.viewer.user.pk), lambda hint: changed.set()):
             while html := await threads.read(self._render):
                 if html != shown:
                     await self.send(json.dumps({"content": swap("#sessions", "outerMorph", shown := html)}))
@@ -81,4 +82,4 @@ class ListFeed(PageFeed):
         if not self.viewer.is_signed_in():
             return ""
         user = User.objects.get(pk=self.viewer.user.pk)  # A right to review may have been taken.
-        return render_to_string("home/sessions.html", listing.context(user, self.query))
+        return render_to_string("agentsite/home/sessions.html", listing.context(user, self.query))

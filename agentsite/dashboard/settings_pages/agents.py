@@ -8,8 +8,8 @@ from agentsite.dashboard.settings_pages import fields
 from agentsite.dashboard.settings_pages.base import Group, Section, deleting
 from agentsite.dashboard.settings_pages.catalog import RETIRING, RevisedForm
 from runs_app.actions import catalog
-from runs_app.mcp import names
 from runs_app.models import Agent, LanguageModel, ToolServer
+from runs_app.tools import server_names
 from runs_app.tools.registry import TOOLS
 
 RULE = "approval:"
@@ -32,9 +32,12 @@ class AgentForm(RevisedForm):
     columns = ("name", "model", "instructions", "network")
     packed = {"budget": fields.budget, "settings": fields.model_settings}
     layout = (
-        Group("Agent", ("name", "model", "instructions"), template="settings/revision.html"),
+        Group("Agent", ("name", "model", "instructions"), template="agentsite/settings/revision.html"),
         Group(
-            "Tools", ("network",), "What it may call, and when a person must approve.", template="settings/tools.html"
+            "Tools",
+            ("network",),
+            "What it may call, and when a person must approve.",
+            template="agentsite/settings/tools.html",
         ),
         Group("Subagents", ("subagents", "limit_subagents"), "With none ticked, task may start any agent."),
         Group("Budget", ("budget",), "For each run. A run may narrow it."),
@@ -82,12 +85,16 @@ class AgentForm(RevisedForm):
         ]
         known = {server.name for server in servers}
         own += [
-            self._offer(name, "No such tool is registered.") for name in named if names.server_of(name) not in known
+            self._offer(name, "No such tool is registered.")
+            for name in named
+            if server_names.server_of(name) not in known
         ]
         found: list[tuple[ToolServer | None, list[Offer]]] = [(None, own)]
         for server in servers:
-            every = names.everything(server.name)
-            single = [self._offer(name) for name in named if names.server_of(name) == server.name and name != every]
+            every = server_names.everything(server.name)
+            single = [
+                self._offer(name) for name in named if server_names.server_of(name) == server.name and name != every
+            ]
             found.append((server, [self._offer(every, "All its tools, also later ones.", server.approval), *single]))
         return found
 
@@ -104,6 +111,6 @@ SECTION = Section(
     form=AgentForm,
     new=lambda user: Agent(),
     verbs={"delete": deleting(catalog.delete), **RETIRING},
-    detail="settings/retirement.html",
+    detail="agentsite/settings/retirement.html",
     staff_only=True,
 )

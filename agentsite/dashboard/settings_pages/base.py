@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from django import forms
-from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 from django.http import HttpResponse, QueryDict
 from django.urls import reverse
 
-from agentsite.dashboard.views.doors import Request
+from agentsite.dashboard.decorators import AuthenticatedRequest
+from sessions_app.users import User
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class RowForm(forms.Form):
     packed: ClassVar[dict[str, Callable[[], dict[str, forms.Field]]]] = {}
     layout: ClassVar[tuple[Group, ...]]
 
-    def __init__(self, request: Request, row: Any, data: QueryDict | None) -> None:
+    def __init__(self, request: AuthenticatedRequest, row: Any, data: QueryDict | None) -> None:
         super().__init__(data, initial=forms.model_to_dict(row, self.columns))
         self.request, self.row = request, row
         self.fields = forms.fields_for_model(type(row), self.columns) | self.fields
@@ -95,7 +95,7 @@ class RowForm(forms.Form):
             yield group, fields, in_use or not group.folded
 
 
-Verb = Callable[[Request, Any], str | Secret | HttpResponse]
+Verb = Callable[[AuthenticatedRequest, Any], str | Secret | HttpResponse]
 
 
 @dataclass(frozen=True)
@@ -117,16 +117,16 @@ class Section:
     staff_only: bool = False
     editable: bool = True
     detail: str = ""
-    about: Callable[[Request, Any], dict[str, Any]] = lambda request, row: {}
+    about: Callable[[AuthenticatedRequest, Any], dict[str, Any]] = lambda request, row: {}
 
     @property
     def add_url(self) -> str:
         """A section without `new` has a page of its own for that, named as its slug."""
-        return reverse("settings_add", args=[self.slug]) if self.new else reverse(self.slug)
+        return reverse("agentsite:settings_add", args=[self.slug]) if self.new else reverse(f"agentsite:{self.slug}")
 
 
 def deleting(delete: Callable[[Any], object], done: str = "Deleted") -> Verb:
-    def verb(request: Request, row: Any) -> str:
+    def verb(request: AuthenticatedRequest, row: Any) -> str:
         delete(row)
         return f"{done}."
 

@@ -3,8 +3,8 @@
 from django import forms
 from django.core.exceptions import ValidationError
 
+from agentsite.dashboard.decorators import AuthenticatedRequest, read
 from agentsite.dashboard.settings_pages.base import RowForm, Verb
-from agentsite.dashboard.views.doors import Request, read
 from runs_app.actions import catalog
 from runs_app.models import Agent, LanguageModel
 
@@ -26,12 +26,12 @@ class SuccessorForm(forms.Form):
     successor = forms.ModelChoiceField(LanguageModel.objects.active(), label="Move its agents to", required=False)
 
 
-def _retire(request: Request, row: LanguageModel | Agent) -> str:
+def _retire(request: AuthenticatedRequest, row: LanguageModel | Agent) -> str:
     catalog.retire(row, read(SuccessorForm, request)["successor"])
     return f"{row.name} is retired."
 
 
-def _restore(request: Request, row: LanguageModel | Agent) -> str:
+def _restore(request: AuthenticatedRequest, row: LanguageModel | Agent) -> str:
     catalog.restore(row)
     return f"{row.name} is offered again."
 

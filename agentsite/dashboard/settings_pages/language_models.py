@@ -5,10 +5,10 @@ from typing import Any
 from django import forms
 from django.db.models import Q
 
+from agentsite.dashboard.decorators import AuthenticatedRequest
 from agentsite.dashboard.settings_pages import fields
 from agentsite.dashboard.settings_pages.base import Group, Section, deleting
 from agentsite.dashboard.settings_pages.catalog import RETIRING, RevisedForm
-from agentsite.dashboard.views.doors import Request
 from runs_app.actions import catalog
 from runs_app.models import LanguageModel
 from runs_app.models.catalog import PRICE_FIELDS
@@ -29,7 +29,7 @@ class ModelForm(RevisedForm):
     columns = (*MAIN, *PRICE_FIELDS)
     packed = {"settings": fields.model_settings}
     layout = (
-        Group("Model", MAIN, template="settings/revision.html"),
+        Group("Model", MAIN, template="agentsite/settings/revision.html"),
         Group("Key", ("api_key", "remove_key"), "Stored encrypted and never shown."),
         Group("Prices", PRICE_FIELDS, "Leave them empty to use the published ones, where those are known."),
         Group("Model settings", ("settings",), "An agent may set its own.", folded=True),
@@ -61,7 +61,7 @@ class ModelForm(RevisedForm):
         catalog.save_model(model, given["api_key"] or ("" if given.get("remove_key") else None))
 
 
-def _about(request: Request, model: LanguageModel) -> dict[str, Any]:
+def _about(request: AuthenticatedRequest, model: LanguageModel) -> dict[str, Any]:
     successors = LanguageModel.objects.active().exclude(pk=model.pk).order_by("-answered", "name")
     return {"users": model.users(), "successors": successors}
 
@@ -79,7 +79,7 @@ SECTION = Section(
     form=ModelForm,
     new=None,
     verbs={"delete": deleting(catalog.delete), **RETIRING},
-    detail="settings/retirement.html",
+    detail="agentsite/settings/retirement.html",
     about=_about,
     staff_only=True,
 )

@@ -5,9 +5,9 @@ from typing import Any, cast
 from django import forms
 from django.http import HttpResponse
 
+from agentsite.dashboard.decorators import AuthenticatedRequest, go_to
 from agentsite.dashboard.settings_pages import fields
 from agentsite.dashboard.settings_pages.base import Group, RowForm, Section, deleting
-from agentsite.dashboard.views.doors import Request, go_to
 from runs_app.actions import schedules
 from runs_app.models import Agent, LanguageModel, Schedule
 from runs_app.models.schedules import time_zones
@@ -35,15 +35,15 @@ class ScheduleForm(RowForm):
         schedules.save(self.filled())
 
 
-def pause(request: Request, schedule: Schedule) -> str:
+def pause(request: AuthenticatedRequest, schedule: Schedule) -> str:
     return f"Paused {schedules.set_paused(schedule.id, True)}."
 
 
-def resume(request: Request, schedule: Schedule) -> str:
+def resume(request: AuthenticatedRequest, schedule: Schedule) -> str:
     return f"Resumed {schedules.set_paused(schedule.id, False)}."
 
 
-def run_now(request: Request, schedule: Schedule) -> HttpResponse:
+def run_now(request: AuthenticatedRequest, schedule: Schedule) -> HttpResponse:
     return go_to(schedules.run_now(schedule.id).session)
 
 

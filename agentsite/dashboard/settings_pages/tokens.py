@@ -5,7 +5,7 @@ from datetime import timedelta
 from django import forms
 from knox.models import AuthToken
 
-from agentsite import tokens
+from agentsite.auth import tokens
 from agentsite.dashboard.settings_pages.base import Group, RowForm, Secret, Section, deleting
 
 

@@ -10,11 +10,11 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 
-from agentsite import accounts
 from agentsite.admin.tool_servers import ClientSecretField, SecretsField
+from agentsite.auth import accounts
+from agentsite.dashboard.decorators import AuthenticatedRequest, page, require_staff
 from agentsite.dashboard.settings_pages.agents import RULE, Offer
 from agentsite.dashboard.settings_pages.base import Group, RowForm, Section, deleting
-from agentsite.dashboard.views.doors import Request, page, require_staff
 from runs_app.actions import tool_server_sign_in, tool_servers
 from runs_app.models import ToolServer
 from sessions_app.errors import Conflict
@@ -69,29 +69,33 @@ class ToolServerForm(RowForm):
         tool_servers.save(self.filled(), *(self.cleaned_data[name] for name in ("env", "headers", "oauth_secret")))
 
 
-def test(request: Request, server: ToolServer) -> HttpResponse:
+def test(request: AuthenticatedRequest, server: ToolServer) -> HttpResponse:
     """A failure takes the place of the last test's outcome, as a success does."""
     try:
-        return render(request, "settings/served.html", {"server": server, "tools": tool_servers.list_tools(server)})
+        return render(
+            request, "agentsite/settings/served.html", {"server": server, "tools": tool_servers.list_tools(server)}
+        )
     except Conflict as refusal:
-        return render(request, "settings/served.html", {"server": server, "failure": refusal.message})
+        return render(request, "agentsite/settings/served.html", {"server": server, "failure": refusal.message})
 
 
-def sign_in(request: Request, server: ToolServer) -> HttpResponse:
+def sign_in(request: AuthenticatedRequest, server: ToolServer) -> HttpResponse:
     """Offer a link, not a redirect: the server chose the address, and the person should see it first."""
-    path = reverse("tool_server_callback", args=[server.pk, "ISSUER"])
+    path = reverse("agentsite:tool_server_callback", args=[server.pk, "ISSUER"])
     redirect_uri = accounts.absolute_url(request, path).replace("/ISSUER/", "/{issuer_hash}/")
     url = tool_server_sign_in.start(server, redirect_uri, str(request.session.session_key))
-    return render(request, "settings/authorize.html", {"server": server, "url": url, "host": urlsplit(url).netloc})
+    return render(
+        request, "agentsite/settings/authorize.html", {"server": server, "url": url, "host": urlsplit(url).netloc}
+    )
 
 
-def sign_out(request: Request, server: ToolServer) -> str:
+def sign_out(request: AuthenticatedRequest, server: ToolServer) -> str:
     tool_server_sign_in.sign_out(server)
     return f"Signed out of {server.name}."
 
 
 @page
-def callback(request: Request, pk: int, issuer: str) -> HttpResponse:
+def callback(request: AuthenticatedRequest, pk: int, issuer: str) -> HttpResponse:
     """Finish a sign-in, when the authorization server sends the browser back."""
     require_staff(request)
     server = get_object_or_404(ToolServer, pk=pk)
@@ -102,14 +106,14 @@ def callback(request: Request, pk: int, issuer: str) -> HttpResponse:
         messages.error(request, refusal.message)
     else:
         messages.success(request, f"Signed in to {server.name}.")
-    return redirect("settings_list", SECTION.slug)
+    return redirect("agentsite:settings_list", SECTION.slug)
 
 
-def offers(request: Request, server: ToolServer) -> HttpResponse:
+def offers(request: AuthenticatedRequest, server: ToolServer) -> HttpResponse:
     """For an agent's form, which is posted along: the tools that it does not show yet."""
     served = [tool for tool in tool_servers.list_tools(server) if not tool.unavailable]
     new = [Offer(tool.name, tool.description, tool.approval) for tool in served if RULE + tool.name not in request.POST]
-    return render(request, "settings/offers.html", {"offers": new})
+    return render(request, "agentsite/settings/offers.html", {"offers": new})
 
 
 SECTION = Section(

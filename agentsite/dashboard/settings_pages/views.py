@@ -12,6 +12,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_http_methods
 
+from agentsite.dashboard.decorators import AuthenticatedRequest, action, page
 from agentsite.dashboard.paging import page_of
 from agentsite.dashboard.settings_pages import (
     agents,
@@ -25,7 +26,8 @@ from agentsite.dashboard.settings_pages import (
     webhooks,
 )
 from agentsite.dashboard.settings_pages.base import Secret, Section
-from agentsite.dashboard.views.doors import Request, action, page
+from agentsite.http.middleware import content_security_policy
+from runs_app import access
 
 PAGE = 50
 SECTIONS: dict[str, Section] = {
@@ -35,12 +37,12 @@ SECTIONS: dict[str, Section] = {
 
 
 @page
-def index(request: Request) -> HttpResponse:
-    return redirect("settings_list", _open_to(request)[0].slug)
+def index(request: AuthenticatedRequest) -> HttpResponse:
+    return redirect("agentsite:settings_list", _open_to(request)[0].slug)
 
 
 @page
-def show(request: Request, slug: str) -> HttpResponse:
+def show(request: AuthenticatedRequest, slug: str) -> HttpResponse:
     return _list(request, _section(request, slug))
 
 
@@ -48,7 +50,8 @@ def show(request: Request, slug: str) -> HttpResponse:
 @sensitive_post_parameters()
 @require_http_methods(["GET", "HEAD", "POST"])
 @login_required
-def edit(request: Request, slug: str, pk: str = "") -> HttpResponse:
+@content_security_policy
+def edit(request: AuthenticatedRequest, slug: str, pk: str = "") -> HttpResponse:
     section = _section(request, slug)
     if pk and section.editable:
         row = _row(request, section, pk)
@@ -64,38 +67,42 @@ def edit(request: Request, slug: str, pk: str = "") -> HttpResponse:
                 secret = form.save()
         except submissions.Repeated:
             messages.info(request, f"The {section.noun} was already created. Sending the form again made no other.")
-            return redirect("settings_list", slug)
+            return redirect("agentsite:settings_list", slug)
         except ValidationError as error:
             form.refuse(error)
         else:
             if secret:
                 return _list(request, section, secret)
             messages.success(request, f"The {section.noun} is saved.")
-            return redirect("settings_list", slug)
+            return redirect("agentsite:settings_list", slug)
     context |= {"form": form, "hidden": submissions.hidden_fields(form)}
-    return _render(request, section, "settings/form.html", context)
+    return _render(request, section, "agentsite/settings/form.html", context)
 
 
 @action
-def act(request: Request, slug: str, pk: str, verb: str) -> HttpResponse:
+def act(request: AuthenticatedRequest, slug: str, pk: str, verb: str) -> HttpResponse:
     section = _section(request, slug)
     if verb not in section.verbs:
         raise Http404
     outcome = section.verbs[verb](request, _row(request, section, pk))
     if isinstance(outcome, Secret):
-        return render(request, "settings/secret.html", {"secret": outcome})
+        return render(request, "agentsite/settings/secret.html", {"secret": outcome})
     if isinstance(outcome, str):
         messages.success(request, outcome)
-        onward = {"HX-Redirect": reverse("settings_list", args=[slug])} if verb == "delete" else {"HX-Refresh": "true"}
+        onward = (
+            {"HX-Redirect": reverse("agentsite:settings_list", args=[slug])}
+            if verb == "delete"
+            else {"HX-Refresh": "true"}
+        )
         return HttpResponse(status=204, headers=onward)
     return outcome
 
 
-def _open_to(request: Request) -> list[Section]:
-    return [section for section in SECTIONS.values() if request.user.is_staff or not section.staff_only]
+def _open_to(request: AuthenticatedRequest) -> list[Section]:
+    return [section for section in SECTIONS.values() if access.may_administer(request.user) or not section.staff_only]
 
 
-def _section(request: Request, slug: str) -> Section:
+def _section(request: AuthenticatedRequest, slug: str) -> Section:
     if slug not in SECTIONS:
         raise Http404
     if SECTIONS[slug] not in _open_to(request):
@@ -103,17 +110,19 @@ def _section(request: Request, slug: str) -> Section:
     return SECTIONS[slug]
 
 
-def _row(request: Request, section: Section, pk: str) -> Any:
+def _row(request: AuthenticatedRequest, section: Section, pk: str) -> Any:
     try:
         return get_object_or_404(section.rows(request.user), pk=pk)
     except ValueError:  # Letters, where the key is a number.
         raise Http404 from None
 
 
-def _list(request: Request, section: Section, secret: Secret | None = None) -> HttpResponse:
+def _list(request: AuthenticatedRequest, section: Section, secret: Secret | None = None) -> HttpResponse:
     context = {"page": page_of(section.rows(request.user), request.GET, PAGE), "secret": secret}
-    return _render(request, section, "settings/list.html", context | {"table": f"settings/{section.slug}.html"})
+    return _render(
+        request, section, "agentsite/settings/list.html", context | {"table": f"agentsite/settings/{section.slug}.html"}
+    )
 
 
-def _render(request: Request, section: Section, template: str, context: dict[str, Any]) -> HttpResponse:
+def _render(request: AuthenticatedRequest, section: Section, template: str, context: dict[str, Any]) -> HttpResponse:
     return render(request, template, {"section": section, "sections": _open_to(request)} | context)

@@ -3,16 +3,17 @@
 from typing import Any
 
 from django import forms
-from django.contrib.auth.models import User
 from django.db.models import OuterRef, QuerySet, Subquery
 
+from agentsite.dashboard.decorators import AuthenticatedRequest
 from agentsite.dashboard.paging import page_of
 from agentsite.dashboard.settings_pages.base import Group, RowForm, Secret, Section, deleting
-from agentsite.dashboard.views.doors import Request
+from runs_app import access
 from runs_app.actions import webhooks
 from runs_app.models import Webhook
 from runs_app.models.webhooks import EVENTS
 from sessions_app.text import clean
+from sessions_app.users import User
 
 LOG = 20
 
@@ -24,7 +25,7 @@ class WebhookForm(RowForm):
     layout = (Group("Webhook", columns, "Each request is signed as Standard Webhooks describes."),)
 
     def prepare(self) -> None:
-        if not (self.request.user.is_staff or self.row.all_sessions):
+        if not (access.may_subscribe_to_all(self.request.user) or self.row.all_sessions):
             del self.fields["all_sessions"]
 
     def save(self) -> Secret | None:
@@ -37,15 +38,15 @@ def rows(user: User) -> QuerySet[Webhook]:
     return Webhook.objects.filter(owner=user).annotate(latest=Subquery(latest)).order_by("-created_at", "id")
 
 
-def about(request: Request, webhook: Webhook) -> dict[str, Any]:
+def about(request: AuthenticatedRequest, webhook: Webhook) -> dict[str, Any]:
     return {"page": page_of(webhooks.deliveries(request.user).filter(webhook=webhook), request.GET, LOG)}
 
 
-def renew(request: Request, webhook: Webhook) -> Secret:
+def renew(request: AuthenticatedRequest, webhook: Webhook) -> Secret:
     return _shown(str(webhooks.save(webhook, new_secret=True)))
 
 
-def redeliver(request: Request, webhook: Webhook) -> str:
+def redeliver(request: AuthenticatedRequest, webhook: Webhook) -> str:
     delivery = webhooks.deliveries(request.user).get(webhook=webhook, id=clean(request.POST.get("delivery", "")))
     webhooks.redeliver(delivery.id)
     return "The delivery is being tried again."
@@ -64,6 +65,6 @@ SECTION = Section(
     form=WebhookForm,
     new=lambda user: Webhook(owner=user),
     verbs={"delete": deleting(webhooks.delete), "renew": renew, "redeliver": redeliver},
-    detail="settings/deliveries.html",
+    detail="agentsite/settings/deliveries.html",
     about=about,
 )

@@ -6,14 +6,14 @@ from django.contrib.messages.views import SuccessMessageMixin
 from django.http import HttpResponse
 from django.urls import reverse_lazy
 
-from agentsite import sign_in_links
+from agentsite.auth import sign_in_links
 
 
 class PasswordView(SuccessMessageMixin[Any], PasswordChangeView):
     """Sets or changes the password. Someone who has just come by a sign-in link need not give the old one."""
 
-    template_name = "account/password.html"
-    success_url = reverse_lazy("home")
+    template_name = "agentsite/account/password.html"
+    success_url = reverse_lazy("agentsite:home")
     success_message = "Your password is saved."
 
     def get_form_class(self) -> type[Any]:

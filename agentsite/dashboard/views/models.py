@@ -7,8 +7,8 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.views.decorators.debug import sensitive_post_parameters
 
+from agentsite.dashboard.decorators import AuthenticatedRequest, action, go_to, page, read, require_staff
 from agentsite.dashboard.model_forms import PROVIDERS, KeyForm, LocalForm, ProviderForm
-from agentsite.dashboard.views.doors import Request, action, go_to, page, read, require_staff
 from runs_app.actions import catalog, sessions
 from runs_app.local import catalog as local
 from runs_app.local import downloads
@@ -18,8 +18,8 @@ from sessions_app.models import Session
 
 
 @page
-def index(request: Request) -> HttpResponse:
-    return render(request, "models/page.html", choices() | {"models": LanguageModel.objects.active()})
+def index(request: AuthenticatedRequest) -> HttpResponse:
+    return render(request, "agentsite/models/page.html", choices() | {"models": LanguageModel.objects.active()})
 
 
 def choices() -> dict[str, Any]:
@@ -39,16 +39,18 @@ def choices() -> dict[str, Any]:
 
 @sensitive_post_parameters("api_key")
 @action
-def try_key(request: Request) -> HttpResponse:
+def try_key(request: AuthenticatedRequest) -> HttpResponse:
     require_staff(request)
     given = read(ProviderForm, request)
     listed = discovery.list_models(given["provider"], given["base_url"], given["api_key"])
-    return render(request, "models/listed.html", {"listed": listed, "usual": PROVIDERS[given["provider"]].usual_model})
+    return render(
+        request, "agentsite/models/listed.html", {"listed": listed, "usual": PROVIDERS[given["provider"]].usual_model}
+    )
 
 
 @sensitive_post_parameters("api_key")
 @action
-def connect(request: Request) -> HttpResponse:
+def connect(request: AuthenticatedRequest) -> HttpResponse:
     require_staff(request)
     given = read(ProviderForm, request)
     if not (model_id := given["model_id"] or given["listed"]):
@@ -59,42 +61,44 @@ def connect(request: Request) -> HttpResponse:
 
 @sensitive_post_parameters("api_key")
 @action
-def replace_key(request: Request, pk: int) -> HttpResponse:
+def replace_key(request: AuthenticatedRequest, pk: int) -> HttpResponse:
     require_staff(request)
     model = catalog.save_model(LanguageModel.objects.get(pk=pk), read(KeyForm, request)["api_key"])
-    return render(request, "models/key_saved.html", {"model": model})
+    return render(request, "agentsite/models/key_saved.html", {"model": model})
 
 
 @action
-def download(request: Request) -> HttpResponse:
+def download(request: AuthenticatedRequest) -> HttpResponse:
     downloads.start(model_id := _local_id(request))
-    return _report(request, model_id, "models/download.html")
+    return _report(request, model_id, "agentsite/models/download.html")
 
 
 @action
-def follow_download(request: Request) -> HttpResponse:
-    return _report(request, _local_id(request), "models/progress.html")
+def follow_download(request: AuthenticatedRequest) -> HttpResponse:
+    return _report(request, _local_id(request), "agentsite/models/progress.html")
 
 
 @action
-def cancel_download(request: Request) -> HttpResponse:
+def cancel_download(request: AuthenticatedRequest) -> HttpResponse:
     downloads.cancel(model_id := _local_id(request))
-    return render(request, "models/download.html", {"model_id": model_id, "progress": downloads.progress(model_id)})
+    return render(
+        request, "agentsite/models/download.html", {"model_id": model_id, "progress": downloads.progress(model_id)}
+    )
 
 
-def _local_id(request: Request) -> str:
+def _local_id(request: AuthenticatedRequest) -> str:
     require_staff(request)
     return str(read(LocalForm, request)["model_id"])
 
 
-def _report(request: Request, model_id: str, while_downloading: str) -> HttpResponse:
+def _report(request: AuthenticatedRequest, model_id: str, while_downloading: str) -> HttpResponse:
     progress = downloads.progress(model_id)
     context = {"model_id": model_id, "progress": progress}
     if progress.state == "ready":
         return _begin(request, _local_model(model_id))
     if progress.state == "downloading":
         return render(request, while_downloading, context)
-    response = render(request, "models/download.html", context)
+    response = render(request, "agentsite/models/download.html", context)
     response["HX-Retarget"] = "#download"
     return response
 
@@ -105,5 +109,5 @@ def _local_model(model_id: str) -> LanguageModel:
     return catalog.connect_model(name=name, provider="local", model_id=model_id, context_window=window)
 
 
-def _begin(request: Request, model: LanguageModel) -> HttpResponse:
+def _begin(request: AuthenticatedRequest, model: LanguageModel) -> HttpResponse:
     return go_to(sessions.create(request.user, Session.Source.WEB, model=model))

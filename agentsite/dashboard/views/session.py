@@ -3,86 +3,89 @@
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 
-from agentsite.dashboard import places, surroundings, transcript
+from agentsite.dashboard import positions, session_context, transcript
+from agentsite.dashboard.decorators import AuthenticatedRequest, action, go_to, page, read, require
 from agentsite.dashboard.forms import RulesForm, SetupForm, SnapshotForm, TitleForm
-from agentsite.dashboard.live.drawing import View, regions_context
-from agentsite.dashboard.views.doors import Request, action, go_to, page, read, require
+from agentsite.dashboard.live.rendering import View, regions_context
+from runs_app import access
 from runs_app.access import may_manage, may_write
 from runs_app.actions import sessions
 from sessions_app.models import Session
 
 
 @page
-def show(request: Request, session_id: str) -> HttpResponse:
-    session = get_object_or_404(surroundings.sessions(request.user), id=session_id)
-    place = places.asked(session, request.GET)
+def show(request: AuthenticatedRequest, session_id: str) -> HttpResponse:
+    session = get_object_or_404(session_context.sessions(request.user), id=session_id)
+    place = positions.asked(session, request.GET)
     steps, reading = transcript.window(session, place.last), place.leaf is not None
     feed = View(session.id, place.last.id, steps[0].snapshot.depth, place.mark, reading).address
     context = {"steps": steps, "feed": feed, "reading": reading, **vars(place)}
-    return render(request, "session/page.html", context | regions_context(request.user, session))
+    return render(request, "agentsite/session/page.html", context | regions_context(request.user, session))
 
 
 @page
-def earlier(request: Request, session_id: str, snapshot_id: str) -> HttpResponse:
-    session = get_object_or_404(Session.objects.readable_by(request.user), id=session_id)
-    context = {"steps": transcript.window(session, places.find(session, snapshot_id))}
-    rights = surroundings.rights(request.user, session) | {"reading": "reading" in request.GET}
-    return render(request, "session/steps.html", rights | context)
+def earlier(request: AuthenticatedRequest, session_id: str, snapshot_id: str) -> HttpResponse:
+    session = get_object_or_404(access.readable_sessions(request.user), id=session_id)
+    context = {"steps": transcript.window(session, positions.find(session, snapshot_id))}
+    rights = session_context.rights(request.user, session) | {"reading": "reading" in request.GET}
+    return render(request, "agentsite/session/steps.html", rights | context)
 
 
 @page
-def later(request: Request, session_id: str, snapshot_id: str, leaf_id: str) -> HttpResponse:
-    session = get_object_or_404(Session.objects.readable_by(request.user), id=session_id)
-    depth, leaf = places.find(session, snapshot_id).depth, places.find(session, leaf_id)
-    last = places.toward(leaf, depth + transcript.WINDOW)
+def later(request: AuthenticatedRequest, session_id: str, snapshot_id: str, leaf_id: str) -> HttpResponse:
+    session = get_object_or_404(access.readable_sessions(request.user), id=session_id)
+    depth, leaf = positions.find(session, snapshot_id).depth, positions.find(session, leaf_id)
+    last = positions.toward(leaf, depth + transcript.WINDOW)
     context = {"steps": transcript.steps(session, last, depth + 1), "last": last, "leaf": leaf, "reading": True}
-    return render(request, "session/later_steps.html", surroundings.rights(request.user, session) | context)
+    return render(
+        request, "agentsite/session/later_steps.html", session_context.rights(request.user, session) | context
+    )
 
 
 @action
-def rename(request: Request, session_id: str) -> None:
+def rename(request: AuthenticatedRequest, session_id: str) -> None:
     require(may_write, request, session_id)
     sessions.update(session_id, **read(TitleForm, request))
 
 
 @action
-def set_up(request: Request, session_id: str) -> None:
+def set_up(request: AuthenticatedRequest, session_id: str) -> None:
     require(may_write, request, session_id)
     sessions.update(session_id, **{name: value for name, value in read(SetupForm, request).items() if value})
 
 
 @action
-def set_rules(request: Request, session_id: str) -> None:
+def set_rules(request: AuthenticatedRequest, session_id: str) -> None:
     require(may_write, request, session_id)
     sessions.update(session_id, **read(RulesForm, request))
 
 
 @action
-def rewind(request: Request, session_id: str) -> None:
+def rewind(request: AuthenticatedRequest, session_id: str) -> None:
     require(may_write, request, session_id)
     sessions.rewind(session_id, read(SnapshotForm, request)["snapshot"])
 
 
 @action
-def follow_branch(request: Request, session_id: str) -> None:
+def follow_branch(request: AuthenticatedRequest, session_id: str) -> None:
     session = require(may_write, request, session_id)
     sessions.rewind(session_id, transcript.latest_below(session, read(SnapshotForm, request)["snapshot"]))
 
 
 @action
-def fork(request: Request, session_id: str) -> HttpResponse:
+def fork(request: AuthenticatedRequest, session_id: str) -> HttpResponse:
     require(may_manage, request, session_id)
     return go_to(sessions.fork(session_id, request.user, Session.Source.WEB, read(SnapshotForm, request)["snapshot"]))
 
 
 @action
-def end(request: Request, session_id: str) -> None:
+def end(request: AuthenticatedRequest, session_id: str) -> None:
     require(may_manage, request, session_id)
     sessions.end(session_id)
 
 
 @action
-def delete(request: Request, session_id: str) -> HttpResponse:
+def delete(request: AuthenticatedRequest, session_id: str) -> HttpResponse:
     require(may_manage, request, session_id)
     sessions.delete(session_id)
     return go_to(None)

@@ -13,14 +13,14 @@ MOST_FILES = 40
 SECONDS = 1.0
 
 
-class Change(NamedTuple):
+class ChangedPath(NamedTuple):
     path: str
     old: File | None
     new: File | None
     diff: diffs.Diff
 
 
-def between(before: Mapping[str, File], after: Mapping[str, File], past: str = "") -> tuple[list[Change], int]:
+def between(before: Mapping[str, File], after: Mapping[str, File], past: str = "") -> tuple[list[ChangedPath], int]:
     """The first changes whose paths sort after `past`, and how many more there are."""
     changed = {path: file for path, file in files.differences(before, after).items() if path > past}
     pairs = {path: (before.get(path), file) for path, file in islice(changed.items(), MOST_FILES)}
@@ -31,7 +31,7 @@ def between(before: Mapping[str, File], after: Mapping[str, File], past: str = "
         diff = diffs.TOO_LARGE
         if path in small:
             diff = diffs.of_bytes(contents[old.digest] if old else b"", contents[new.digest] if new else b"")
-        changes.append(Change(path, old, new, diff))
+        changes.append(ChangedPath(path, old, new, diff))
         if time.thread_time() > deadline:
             break
     return changes, len(changed) - len(changes)

@@ -4,11 +4,11 @@ As parts of their own they would lose their folders, and each would hold a tempo
 """
 
 import pydantic
-from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest
 
-from runs_app.uploads import Upload
+from agentsite.conf import app_settings
+from runs_app.engine.uploads import Upload
 from sessions_app.errors import TooLarge
 
 _MANIFEST = pydantic.TypeAdapter(list[tuple[str, pydantic.NonNegativeInt]])
@@ -30,6 +30,6 @@ def unpack(request: HttpRequest) -> list[Upload]:
     size = sum(size for _, size in entries)
     if data is None or data.size != size:
         raise ValidationError("The upload is incomplete, and nothing was stored. Try again.")
-    if size > (limit := settings.AGENTSITE_MAX_WORKSPACE_BYTES):
+    if size > (limit := app_settings.AGENTSITE_MAX_WORKSPACE_BYTES):
         raise TooLarge("workspace_too_large", f"The upload has {size:,} bytes; a workspace may hold {limit:,}.")
     return [Upload(path, data.read(size)) for path, size in entries]

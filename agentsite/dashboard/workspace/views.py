@@ -7,12 +7,12 @@ from django.http import Http404, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils.http import content_disposition_header, urlencode
 
-from agentsite import downloads
-from agentsite.dashboard import markdown, surroundings
+from agentsite.dashboard import markdown, session_context
+from agentsite.dashboard.decorators import AuthenticatedRequest, action, page, read, require
 from agentsite.dashboard.forms import DeletionForm
-from agentsite.dashboard.views.doors import Request, action, page, read, require
 from agentsite.dashboard.workspace import archive, browsing, changes, uploads
-from runs_app import media
+from agentsite.http import downloads
+from runs_app import access, media
 from runs_app.access import may_write
 from runs_app.actions import sessions
 from runs_app.models import ToolCall
@@ -25,7 +25,7 @@ LONGEST_SHOWN = 200_000
 
 
 @page
-def browse(request: Request, session_id: str) -> HttpResponse:
+def browse(request: AuthenticatedRequest, session_id: str) -> HttpResponse:
     session, snapshot = _place(request, session_id)
     listing, rows = files.listing(snapshot.files_id), _asked(request, "rows")
     limit = int(rows) if rows.isdecimal() and len(rows) < 7 else browsing.ROWS
@@ -45,11 +45,11 @@ def browse(request: Request, session_id: str) -> HttpResponse:
         "state": document and markdown.highlight(document[:LONGEST_SHOWN], "json"),
         "state_is_cut": len(document) > LONGEST_SHOWN,
     }
-    return render(request, "workspace/listing.html", context | surroundings.rights(request.user, session))
+    return render(request, "agentsite/workspace/listing.html", context | session_context.rights(request.user, session))
 
 
 @page
-def view(request: Request, session_id: str) -> HttpResponse:
+def view(request: AuthenticatedRequest, session_id: str) -> HttpResponse:
     session, snapshot = _place(request, session_id)
     path = _asked(request, "path")
     data = _content(request, snapshot, path)
@@ -66,17 +66,17 @@ def view(request: Request, session_id: str) -> HttpResponse:
         "is_cut": len(text or "") > LONGEST_SHOWN,
         "is_current": snapshot.id == session.tip_id,
     }
-    return render(request, "workspace/file.html", context | surroundings.rights(request.user, session))
+    return render(request, "agentsite/workspace/file.html", context | session_context.rights(request.user, session))
 
 
 @page
-def download(request: Request, session_id: str) -> HttpResponse:
+def download(request: AuthenticatedRequest, session_id: str) -> HttpResponse:
     path = _asked(request, "path")
     return downloads.inert(HttpResponse(_content(request, _place(request, session_id)[1], path)), path)
 
 
 @page
-def image(request: Request, session_id: str) -> HttpResponse:
+def image(request: AuthenticatedRequest, session_id: str) -> HttpResponse:
     """Serve a file for the browser to show, if its content is an image in a format that can run nothing."""
     path = _asked(request, "path")
     data = _content(request, _place(request, session_id)[1], path)
@@ -88,49 +88,49 @@ def image(request: Request, session_id: str) -> HttpResponse:
 
 
 @page
-def download_all(request: Request, session_id: str) -> StreamingHttpResponse:
+def download_all(request: AuthenticatedRequest, session_id: str) -> StreamingHttpResponse:
     snapshot = _place(request, session_id)[1]
     chunks = archive.zipped(files.listing(snapshot.files_id), snapshot.created_at)
     return downloads.inert(StreamingHttpResponse(chunks), f"workspace-{snapshot.id}.zip", "application/zip")
 
 
 @page
-def diff(request: Request, session_id: str) -> HttpResponse:
+def diff(request: AuthenticatedRequest, session_id: str) -> HttpResponse:
     session, snapshot = _place(request, session_id)
     before = files.listing(snapshot.parent.files_id if snapshot.parent else None)
     shown, left_out = changes.between(before, files.listing(snapshot.files_id), _asked(request, "past"))
     context = {"session": session, "snapshot": snapshot, "changes": shown, "left_out": left_out}
-    return render(request, "workspace/diff.html", context)
+    return render(request, "agentsite/workspace/diff.html", context)
 
 
 @action
-def upload(request: Request, session_id: str) -> None:
+def upload(request: AuthenticatedRequest, session_id: str) -> None:
     require(may_write, request, session_id)
     sessions.put_files(session_id, {each.path: files.Content(each.data) for each in uploads.unpack(request)})
 
 
 @action
-def delete(request: Request, session_id: str) -> None:
+def delete(request: AuthenticatedRequest, session_id: str) -> None:
     """Delete a file or a folder, if it still holds what the page showed."""
     session, asked = require(may_write, request, session_id), read(DeletionForm, request)
-    held = browsing.under(files.listing(surroundings.tip(session).files_id), asked["path"])
+    held = browsing.under(files.listing(session_context.tip(session).files_id), asked["path"])
     if held and browsing.version(held) != asked["version"]:
         raise Conflict("file_changed", f"{asked['path']} has changed since this page showed it. Nothing was deleted.")
     sessions.delete_files(session_id, [asked["path"]])
 
 
-def _asked(request: Request, name: str) -> str:
+def _asked(request: AuthenticatedRequest, name: str) -> str:
     return clean(request.GET.get(name, ""))
 
 
-def _place(request: Request, session_id: str) -> tuple[Session, Snapshot]:
-    session = get_object_or_404(Session.objects.readable_by(request.user), id=session_id)
+def _place(request: AuthenticatedRequest, session_id: str) -> tuple[Session, Snapshot]:
+    session = get_object_or_404(access.readable_sessions(request.user), id=session_id)
     wanted = _asked(request, "snapshot") or session.tip_id
     return session, get_object_or_404(tree.snapshots(session, with_open=True), id=wanted)
 
 
-def _content(request: Request, snapshot: Snapshot, path: str) -> bytes:
-    """With `attached`, the file of that digest as it came with one of the snapshot's messages, or with a held result."""
+def _content(request: AuthenticatedRequest, snapshot: Snapshot, path: str) -> bytes:
+    """With `attached`, the file of that digest from one of the snapshot's messages, or from a held result."""
     if wanted := _asked(request, "attached"):
         held = ToolCall.objects.filter(session=snapshot.session_id, turn__snapshot=snapshot, status="waiting")
         groups = [*snapshot.messages.values_list("parts", flat=True), *held.values_list("withheld_parts", flat=True)]

@@ -2,12 +2,12 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from django.conf import settings
 from django.core.management import BaseCommand
 from django.template.defaultfilters import filesizeformat
 
 from agentsite import environment
-from agentsite.backups import copying
+from agentsite.conf import app_settings
+from agentsite.ops.backups import operations
 
 
 class Command(BaseCommand):
@@ -18,8 +18,8 @@ class Command(BaseCommand):
         parser.add_argument("file", type=Path, help="Such as agentsite-2026-01-31.zip.")
 
     def handle(self, *args: Any, file: Path, **options: Any) -> None:
-        copying.back_up(file)
+        operations.back_up(file)
         given = environment.text("AGENTSITE_SECRET_KEY")
-        key = "AGENTSITE_SECRET_KEY" if given else settings.AGENTSITE_HOME / "secret_key"
+        key = "AGENTSITE_SECRET_KEY" if given else app_settings.AGENTSITE_HOME / "secret_key"
         self.stdout.write(f"Wrote {file} ({filesizeformat(file.stat().st_size)}).")
         self.stdout.write(f"It does not hold the secret key, which a restore needs. Keep a copy of {key} elsewhere.")

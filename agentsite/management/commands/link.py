@@ -1,11 +1,12 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.conf import settings
-from django.contrib.auth.models import User
 from django.core.management import BaseCommand, CommandError
 
-from agentsite import accounts, schema_updates, sign_in_links
+from agentsite.auth import accounts, sign_in_links
+from agentsite.conf import app_settings
+from agentsite.ops import schema_updates
+from sessions_app.users import User
 
 
 class Command(BaseCommand):
@@ -24,7 +25,7 @@ class Command(BaseCommand):
 
 
 def _site_url() -> str:
-    if settings.AGENTSITE_URL:
-        return str(settings.AGENTSITE_URL.geturl())
-    last = settings.AGENTSITE_HOME / accounts.LAST_URL_FILE
+    if app_settings.AGENTSITE_URL:
+        return str(app_settings.AGENTSITE_URL.geturl())
+    last = app_settings.AGENTSITE_HOME / accounts.LAST_URL_FILE
     return str(last.read_text()) if last.exists() else "http://127.0.0.1:8000"

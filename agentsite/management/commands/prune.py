@@ -6,11 +6,12 @@ from django.core.management import BaseCommand
 from django.utils import timezone
 from tqdm import tqdm
 
-from agentsite import schema_updates
 from agentsite.management.arguments import whole_number
+from agentsite.ops import schema_updates
 from runs_app.actions import pruning
-from sessions_app import index, scrubbing
-from sessions_app.changes import taking_turns
+from sessions_app import scrubbing
+from sessions_app.changes import yielding_to_writers
+from sessions_app.search import index
 
 
 class Command(BaseCommand):
@@ -32,7 +33,7 @@ class Command(BaseCommand):
     def handle(self, *args: Any, older_than: int | None, dry_run: bool, vacuum: bool, **options: Any) -> None:
         schema_updates.migrate()
         before = timezone.now() - timedelta(days=older_than) if older_than else None
-        for heap in pruning.heaps(before):
+        for heap in pruning.categories(before):
             batches = heap.find()
             if options["verbosity"] > 1 and heap.name == pruning.SESSIONS:
                 self.stdout.writelines(f"{key}\n" for batch in batches for key in batch)
@@ -45,7 +46,7 @@ class Command(BaseCommand):
         index.catch_up()
         more = scrubbing.merge_index(first=True)
         while more:
-            with taking_turns():
+            with yielding_to_writers():
                 more = scrubbing.merge_index(first=False)
         if vacuum:
             scrubbing.vacuum()
@@ -53,7 +54,7 @@ class Command(BaseCommand):
             self.stderr.write("SQLite's log is in use, so deleted text may stay in it until it is written over.")
 
 
-def _clear(heap: pruning.Heap, batches: pruning.Batches, *, quiet: bool) -> int:
+def _clear(heap: pruning.Category, batches: pruning.Batches, *, quiet: bool) -> int:
     deleted = 0
     with tqdm(desc=heap.name, total=sum(map(len, batches)), leave=False, disable=quiet or None) as progress:
         for batch in batches:

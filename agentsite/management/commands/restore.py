@@ -4,8 +4,8 @@ from typing import Any
 
 from django.core.management import BaseCommand
 
-from agentsite import schema_updates
-from agentsite.backups import copying
+from agentsite.ops import schema_updates
+from agentsite.ops.backups import operations
 
 
 class Command(BaseCommand):
@@ -27,7 +27,7 @@ class Command(BaseCommand):
         )
 
     def handle(self, *args: Any, file: Path, replace: bool, resume: bool, other_key: bool, **options: Any) -> None:
-        manifest = copying.restore(file, replace=replace, resume=resume, other_key=other_key)
+        manifest = operations.restore(file, replace=replace, resume=resume, other_key=other_key)
         self.stdout.write(f"Restored the site as it was at {manifest.taken_at:%Y-%m-%d %H:%M:%S} UTC.")
         if ended := schema_updates.migrate():
             self.stdout.write(

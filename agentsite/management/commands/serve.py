@@ -7,9 +7,11 @@ from django.conf import settings
 from django.core.management import BaseCommand
 from django.db import connection
 
-from agentsite import accounts, checks, schema_updates, sign_in_links
+from agentsite.auth import accounts, sign_in_links
+from agentsite.conf import app_settings
 from agentsite.management.arguments import add_concurrency, whole_number
-from agentsite.serving.web import WebServer
+from agentsite.ops import checks, schema_updates
+from agentsite.server.web_server import WebServer
 from runs_app.actions import catalog
 
 logger = logging.getLogger(__name__)
@@ -30,17 +32,17 @@ class Command(BaseCommand):
     def handle(self, *args: Any, host: str, port: int, no_worker: bool, concurrency: int, **options: Any) -> None:
         schema_updates.migrate()
         checks.log_findings()
-        if no_worker and not settings.REDIS_URL:
+        if no_worker and not app_settings.REDIS_URL:
             logger.warning("Without REDIS_URL no worker can join this server: runs will stay queued.")
         name = f"[{host}]" if ":" in host else host
         if host not in EVERYWHERE:
             settings.ALLOWED_HOSTS.append(name)
-        elif not settings.AGENTSITE_URL:
+        elif not app_settings.AGENTSITE_URL:
             settings.ALLOWED_HOSTS.append("*")
         url = f"http://{'127.0.0.1' if host in EVERYWHERE else name}:{port}"
         with suppress(OSError):  # A site on PostgreSQL need not have a home to write to.
-            (settings.AGENTSITE_HOME / accounts.LAST_URL_FILE).write_text(url)
-        greeting = _greeting(settings.AGENTSITE_URL.geturl() if settings.AGENTSITE_URL else url)
+            (app_settings.AGENTSITE_HOME / accounts.LAST_URL_FILE).write_text(url)
+        greeting = _greeting(app_settings.AGENTSITE_URL.geturl() if app_settings.AGENTSITE_URL else url)
         connection.close()
         WebServer(host, port, 0 if no_worker else concurrency, greeting).serve()
 
@@ -52,4 +54,4 @@ def _greeting(url: str) -> str:
     if admin := accounts.admin_without_password():
         link = url + sign_in_links.path(admin, direct=True)
         lines.append(f"Sign in as {admin.username} with this link, which works once:\n\n    {link}\n")
-    return "\n".join([*lines, f"Agentsite is running at {url} with its data in {settings.AGENTSITE_HOME}"])
+    return "\n".join([*lines, f"Agentsite is running at {url} with its data in {app_settings.AGENTSITE_HOME}"])

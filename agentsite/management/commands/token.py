@@ -2,12 +2,13 @@ from argparse import ArgumentParser
 from typing import Any
 
 from django.contrib.auth.hashers import make_password
-from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.core.management import BaseCommand, CommandError
 
-from agentsite import accounts, schema_updates, tokens
+from agentsite.auth import accounts, tokens
+from agentsite.ops import schema_updates
 from sessions_app.changes import writing
+from sessions_app.users import User
 
 
 class Command(BaseCommand):

@@ -2,13 +2,13 @@ import asyncio
 from argparse import ArgumentParser
 from typing import Any
 
-from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 from django.db import connection
 
-from agentsite import checks, schema_updates
+from agentsite.conf import app_settings
 from agentsite.management.arguments import add_concurrency, whole_number
-from agentsite.serving import lifetime
+from agentsite.ops import checks, schema_updates
+from agentsite.server import lifecycle
 
 
 class Command(BaseCommand):
@@ -21,7 +21,7 @@ class Command(BaseCommand):
         parser.add_argument("--port", type=whole_number(65535), help="Answer /healthz, /readyz and /metrics here.")
 
     def handle(self, *args: Any, concurrency: int, host: str, port: int | None, **options: Any) -> None:
-        if not settings.REDIS_URL:
+        if not app_settings.REDIS_URL:
             raise CommandError("A separate worker needs REDIS_URL. Without it, `agentsite serve` runs the worker.")
         schema_updates.migrate()
         checks.log_findings()
@@ -31,7 +31,7 @@ class Command(BaseCommand):
 
 async def _work(concurrency: int, host: str, port: int | None) -> None:
     if port:
-        from agentsite.monitoring import worker_port  # noqa: PLC0415 - aiohttp's server, which nothing else loads
+        from agentsite.ops.monitoring import worker_port  # noqa: PLC0415 - aiohttp's server, which nothing else loads
 
         await worker_port.listen(host, port)
-    await lifetime.run(concurrency)
+    await lifecycle.run(concurrency)

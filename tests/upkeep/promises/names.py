@@ -9,7 +9,7 @@ from django.core.management import BaseCommand, get_commands, load_command_class
 from agentsite import environment
 from runs_app import hooks, tools
 from runs_app.hooks.registry import Moment
-from runs_app.loop.moves import Call, Effect, Options, Place
+from runs_app.loop.types import Effect, ToolInvocation, ToolOptions, WorkspaceRef
 from runs_app.tools.registry import APPROVAL_RULES, TOOLS
 
 UNDOCUMENTED = {"edits", "options", "read_many", "state_id", "state_patch", "stored", "terms"}
@@ -59,7 +59,9 @@ def _settings():
 
 
 def _python():
-    context = tools.ToolContext(Call("", "", "", "", Place(None, None), Options(False)), "", "", None, print)
+    context = tools.ToolContext(
+        ToolInvocation("", "", "", "", WorkspaceRef(None, None), ToolOptions(False)), "", "", None, print
+    )
     found = {
         "python ctx": _thing(name for name in dir(context) if not name.startswith("_")),
         "python ctx.files": _thing(name for name in dir(context.files) if not name.startswith("_")),

@@ -5,20 +5,20 @@ from typing import Any
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
-from agentsite.dashboard import surroundings, transcript
-from agentsite.dashboard.branches import drawing, family, parting
+from agentsite.dashboard import session_context, transcript
+from agentsite.dashboard.branches import branch_diff, tree_layout, tree_nodes
+from agentsite.dashboard.decorators import AuthenticatedRequest, action, go_to, page, read, require
 from agentsite.dashboard.forms import SnapshotForm
-from agentsite.dashboard.views.doors import Request, action, go_to, page, read, require
 from runs_app import access
 from runs_app.actions import sessions
 from sessions_app.models import Session, Snapshot
 
 
 @page
-def show(request: Request, session_id: str) -> HttpResponse:
+def show(request: AuthenticatedRequest, session_id: str) -> HttpResponse:
     """`a` and `b` are the picks, and `at` opens the folds around a snapshot."""
-    session = get_object_or_404(surroundings.sessions(request.user), id=session_id)
-    nodes = family.of(request.user, session)
+    session = get_object_or_404(session_context.sessions(request.user), id=session_id)
+    nodes = tree_nodes.of(request.user, session)
     try:
         given = {name: nodes[request.GET[name]] for name in ("a", "b", "at") if request.GET.get(name)}
     except KeyError:
@@ -29,7 +29,7 @@ def show(request: Request, session_id: str) -> HttpResponse:
     focus = nodes.get(request.GET.get("show", "")) or b or a
     context = {
         "session": session,
-        "drawing": drawing.draw(nodes.values(), tip, [a, b or a], given.get("at"), focus),
+        "drawing": tree_layout.lay_out(nodes.values(), tip, [a, b or a], given.get("at"), focus),
         "a": a,
         "b": b,
         "at": given.get("at"),
@@ -38,17 +38,17 @@ def show(request: Request, session_id: str) -> HttpResponse:
         "branch_count": sum(not node.children for node in nodes.values()),
         "session_count": sum(len(node.tip_of) for node in nodes.values()),
     }
-    picked = {"parting": parting.between(a, b)} if b else _one(request, a)
-    return render(request, "branches/tree.html", context | picked)
+    picked = {"parting": branch_diff.between(a, b)} if b else _one(request, a)
+    return render(request, "agentsite/branches/tree.html", context | picked)
 
 
 @action
-def rewind(request: Request, session_id: str) -> HttpResponse:
+def rewind(request: AuthenticatedRequest, session_id: str) -> HttpResponse:
     require(access.may_write, request, session_id)
     return go_to(sessions.rewind(session_id, read(SnapshotForm, request)["snapshot"]))
 
 
-def _one(request: Request, node: family.Node) -> dict[str, Any]:
+def _one(request: AuthenticatedRequest, node: tree_nodes.Node) -> dict[str, Any]:
     home, is_closed = node.home, node.status != Snapshot.Status.OPEN
     may_rewind = access.may_write(request.user, home) and home.status != Session.Status.ENDED
     return {

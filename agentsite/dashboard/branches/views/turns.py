@@ -7,11 +7,11 @@ from django.core.paginator import Paginator
 from django.http import Http404, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, render
 
-from agentsite.dashboard import surroundings, transcript
+from agentsite.dashboard import session_context, transcript
 from agentsite.dashboard.branches import timeline
 from agentsite.dashboard.branches.totals import Totals
-from agentsite.dashboard.views.doors import Request, page
-from runs_app import inspection
+from agentsite.dashboard.decorators import AuthenticatedRequest, page
+from runs_app import access, inspection
 from runs_app.models import Run
 from sessions_app import tree
 from sessions_app.models import Session, Snapshot, Turn
@@ -23,7 +23,7 @@ LONGEST_INSTRUCTIONS = 100_000
 
 
 @page
-def show(request: Request, turn_id: str) -> HttpResponse:
+def show(request: AuthenticatedRequest, turn_id: str) -> HttpResponse:
     turn, session, run = _find(request, turn_id)
     sent = inspection.request(turn, request.user)
     latest_first = Paginator(list(enumerate(sent.messages, 1))[::-1], MESSAGES_A_PAGE).get_page(request.GET.get("page"))
@@ -32,7 +32,9 @@ def show(request: Request, turn_id: str) -> HttpResponse:
         "session": session,
         "turn": turn,
         "run": run,
-        "traceback": run.traceback if run and run.turn_id == turn.id and request.user.is_staff else "",
+        "traceback": run.traceback
+        if run and run.turn_id == turn.id and access.may_see_tracebacks(request.user)
+        else "",
         "step": transcript.steps(session, turn.snapshot, turn.snapshot.depth)[-1],
         "timeline": timeline.of(turn, run),
         "totals": Totals.of([turn], following.values_list("started_at", flat=True).first()),
@@ -44,28 +46,28 @@ def show(request: Request, turn_id: str) -> HttpResponse:
         "page": latest_first,
         "history": [(number, message, _parts(message)) for number, message in list(latest_first)[::-1]],
     }
-    return render(request, "branches/turn.html", context)
+    return render(request, "agentsite/branches/turn.html", context)
 
 
 @page
-def progress(request: Request, turn_id: str) -> HttpResponse:
+def progress(request: AuthenticatedRequest, turn_id: str) -> HttpResponse:
     """The timeline of a turn that is under way. Once it has ended the whole page has news."""
     turn, _, run = _find(request, turn_id)
     if turn.status != Turn.Status.RUNNING:
         return HttpResponse(status=204, headers={"HX-Refresh": "true"})
-    return render(request, "branches/timeline.html", {"turn": turn, "timeline": timeline.of(turn, run)})
+    return render(request, "agentsite/branches/timeline.html", {"turn": turn, "timeline": timeline.of(turn, run)})
 
 
 @page
-def as_json(request: Request, turn_id: str) -> HttpResponse:
+def as_json(request: AuthenticatedRequest, turn_id: str) -> HttpResponse:
     sent = inspection.request(_find(request, turn_id)[0], request.user)
     return JsonResponse(vars(sent), json_dumps_params={"indent": 2})
 
 
-def _find(request: Request, turn_id: str) -> tuple[Turn, Session, Run | None]:
+def _find(request: AuthenticatedRequest, turn_id: str) -> tuple[Turn, Session, Run | None]:
     """The turn, with the session that made it and its run, or else with a fork that inherited it."""
     turn = get_object_or_404(Turn.objects.select_related("snapshot__summary"), id=turn_id)
-    readable = surroundings.sessions(request.user)
+    readable = session_context.sessions(request.user)
     if session := readable.filter(id=turn.snapshot.session_id or "").first():
         return turn, session, Run.objects.filter(id=turn.run_id).first()
     later = tree.offspring(Snapshot.objects.filter(id=turn.snapshot_id))

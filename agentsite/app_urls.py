@@ -1,0 +1,15 @@
+"""The dashboard and the API. A project includes them under any prefix."""
+
+from django.urls import include, path
+
+from agentsite.api import docs
+from agentsite.auth import sign_in_links
+
+app_name = "agentsite"
+urlpatterns = [
+    path("accounts/link/<int:user_id>/<str:token>/", sign_in_links.follow, name="sign-in-link"),
+    path("api/v1/", include("agentsite.api.urls")),
+    path("api/schema/", docs.SchemaView.as_view(), name="schema"),
+    path("api/docs/", docs.DocsView.as_view(), name="api-docs"),
+    path("", include("agentsite.dashboard.urls")),
+]

@@ -1,0 +1,1 @@
+"""Accounts, credentials, sign-in and rate limits."""

@@ -1,0 +1,25 @@
+"""The settings of this app, with their defaults. A project's Django settings override them."""
+
+from collections.abc import Sequence
+from ipaddress import IPv4Network, IPv6Network
+from urllib.parse import SplitResult
+
+from runs_app.conf import RunsSettings
+
+
+class SiteSettings(RunsSettings):
+    AGENTSITE_URL: SplitResult | None = None
+    AGENTSITE_TRUSTED_PROXIES: Sequence[IPv4Network | IPv6Network] = ()
+    AGENTSITE_LOG_LEVEL = "warning"
+    AGENTSITE_METRICS_TOKEN = ""
+    AGENTSITE_TRACING = False
+    AGENTSITE_GRACE_SECONDS = 20.0
+    AGENTSITE_MAX_BODY_BYTES = 10 * 2**20
+    AGENTSITE_MAX_JSON_DEPTH = 100
+    AGENTSITE_MAX_STREAMS = 2000
+    AGENTSITE_MAX_REQUESTS_PER_SECOND = 500
+    AGENTSITE_MAX_SIGN_IN_ATTEMPTS = 10
+    AGENTSITE_MAX_IMPORT_BYTES = 2**30
+
+
+app_settings = SiteSettings()

@@ -1,0 +1,87 @@
+"""Where two branches part, and how they differ from there on."""
+
+from dataclasses import dataclass
+from itertools import islice, takewhile
+
+from agentsite.dashboard import diffs, transcript
+from agentsite.dashboard.branches.totals import Totals
+from agentsite.dashboard.branches.tree_nodes import Node
+from agentsite.dashboard.steps import Step
+from sessions_app import blobs, files, state, tree
+from sessions_app.models import Snapshot, Turn
+
+MOST_STEPS = 12
+MOST_FILES = 100
+MOST_DIFFS = 15
+
+
+@dataclass(frozen=True)
+class Branch:
+    """What one branch has after the parting: its first steps, and how many `more`."""
+
+    node: Node
+    steps: list[Step]
+    more: int
+    totals: Totals
+
+
+@dataclass(frozen=True)
+class ChangedFile:
+    path: str
+    change: str
+    diff: diffs.Diff
+
+
+@dataclass(frozen=True)
+class BranchDiff:
+    at: Node
+    sides: list[Branch]
+    files: list[ChangedFile]
+    file_count: int
+    state: diffs.Diff | None
+
+
+def between(a: Node, b: Node) -> BranchDiff:
+    shared = set(a.lineage())
+    at = next(node for node in b.lineage() if node in shared)
+    owns = [list(takewhile(lambda node: node is not at, end.lineage()))[::-1] for end in (a, b)]
+    rows = Snapshot.objects.select_related("state").in_bulk(
+        [a.id, b.id, *(own[:MOST_STEPS][-1].id for own in owns if own)]
+    )
+    sides = []
+    for end, own in zip((a, b), owns, strict=True):
+        steps = transcript.steps(end.home, rows[own[:MOST_STEPS][-1].id], at.depth + 1) if own else []
+        sides.append(Branch(end, steps, len(own) - len(steps), _totals(end, at)))
+    old, new = rows[a.id], rows[b.id]
+    changed_state = diffs.of_json(state.of(old), state.of(new)) if old.state_id != new.state_id else None
+    return BranchDiff(at, sides, *_files(files.listing(old.files_id), files.listing(new.files_id)), changed_state)
+
+
+def _totals(end: Node, at: Node) -> Totals:
+    """What was spent after `at` on the way to `end`."""
+    if end is at:
+        return Totals.of([])
+    since = Turn.objects.filter(snapshot__in=tree.lineage(Snapshot, end.id, at.depth + 1))
+    following = Turn.objects.filter(snapshot__parent=end.id, run_id=end.run_id).values_list("started_at", flat=True)
+    return Totals.of(list(since.select_related("snapshot").order_by("snapshot__depth")), following.first())
+
+
+def _files(old: dict[str, files.File], new: dict[str, files.File]) -> tuple[list[ChangedFile], int]:
+    paths = files.differences(old, new)
+    versions = {path: (old.get(path), new.get(path)) for path in islice(paths, MOST_FILES)}
+    small = [path for path, pair in versions.items() if all(file.size <= diffs.MOST_BYTES for file in pair if file)]
+    contents = blobs.read_many(file.digest for path in small[:MOST_DIFFS] for file in versions[path] if file)
+    changed = []
+    for path, (before, after) in versions.items():
+        if before and after and before.digest == after.digest:
+            diff = diffs.Diff(note="Only its permission to be executed differs.")
+        elif path in small[:MOST_DIFFS]:
+            diff = diffs.of_bytes(contents[before.digest] if before else b"", contents[after.digest] if after else b"")
+        else:
+            diff = (
+                diffs.Diff(note=f"Only {MOST_DIFFS} files are compared by line.") if path in small else diffs.TOO_LARGE
+            )
+        changed.append(
+            ChangedFile(path, "Changed" if before and after else "Only in A" if before else "Only in B", diff)
+        )
+    return changed, len(paths)

@@ -1,0 +1,72 @@
+"""What one open session page shows, and the messages that bring it up to date.
+
+Events only say when to look: the page is drawn from the rows, so a missed or repeated event does no harm.
+"""
+
+import asyncio
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+from agentsite.dashboard.live.answer import Answer, only_appends, stream
+from agentsite.dashboard.live.rendering import Rendering, View, draw
+from runs_app import access
+from sessions_app.db import threads
+from sessions_app.payloads import Frame
+from sessions_app.users import User
+
+SHARED_SECONDS = 2
+
+_latest: dict[Hashable, asyncio.Task[Rendering]] = {}
+
+
+class PageState:
+    """Its coroutines raise Session.DoesNotExist."""
+
+    def __init__(self, user: User, owner_id: int, view: View) -> None:
+        self.seqs: dict[str, int] = {}
+        self._user, self._audience, self._view = user, access.audience(user, owner_id), view
+        self._shown: dict[str, int] = {}
+        self._answers: dict[str, Answer] = {}
+
+    async def open(self) -> dict[str, Any]:
+        """Not shared, since an older drawing would take back what the page has just loaded."""
+        return self.show(await threads.read(draw, self._user, self._view))
+
+    async def follow(self, frames: Sequence[Frame]) -> list[dict[str, Any]]:
+        """The messages for the page. Words come in one of their own, after the one that makes their place."""
+        news = {
+            frame["session"]: frame["seq"]
+            for frame in frames
+            if frame.get("seq", 0) > self.seqs.get(frame["session"], 0)
+        }
+        messages = [self.show(await self._drawing(self.seqs | news))] if news else []
+        if self._view.reading:
+            return messages
+        if only_appends(frames):
+            swaps = stream(frames, self._answers)
+        else:
+            swaps = await threads.read(stream, frames, self._answers)
+        return [*messages, {"content": swaps}] if swaps else messages
+
+    def show(self, drawing: Rendering) -> dict[str, Any]:
+        changed = [part.swap for part in drawing.parts if self._shown.get(part.element) != part.fingerprint]
+        self._shown = {part.element: part.fingerprint for part in drawing.parts if part.element}
+        self._answers = {turn: self._answers.get(turn) or Answer(turn) for turn in drawing.streaming}
+        self._view, self.seqs = drawing.view, drawing.seqs
+        return {"content": "".join(changed), "resume": drawing.address, "title": drawing.title}
+
+    async def _drawing(self, seqs: dict[str, int]) -> Rendering:
+        """One that has these events in it: that of another page with the same view and rights, or else a new one."""
+        key, tried = (self._audience, self._view), None
+        while (task := _latest.get(key)) and task is not tried:
+            drawing, tried = await asyncio.shield(task), task
+            if all(drawing.seqs.get(session_id, seq) >= seq for session_id, seq in seqs.items()):
+                return drawing
+        task = _latest[key] = asyncio.create_task(threads.read(draw, self._user, self._view))
+        task.add_done_callback(lambda done: done.get_loop().call_later(SHARED_SECONDS, _forget, key, done))
+        return await asyncio.shield(task)
+
+
+def _forget(key: Hashable, task: asyncio.Task[Rendering]) -> None:
+    if _latest.get(key) is task:
+        del _latest[key]

@@ -1,0 +1,144 @@
+import threading
+import time
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from functools import cached_property, partial
+from typing import Any, ClassVar
+
+import psycopg
+from django.db.backends.postgresql import base
+from django.db.utils import DatabaseErrorWrapper
+from django.utils.asyncio import async_unsafe
+
+from agentsite.db.postgres.watchdog import Connection, Watchdog
+from runs_app.user_code import db_scope
+
+CONNECTION_SECONDS = 8
+
+_shared = threading.Lock()
+
+
+class DatabaseWrapper(base.DatabaseWrapper):
+    """Django's own, with a second pool for users' code, and made to notice a lost or frozen server.
+
+    It keeps no state in a server's session, so that it works through PgBouncer.
+    """
+
+    _pools: ClassVar[dict[bool, dict[str, Any]]] = {False: {}, True: {}}
+    _user_slots: ClassVar[dict[str, threading.Semaphore]] = {}
+    _watchdogs: ClassVar[dict[tuple[str, str], Watchdog]] = {}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.idle_seconds: float = self.settings_dict.get("IDLE_SECONDS", 0)  # For each transaction; 0 is no limit.
+        self._for_users = False
+        self._lock = threading.Lock()
+        self._borrowed = ExitStack()  # Closing it gives a pooled connection back, once.
+
+    @property
+    def _connection_pools(self) -> dict[str, Any]:
+        return self._pools[self._for_users]
+
+    @cached_property
+    def wrap_database_errors(self) -> DatabaseErrorWrapper:
+        return _Errors(self)
+
+    @async_unsafe
+    def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
+        from sessions_app.db import threads  # noqa: PLC0415 - it reads the connection's vendor as it loads.
+
+        scope = db_scope.current.get()
+        self._for_users = scope is not None
+        try:
+            if not self.pool:
+                return super().get_new_connection(conn_params)
+            with ExitStack() as borrowed:
+                if scope:
+                    borrowed.callback(self._wait_for_slot(scope).release)
+                connection = self._borrow(conn_params, threads.time_left(CONNECTION_SECONDS))
+                borrowed.callback(self.pool.putconn, connection)
+                self._borrowed = borrowed.pop_all()
+        except psycopg.OperationalError as error:
+            raise threads.Unavailable(*error.args) from error
+        self.isolation_level = psycopg.IsolationLevel.READ_COMMITTED
+        if level := self.settings_dict["OPTIONS"].get("isolation_level"):
+            self.isolation_level = connection.isolation_level = psycopg.IsolationLevel(level)
+        return connection
+
+    def revoker(self) -> Callable[[], None]:
+        """A function with which another thread can end the current connection, unless it has been given back."""
+        return partial(self._revoke, self.connection)
+
+    def limit_idling(self, seconds: float) -> None:
+        """Have the server end the current transaction if it idles for this long."""
+        with self.wrap_database_errors:
+            self.connection.execute(f"SET LOCAL idle_in_transaction_session_timeout = {round(seconds * 1000)}")
+
+    def chunked_cursor(self) -> Any:
+        """Outside a transaction, a pooler may send each fetch of a server-side cursor to another session."""
+        return super().chunked_cursor() if self.in_atomic_block else self.cursor()
+
+    def _set_autocommit(self, autocommit: bool) -> None:
+        super()._set_autocommit(autocommit)  # type: ignore[misc]
+        if not autocommit and self.idle_seconds:
+            try:
+                self.limit_idling(self.idle_seconds)
+            except BaseException:
+                self.close()  # Django takes it that no transaction has begun.
+                raise
+
+    def _close(self) -> None:
+        if not self.pool:
+            super()._close()  # type: ignore[misc]
+            return
+        with self._lock, self.wrap_database_errors:
+            self.connection = None
+            self._borrowed.close()
+
+    def _wait_for_slot(self, scope: db_scope.Scope) -> threading.Semaphore:
+        """While other calls hold all of their pool, a call waits for as long as its own timeout allows."""
+        slots = self._user_slots.setdefault(self.alias, threading.Semaphore(self.pool.max_size))
+        while not scope.revoked:
+            if slots.acquire(timeout=0.1):
+                return slots
+        raise db_scope.Revoked
+
+    def _borrow(self, conn_params: dict[str, Any], seconds: float) -> Connection:
+        """Pass over the dead connections in the pool. Its own check sleeps 1, 2, 4 and 8 seconds between them."""
+        pool, deadline, key = self.pool, time.monotonic() + seconds, (self.alias, self.settings_dict["NAME"])
+        with _shared:
+            watchdog = self._watchdogs.get(key) or self._watchdogs.setdefault(key, Watchdog(conn_params))
+        pool.open()
+        while True:
+            while watchdog.silent:
+                if time.monotonic() >= deadline:
+                    raise psycopg.OperationalError("The server does not answer.")
+                time.sleep(0.05)
+            connection: Connection = pool.getconn(max(deadline - time.monotonic(), 0.05))
+            connection.watchdog = watchdog
+            try:
+                pool.check_connection(connection)
+            except psycopg.Error:
+                pool.putconn(connection)
+            else:
+                return connection
+
+    def _revoke(self, connection: Any) -> None:
+        with self._lock:
+            if self.connection is not connection or not isinstance(connection, Connection):
+                return
+            if connection.info.transaction_status == psycopg.pq.TransactionStatus.ACTIVE:
+                with suppress(psycopg.Error):
+                    connection.cancel_safe(timeout=2)
+            connection.sever()
+            with connection.lock:
+                connection.close()
+            self._borrowed.close()
+
+
+class _Errors(DatabaseErrorWrapper):
+    def __exit__(self, kind: Any, error: Any, traceback: Any) -> None:
+        """A process that wakes from a freeze has lost its connection, which psycopg files as an internal error."""
+        if isinstance(error, psycopg.errors.IdleInTransactionSessionTimeout):
+            kind = psycopg.OperationalError
+        super().__exit__(kind, error, traceback)

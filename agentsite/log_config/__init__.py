@@ -1,0 +1,1 @@
+"""The configuration of logging. The settings import it, so it uses no model."""

@@ -1,0 +1,1 @@
+"""Monitoring, backups, system checks and schema updates."""

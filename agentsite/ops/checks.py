@@ -1,0 +1,143 @@
+"""System checks for settings that load, but that will not do what the operator meant.
+
+All are warnings, since the site still works. A value that cannot be used at all is refused in `environment`.
+"""
+
+import difflib
+import logging
+import os
+import re
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from django.conf import settings
+from django.core import checks
+from django.db import DatabaseError, connection
+
+from agentsite import environment as env
+from agentsite.conf import app_settings
+from runs_app import encryption
+from runs_app.models import Agent, LanguageModel, ToolServer, Webhook
+from runs_app.models.tool_servers import unserved
+from runs_app.tools.registry import TOOLS
+
+logger = logging.getLogger(__name__)
+
+Find = Callable[[], Iterator[str]]
+
+TAG = "agentsite"
+KEY_LENGTH, TOKEN_LENGTH = 50, 20
+MAKE_ONE = "`openssl rand -hex 32` makes a good one."
+# Those of test harnesses, and those that Kubernetes sets for each service whose name starts with agentsite.
+NOT_SETTINGS = re.compile(r"AGENTSITE_(COMMAND|TEST_.*|(.*_)?(SERVICE_(HOST|PORT.*)|PORT(_\d+_.*)?))")
+
+
+def log_findings() -> None:
+    """At a process's start, in the format of its log."""
+    for finding in checks.run_checks(tags=[TAG], databases=["default"]):
+        logger.warning("%s (%s)", finding.msg, finding.id)
+
+
+def _warns(number: int, *, deploy: bool = False, reads_database: bool = False) -> Callable[[Find], Find]:
+    def register(find: Find) -> Find:
+        def check(databases: Any = None, **options: Any) -> list[checks.CheckMessage]:
+            if reads_database and not databases:
+                return []
+            try:
+                return [checks.Warning(text, id=f"{TAG}.W{number:03}") for text in find()]
+            except DatabaseError:  # `migrate` runs the checks before it has made the tables and columns.
+                return []
+
+        checks.register(check, TAG, deploy=deploy)
+        return find
+
+    return register
+
+
+@_warns(1)
+def unknown_variables() -> Iterator[str]:
+    known = {name.removeprefix("AGENTSITE_"): name for name in env.READ}
+    for name in sorted(os.environ.keys() - env.READ):
+        if name.startswith("AGENTSITE_") and not NOT_SETTINGS.fullmatch(name):
+            close = difflib.get_close_matches(name.removeprefix("AGENTSITE_"), known, 1)
+            yield f"{name} is not a setting, and is ignored." + (f" Did you mean {known[close[0]]}?" if close else "")
+
+
+@_warns(2)
+def generated_key() -> Iterator[str]:
+    if connection.vendor == "postgresql" and not env.text("AGENTSITE_SECRET_KEY"):
+        yield (
+            "AGENTSITE_SECRET_KEY is not set, so another machine or a new container will make another key, and cannot "
+            f"read the secrets in PostgreSQL. Set it to the contents of {app_settings.AGENTSITE_HOME / 'secret_key'}."
+        )
+
+
+@_warns(3)
+def short_secrets() -> Iterator[str]:
+    if len(settings.SECRET_KEY) < KEY_LENGTH:
+        yield f"AGENTSITE_SECRET_KEY has fewer than {KEY_LENGTH} characters. {MAKE_ONE}"
+    if 0 < len(app_settings.AGENTSITE_METRICS_TOKEN) < TOKEN_LENGTH:
+        yield f"AGENTSITE_METRICS_TOKEN has fewer than {TOKEN_LENGTH} characters. {MAKE_ONE}"
+
+
+@_warns(4)
+def addresses() -> Iterator[str]:
+    if (url := env.url("AGENTSITE_URL", "http", "https")) and (url.path.strip("/") or url.query or url.fragment):
+        yield "AGENTSITE_URL has a path, which is ignored. The site must be served at the root of its host."
+    for host in env.names("AGENTSITE_ALLOWED_HOSTS"):
+        if not re.fullmatch(r"\*|[\w.-]+|\[[\w:.]+\]", host):
+            yield f"AGENTSITE_ALLOWED_HOSTS has {host!r}, which matches nothing. Give a bare name, or .example.com."
+
+
+@_warns(5)
+def shell_paths() -> Iterator[str]:
+    for name in app_settings.AGENTSITE_SHELL_PATHS:
+        if not os.access(os.path.expanduser(name), os.F_OK):  # noqa: PTH111 - pathlib raises for an unknown user
+            yield f"AGENTSITE_SHELL_PATHS has {name}, which does not exist on this machine."
+
+
+@_warns(6)
+def tracing() -> Iterator[str]:
+    if env.wants_traces() and not app_settings.AGENTSITE_TRACING:
+        yield "An OTEL_EXPORTER_OTLP endpoint is set, but no spans are sent without the extra `otel`."
+    protocol = env.text("OTEL_EXPORTER_OTLP_TRACES_PROTOCOL") or env.text("OTEL_EXPORTER_OTLP_PROTOCOL")
+    if app_settings.AGENTSITE_TRACING and protocol not in ("", "http/protobuf"):
+        yield f"OTEL_EXPORTER_OTLP_PROTOCOL asks for {protocol}, but spans are sent as http/protobuf."
+
+
+@_warns(7, reads_database=True)
+def unreadable_secrets() -> Iterator[str]:
+    stored = {f"the model {name}": [key] for name, key in LanguageModel.objects.values_list("name", "encrypted_key")}
+    for name, variables, headers in ToolServer.objects.values_list("name", "encrypted_env", "encrypted_headers"):
+        stored[f"the tool server {name}"] = [*variables.values(), *headers.values()]
+    stored["a webhook"] = list(Webhook.objects.values_list("encrypted_secret", flat=True))
+    if lost := [owner for owner, secrets in stored.items() if not all(map(_can_read, secrets))]:
+        yield (
+            f"AGENTSITE_SECRET_KEY is not the key that encrypted the secrets of {', '.join(lost)}. "
+            "Put the earlier key back, or enter those secrets again."
+        )
+
+
+@_warns(8, reads_database=True)
+def missing_tools() -> Iterator[str]:
+    for agent, tools in Agent.objects.values_list("name", "tools"):
+        if missing := unserved([name for name in tools if name not in TOOLS]):
+            yield f"The agent {agent} has tools that no module in AGENTSITE_MODULES registers: {', '.join(missing)}."
+
+
+@_warns(9, deploy=True)
+def exposure() -> Iterator[str]:
+    if not settings.SESSION_COOKIE_SECURE:
+        yield "AGENTSITE_URL is not an https:// address. Setting one also answers Django's warnings about TLS."
+    if settings.DEBUG:
+        yield "AGENTSITE_DEBUG is on, which shows settings and source code to anyone who causes an error."
+    if app_settings.AGENTSITE_UNSANDBOXED_SHELL:
+        yield "AGENTSITE_UNSANDBOXED_SHELL is on, so any user who approves a command can read the site's keys."
+
+
+def _can_read(secret: str) -> bool:
+    try:
+        encryption.decrypt(secret)
+    except ValueError:
+        return False
+    return True

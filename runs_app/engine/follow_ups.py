@@ -1,0 +1,73 @@
+"""The record of the work that follows a run: a title, and the facts worth remembering."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import timedelta
+
+from runs_app import broker
+from runs_app.builtin_tools.memory import REMEMBER
+from runs_app.engine import ledger
+from runs_app.loop.draft import Charge
+from runs_app.models import Errand, Run, Setup
+from sessions_app.changes import Change, changing
+from sessions_app.db.statements import Prepared
+from sessions_app.models import Session
+
+CLAIM_FOR = timedelta(minutes=10)
+
+_TOOLS = Prepared(lambda session_id: Setup.objects.filter(session=session_id).values_list("agent__tools"), str)
+_OF_SESSION = Prepared(lambda session_id: Errand.objects.filter(session=session_id), str)
+
+
+def schedule_after(change: Change, run: Run) -> None:
+    """After a run that completed. A replay leaves no trace outside its session."""
+    if run.mode == Run.Mode.COMPACT or run.replay_of_id:
+        return
+    if not change.session.title:
+        _add(change, Errand.Kind.TITLE)
+    schedule_memory(change, run)
+
+
+def schedule_memory(change: Change, run: Run | None = None) -> None:
+    """Have all that was said since the cursor read for facts, if the agent remembers. A subagent hears no user."""
+    if change.session.source == Session.Source.SUBAGENT:
+        return
+    if REMEMBER in (run.agent.tools if run and run.agent else _TOOLS.get(change.session.id)[0]):
+        _add(change, Errand.Kind.MEMORY)
+
+
+def cancel_all(change: Change) -> None:
+    for errand in _OF_SESSION.all(change.session.id):
+        broker.notify_worker(errand.id, "cancel")
+        end(change, errand, "cancelled")
+
+
+def take(change: Change, errand: Errand, worker_id: str) -> None:
+    errand.worker_id, errand.claim, errand.due_at = worker_id, errand.claim + 1, change.now + CLAIM_FOR
+    errand.save_changes()
+
+
+@contextmanager
+def fenced(taken: Errand) -> Iterator[Change]:
+    """Raises Errand.DoesNotExist, or Session's, if the errand was cancelled or has passed to another worker."""
+    with changing(taken.session_id) as change:
+        if not Errand.objects.filter(id=taken.id, claim=taken.claim).update(due_at=change.now + CLAIM_FOR):
+            raise Errand.DoesNotExist
+        yield change
+
+
+def charge(change: Change, charges: Sequence[Charge]) -> None:
+    ledger.charge_errand(change, charges)
+
+
+def end(change: Change, errand: Errand, status: str, detail: str = "") -> None:
+    change.emit("errand.ended", {"id": errand.id, "kind": errand.kind, "status": status, "detail": detail or None})
+    Errand.objects.filter(id=errand.id).delete()
+
+
+def _add(change: Change, kind: str) -> None:
+    """One that exists already will see the new messages before it ends."""
+    if all(errand.kind != kind for errand in _OF_SESSION.all(change.session.id)):
+        errand = Errand.objects.create(session=change.session, kind=kind, due_at=change.now)
+        change.emit("errand.started", {"id": errand.id, "kind": str(kind)})
+        broker.send_on_commit(errand.id, broker.RUN_ERRAND)

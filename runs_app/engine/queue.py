@@ -1,0 +1,96 @@
+"""A session's runs stand in line, and start one at a time."""
+
+from datetime import datetime
+from typing import Any
+
+from django.db.models import QuerySet
+
+from runs_app import broker
+from runs_app.models import Run, ToolCall
+from sessions_app.changes import Change
+from sessions_app.db.statements import Prepared
+from sessions_app.models import Session
+
+_FRONT = Prepared(lambda session_id: unended(session_id).only("status", "ready", "worker")[:1], str)
+_WHOLE = Prepared(lambda session_id: unended(session_id), str)
+
+
+def unended(session_id: str) -> QuerySet[Run]:
+    """The line, from its front."""
+    return Run.objects.filter(session=session_id, ended_at=None).order_by("seq")
+
+
+def runs(change: Change) -> list[Run]:
+    return _WHOLE.all(change.session.id)
+
+
+def first_uncancelled(change: Change) -> Run | None:
+    return next((run for run in runs(change) if run.status != Run.Status.CANCELLING), None)
+
+
+def append(change: Change, *, first: bool, **fields: Any) -> Run:
+    """Add a run at the back. `first` says that the line is empty."""
+    run = Run(session=change.session, created_at=change.now, ready=first, **fields)
+    run.seq = emit_status(change, run, "run.queued")
+    run.insert()
+    if first:
+        broker.send_on_commit(run.id)
+        _set_session_status(change, Session.Status.RUNNING)
+    return run
+
+
+def advance(change: Change) -> None:
+    """After a run has ended: offer the next one to the workers, or let the session rest."""
+    front = _FRONT.first(change.session.id)
+    if front is None:
+        _set_session_status(change, Session.Status.IDLE)
+    elif front.status == Run.Status.QUEUED and not front.ready:
+        mark_ready(front)
+        _set_session_status(change, Session.Status.RUNNING)
+
+
+def mark_ready(run: Run) -> None:
+    run.worker, run.ready = None, True
+    run.save_changes()
+    broker.send_on_commit(run.id)
+
+
+def postpone(run: Run, until: datetime) -> None:
+    """Let the run go without a worker until then. Its status stays, since it waits for nobody."""
+    run.worker, run.ready, run.wake_at = None, False, until
+
+
+def suspend(change: Change, run: Run) -> None:
+    """Let the run wait, with no worker."""
+    run.status, run.worker = Run.Status.WAITING, None
+    emit_status(change, run, "run.waiting")
+    _set_session_status(change, Session.Status.WAITING)
+
+
+def resume(change: Change, run: Run) -> None:
+    run.status = Run.Status.RUNNING
+    emit_status(change, run, "run.resumed")
+    mark_ready(run)
+    _set_session_status(change, Session.Status.RUNNING)
+
+
+def wake(change: Change, run: Run, call: ToolCall) -> None:
+    """One of the run's calls no longer waits: go on, if that gives a worker something to do."""
+    if run.status != Run.Status.WAITING:
+        broker.notify_worker(run.id, "decision")
+    elif call.status == ToolCall.Status.PENDING or not run.calls.filter(status=ToolCall.Status.WAITING).exists():
+        resume(change, run)
+
+
+def requeue(change: Change, steer: dict[str, Any]) -> Run:
+    """Make a run of a steering input whose own run will never take it."""
+    return append(change, first=False, pending_input=steer["text"], attachments=steer["parts"])
+
+
+def emit_status(change: Change, run: Run, kind: str) -> int:
+    return change.emit(kind, {"id": run.id, "status": str(run.status)}, run.id)
+
+
+def _set_session_status(change: Change, status: str) -> None:
+    if change.session.status != Session.Status.ENDED:
+        change.session.status = status

@@ -1,0 +1,1 @@
+"""One model call: building the request, streaming the response, and retrying."""

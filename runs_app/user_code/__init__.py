@@ -1,0 +1,1 @@
+"""Runs users' tools and hooks apart from the engine's event loop and database connections."""

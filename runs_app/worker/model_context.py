@@ -1,0 +1,92 @@
+"""What a model is told besides its agent's instructions. A worker reads each message once."""
+
+import asyncio
+import dataclasses
+import math
+from functools import partial
+
+from django.db import InterfaceError, OperationalError
+
+from runs_app import recall
+from runs_app.engine.claims import Claim
+from runs_app.loop.types import CallModel, Entry, HistorySummary
+from runs_app.models import Run
+from runs_app.user_code import isolation
+from runs_app.worker import message_files
+from sessions_app import blobs, tree
+from sessions_app.db.statements import Prepared, follow
+from sessions_app.models import Snapshot
+from sessions_app.models.history import SLOTS
+
+MEMORIES = "What you remember of this user from other sessions:"
+
+_FIELDS = [field.name for field in dataclasses.fields(Entry)]
+_ENTRIES = Prepared(lambda tip, min_depth: tree.messages(tip, min_depth).values_list(*_FIELDS), str, int)
+
+
+class ModelContext:
+    def __init__(self, claim: Claim) -> None:
+        self._claim = claim
+        self._recalled: str | None = None
+        self._closed: list[Entry] = []
+        self._next_depth: int | None = None
+        self._input_from = 0
+        self._summary: HistorySummary | None = None
+        self._loaded: dict[int, Entry] = {}
+
+    def complete(self, step: CallModel, run: Run) -> CallModel:
+        assert run.turn
+        draft = run.turn.snapshot
+        if draft.summary_id != (self._summary and self._summary.id) and (row := draft.summary):
+            self._summary = HistorySummary(row.id, row.text, row.through, row.made_at)
+        through = self._summary.through if self._summary else -1
+        if self._next_depth is None:
+            prompt = follow(run, "prompt")
+            self._input_from = prompt.position if prompt else draft.position(0)
+            self._next_depth = min(through + 1, self._input_from) // SLOTS
+        step = dataclasses.replace(step, summary=self._summary, input_from=self._input_from)
+        known = [*self._closed, *self._read(draft, self._next_depth)]
+        history = [_with_files(entry) for entry in known if entry.position > through or step.is_input(entry)]
+        # The open snapshot will grow, so it is read again next time.
+        self._closed, self._next_depth = [e for e in history if e.position < draft.position(0)], draft.depth
+        instructions = "\n\n".join(filter(None, [step.instructions, self._recall()]))
+        return dataclasses.replace(step, history=history, instructions=instructions)
+
+    async def load(self, step: CallModel) -> CallModel:
+        """Add the data of the messages' files. It is done outside the transaction, since it can take seconds."""
+        if not (wanting := list(filter(message_files.are_missing, step.history))):
+            return step
+        window = step.endpoints[0].context_window
+        self._loaded = {one.position: self._loaded.get(one.position) or await _load(one, window) for one in wanting}
+        return dataclasses.replace(step, history=[self._loaded.get(one.position, one) for one in step.history])
+
+    def _recall(self) -> str:
+        """Without this session's own facts, which it knows, and which would change the prompt's prefix."""
+        if self._recalled is None:
+            facts = "".join(f"\n- {fact}" for fact in recall.facts(self._claim.user.pk, self._claim.session_id))
+            self._recalled = facts and MEMORIES + facts
+        return self._recalled
+
+    def _read(self, draft: Snapshot, min_depth: int) -> list[Entry]:
+        return [Entry(*row) for row in _ENTRIES.all(draft.id, min_depth)]
+
+
+async def _load(entry: Entry, window: int | None) -> Entry:
+    """On a thread of its own, so that a slow document holds up no other run."""
+    while True:
+        match await isolation.attempt(partial(message_files.load, entry, window), math.inf):
+            case OperationalError() | InterfaceError():
+                await asyncio.sleep(1)
+            case BaseException() as error:
+                raise error
+            case (Entry() as loaded,):
+                return loaded
+
+
+def _with_files(entry: Entry) -> Entry:
+    if not message_files.are_missing(entry):
+        return entry
+    found = blobs.read_many(part["digest"] for part in entry.parts)
+    gone = {"media_type": "text/plain", "data": b"(gone)"}
+    parts = [{**part, **({"data": found[part["digest"]]} if part["digest"] in found else gone)} for part in entry.parts]
+    return dataclasses.replace(entry, parts=parts)

@@ -1,0 +1,73 @@
+"""Short jobs that fall due with time, or that a process left undone when it died. Any worker may do any of them."""
+
+import logging
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Any
+
+from django.core.exceptions import ObjectDoesNotExist
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from runs_app import broker
+from runs_app.actions import decisions, schedules
+from runs_app.engine import disabled_accounts, subagents
+from runs_app.models import Run, Schedule, ToolCall
+from runs_app.sandbox import pool
+from runs_app.worker import follow_up_jobs, job_slots
+from runs_app.worker.process import WorkerProcess
+from sessions_app.db import threads
+from sessions_app.search import index
+
+logger = logging.getLogger(__name__)
+
+Job = Callable[[], object]
+
+BATCH = 100
+POLL_SECONDS = 0.9
+CLEANUP_SECONDS = 60
+
+
+class PeriodicJobs:
+    def __init__(self, worker: WorkerProcess) -> None:
+        self._worker = worker
+        self._poll_at = self._cleanup_at = 0.0
+        self._errand_threads = ThreadPoolExecutor(job_slots.SLOTS, "swept-job")
+
+    def due(self) -> Iterator[Job]:
+        """Each job checks again, under its lock, that it is still to be done."""
+        if (clock := time.monotonic()) < self._poll_at:
+            return
+        self._poll_at = clock + POLL_SECONDS
+        now, worker = timezone.now(), self._worker
+        yield from _each(_ids(ToolCall.objects.filter(expires_at__lte=now)), decisions.expire)
+        yield from _each(_ids(Run.objects.filter(unreported=True)), subagents.report)
+        yield from _each(disabled_accounts.sessions_at_work(), disabled_accounts.stop)
+        yield from _each(_ids(Schedule.objects.filter(next_at__lte=now)), schedules.fire)
+        yield from _each(_ids(follow_up_jobs.due(worker.id, now))[: worker.errands.room()], self._start_errand)
+        if clock >= self._cleanup_at:
+            self._cleanup_at = clock + CLEANUP_SECONDS
+            yield pool.sweep
+            yield index.catch_up_soon
+
+    def _start_errand(self, errand_id: str) -> None:
+        self._errand_threads.submit(broker.run_here, errand_id, broker.RUN_ERRAND)
+
+
+def run_job(job: Job) -> None:
+    try:
+        threads.closing_connections(job)
+    except ObjectDoesNotExist:
+        pass  # Deleted meanwhile.
+    except Exception:
+        logger.exception("A periodic job failed, and will be tried again")
+
+
+def _ids(rows: QuerySet[Any]) -> list[str]:
+    return list(rows.values_list("id", flat=True)[:BATCH])
+
+
+def _each(ids: list[str], job: Callable[[str], object]) -> list[Job]:
+    return [partial(job, row_id) for row_id in ids]

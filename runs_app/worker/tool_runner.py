@@ -1,0 +1,165 @@
+"""Offering, judging and running the tools of one run."""
+
+import asyncio
+import dataclasses
+import json
+import logging
+import math
+import threading
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+from typing import Any, cast
+
+from django.db import Error as DatabaseError
+
+from runs_app import hooks
+from runs_app.builtin_tools.control import ASK_USER
+from runs_app.hooks import deciding
+from runs_app.hooks.registry import HOOKS
+from runs_app.loop.types import CallModel, Result, ToolInvocation, ToolSpec, Verdict
+from runs_app.models import Run
+from runs_app.tools import ToolContext, results, staging
+from runs_app.tools.registry import Approval, Terms, Tool
+from runs_app.tools.unquoting import unquote
+from runs_app.user_code import isolation
+from runs_app.worker import tool_calls, tool_sources
+from runs_app.worker.journal import Journal
+from sessions_app.db import threads
+from sessions_app.text import clean, clip, parse_arguments
+
+logger = logging.getLogger(__name__)
+
+BY_STRICTNESS = ("run", "once", "ask")
+
+
+class ToolRunner:
+    def __init__(self, journal: Journal) -> None:
+        self._journal = journal
+        self._claim = journal.claim
+        self._offered: dict[str, tuple[Tool, Terms]] = {}
+        self._unavailable: dict[str, str] = {}
+        self._warned: set[str] = set()
+        self._window: int | None = None  # Zero for a model whose window nobody knows.
+
+    async def offer(self, step: CallModel) -> Sequence[ToolSpec]:
+        """The run goes on without a tool that cannot be had, and says so once."""
+        found = await tool_sources.find(step.tools)
+        self._offered, self._unavailable = {}, {}
+        self._window = step.endpoints[0].context_window or 0
+        for name, tool in found.tools.items():
+            terms = await asyncio.to_thread(tool.terms, step.options) if tool.terms else Terms(tool.effect)
+            if terms.unavailable:
+                self._unavailable[name] = f"The tool {name} is unavailable: {terms.unavailable}"
+            else:
+                self._offered[name] = (tool, terms)
+        for warning in (*found.warnings, *self._unavailable.values()):
+            if warning not in self._warned:
+                self._warned.add(warning)
+                await self._journal.emit("run.warning", {"message": clean(warning)})
+        return [tool.spec for tool, _ in self._offered.values()]
+
+    async def judge(self, call: ToolInvocation, step: CallModel) -> Verdict:
+        if call.name not in self._offered:
+            choices = f"The tools are: {', '.join(self._offered)}." if self._offered else "No tools are available."
+            return Verdict(
+                "invalid", self._unavailable.get(call.name, f"There is no tool named {call.name!r}. {choices}")
+            )
+        tool, terms = self._offered[call.name]
+        try:
+            call = _unquoted(call, tool)
+            tool.bind(parse_arguments(call.arguments), self._context(call))
+        except Exception as error:
+            text = f"Invalid arguments for {call.name}: {error}\nYou wrote: {clip(call.arguments, 1000)}"
+            return Verdict("invalid", results.storable(text, self._window))
+        verdict = Verdict("run", "", terms.effect, tool.serial, tool.polls, call.options.network)
+        ruling = await deciding.rule("before_tool", self._event(call))
+        if isinstance(ruling, hooks.Block):
+            text = results.storable(f"The call was blocked: {ruling.reason}")
+            return dataclasses.replace(verdict, action="deny", text=text)
+        action: Any = "run"
+        if call.name == ASK_USER:
+            action = "answer"
+        elif terms.always_ask or isinstance(ruling, hooks.Ask):
+            action = "ask"
+        elif ruling is None:
+            inherited = filter(None, (tool_sources.named_rule(tool, rules) for rules in step.inherited_approvals))
+            binding = [tool_sources.approval(tool, step.approvals), *inherited]
+            action = max([await self._by_rule(rule, tool, call) for rule in binding], key=BY_STRICTNESS.index)
+        return dataclasses.replace(verdict, action=action)
+
+    async def run(self, call: ToolInvocation) -> Result | None:
+        found = await tool_sources.find([call.name])
+        if (tool := found.tools.get(call.name)) is None:
+            return Result(call.id, "failed", results.storable(" ".join(["The call did not run.", *found.warnings])))
+        if self._window is None:  # The run was taken up in the middle of a turn.
+            with suppress(DatabaseError):
+                self._window = await threads.read(_window_of, self._claim.run_id)
+        call = _unquoted(call, tool)
+        self._journal.outputs.open(call.id)
+        result = await tool_calls.execute(tool, call, self._context(call), self._claim, partial(self._review, call))
+        if result and staging.is_large(result):
+            result = await self._staged(result)
+        self._journal.outputs.close(call.id)  # An interrupted call's output stays, to be stored with it.
+        return result
+
+    async def _staged(self, result: Result) -> Result:
+        """Store its contents now. Contents that the database cannot take fail the call, not the run."""
+        cancel = threading.Event()
+        try:
+            outcome = await isolation.attempt(
+                partial(staging.stage_result, self._claim.session_id, result, cancel), math.inf
+            )
+        finally:
+            cancel.set()
+        if not isinstance(outcome, BaseException):
+            return cast(Result, outcome[0])
+        logger.error("The files of the call %s could not be stored", result.call, exc_info=outcome)
+        cause = results.describe(outcome)
+        text = f"The call's changes to files and state were not kept. {cause}\n\nIt returned: {result.text}"
+        return Result(result.call, "failed", text, caveat="edits_dropped", held=result.held)
+
+    async def _by_rule(self, rule: Approval | str, tool: Tool, call: ToolInvocation) -> str:
+        if not callable(rule):
+            return {"never": "run", "once": "once"}.get(rule, "ask")
+        # A predicate that fails or hangs must not wave a call through.
+        needed = await isolation.attempt(
+            partial(rule, self._context(call), parse_arguments(call.arguments)), tool.timeout
+        )
+        return "ask" if isinstance(needed, BaseException) or needed[0] else "run"
+
+    async def _review(self, call: ToolInvocation, result: Result) -> Result:
+        if result.traceback:
+            logger.error("The tool %s raised an exception in the call %s:\n%s", call.name, call.id, result.traceback)
+        if result.status == "failed" and results.room(result.text, self._window) < results.room(result.text, None):
+            result = dataclasses.replace(result, text=results.storable(result.text, self._window))
+        if not HOOKS["after_tool"]:
+            return result
+        event = dataclasses.replace(self._event(call), result=result.text, failed=result.status == "failed")
+        match await deciding.rule("after_tool", event):
+            case hooks.Block(reason):
+                text = results.storable(f"The call ran, and its result was withheld: {reason}")
+                return dataclasses.replace(result, status="denied", text=text, media=(), caveat="withheld")
+            case hooks.Ask():
+                return dataclasses.replace(result, held=True)
+        return result
+
+    def _context(self, call: ToolInvocation) -> ToolContext:
+        claim, show = self._claim, partial(self._journal.outputs.add, call.id)
+        return ToolContext(call, claim.session_id, claim.run_id, claim.user, show, self._window)
+
+    def _event(self, call: ToolInvocation) -> hooks.ToolEvent:
+        claim, arguments = self._claim, parse_arguments(call.arguments)
+        return hooks.ToolEvent(claim.session_id, claim.run_id, call.key, claim.user, call.name, arguments)
+
+
+def _unquoted(call: ToolInvocation, tool: Tool) -> ToolInvocation:
+    """The call as the model meant it. Hooks and approval rules must judge the very arguments that the tool gets."""
+    arguments = parse_arguments(call.arguments)
+    mended = unquote(arguments, tool.spec.schema)
+    return call if mended == arguments else dataclasses.replace(call, arguments=json.dumps(mended, ensure_ascii=False))
+
+
+def _window_of(run_id: str) -> int:
+    run = Run.objects.select_related("model").filter(id=run_id).first()
+    return (run and run.model and run.model.window) or 0

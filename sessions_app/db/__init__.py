@@ -1,0 +1,1 @@
+"""Database threads and precompiled statements."""

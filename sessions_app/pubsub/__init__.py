@@ -1,0 +1,1 @@
+"""Publish and subscribe, within a process and over Redis between processes."""

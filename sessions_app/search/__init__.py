@@ -1,0 +1,1 @@
+"""Full-text search: the index, how words are folded, and the queries."""

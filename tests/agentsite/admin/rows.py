@@ -1,0 +1,66 @@
+"""Rows for the admin to show, made without a worker."""
+
+from django.contrib.auth.models import User
+from django.utils import timezone
+
+from agentsite.auth import tokens
+from runs_app.actions import catalog, runs, sessions
+from runs_app.models import (
+    Agent,
+    Allowance,
+    Comparison,
+    Decision,
+    Delivery,
+    Errand,
+    LanguageModel,
+    Memory,
+    ModelCall,
+    Schedule,
+    ToolCall,
+    ToolServer,
+    Webhook,
+    Worker,
+)
+from runs_app.models.tool_servers import OAuthRecord
+from sessions_app import blobs, recording
+from sessions_app.changes import changing
+from sessions_app.files import Content
+from sessions_app.models import LongMessage, Summary
+from tests.support.probes import unique
+
+
+def make_model(api_key=None, **fields):
+    fields = {"name": unique(), "provider": "openai", "model_id": "unused"} | fields
+    return catalog.save_model(LanguageModel(**fields), api_key)
+
+
+def make_session():
+    agent = catalog.save_agent(Agent(name=unique(), model=make_model(fallback=make_model())))
+    return sessions.create(User.objects.create(username=unique()), "api", agent=agent, model=make_model())
+
+
+def fill_every_table():
+    session = make_session()
+    sessions.update(session.id, title="Notes")
+    sessions.put_files(session.id, {"notes.txt": Content(unique().encode())})
+    run = runs.send(session.id, runs.RunRequest("Hello"), idempotency_key=unique())
+    with changing(session.id) as change:
+        turn = recording.open_turn(change, run.id, 0, model="m", agent="a")
+        message = recording.add_message(change, turn.snapshot, 0, role="user", text="<b>Hello</b>")
+    LongMessage.objects.create(message=message)
+    blobs.hold(session.id, [unique().encode()])
+    call = ToolCall.objects.create(session=session, run=run, index=0, name="add", decided_by=session.owner)
+    Decision.objects.create(call=call, waiting_for="approval", decision="approve", by=session.owner)
+    ModelCall.objects.create(owner=session.owner, session_id=session.id, run_id=run.id, model="m", purpose="turn")
+    Worker.objects.create(host="here", pid=1, concurrency=1, lease_until=timezone.now())
+    Summary.objects.create(made_in=turn.snapshot, made_at=0, through=0, text="So far")
+    Allowance.objects.create(user=session.owner, daily_cost=1)
+    server = ToolServer.objects.create(name=unique(), transport="stdio", command="unused")
+    OAuthRecord.objects.create(server=server, key="tokens", encrypted_value="unused")
+    tokens.create(session.owner, "Laptop")
+    Memory.objects.create(owner=session.owner, session=session, text="Likes tea.")
+    Errand.objects.create(session=session, kind="title")
+    Comparison.objects.create(session=session).runs.add(run)
+    Schedule.objects.create(owner=session.owner, name="Daily", cron="0 9 * * *", agent=session.setup.agent, input="Go")
+    webhook = Webhook.objects.create(owner=session.owner, url="https://example.com/hook")
+    Delivery.objects.create(webhook=webhook, session=session, seq=1, type="run.ended", status="failed", due_at=None)

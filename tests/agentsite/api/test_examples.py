@@ -1,0 +1,122 @@
+"""Every curl and Python example of the README and docs/, run as it is written. Only outside addresses are replaced."""
+
+import ast
+import asyncio
+import json
+import re
+from functools import partial
+from types import SimpleNamespace
+
+import pytest
+
+from tests.agentsite.api import examples
+from tests.agentsite.api.examples import curl, python
+from tests.support.scripts import call, script
+from tests.support.waiting import wait_until
+
+CURL = {"README", "automation", "long-runs", "mcp", "trajectories"}
+PYTHON = {"README", "api", "automation", "hooks", "shell", "tools"}
+
+
+@pytest.fixture
+def bash(showroom, tmp_path):
+    return partial(examples.run_in_bash, showroom, tmp_path)
+
+
+def with_local_addresses(blocks, address):
+    text = re.sub(r"https://[\w.]*example\.com", address, "".join(blocks))
+    assert set(re.findall(r"https?://([^:/]+)", text)) <= {"127.0.0.1"}
+    return text
+
+
+def test_no_page_with_an_example_is_left_out():
+    assert {page for page in examples.PAGES if curl(page)} == CURL
+    assert {page for page in examples.PAGES if examples.blocks(page, "python")} == PYTHON
+
+
+def test_the_readme_streams_an_answer(bash):
+    last = bash("".join(curl("README"))).rpartition("data: ")[2]
+    assert json.loads(last)["data"]["output"] == "ok"
+
+
+def test_the_python_client_prints_an_answer(showroom, monkeypatch, capsys):
+    for name, value in {"SITE": showroom.url, "TOKEN": showroom.api.token, "NO_PROXY": "*"}.items():
+        monkeypatch.setenv(name, value)
+    exec(python("api"), {})
+    assert capsys.readouterr().out == "completed ok\n"
+
+
+def test_a_schedule_is_made_paused_and_run_and_its_webhook_is_verified(showroom, bash, receiver):
+    api = showroom.api
+    first = api.post("schedules/", name="First", cron="0 0 1 1 *", agent="default", input="Hi")
+    printed = bash(with_local_addresses(curl("automation"), receiver.url), ID=first["id"])
+    made, first = api.rows("schedules/")
+    api.delete(f"schedules/{made['id']}/")
+    assert (made["time_zone"], first["paused"]) == ("Europe/Lisbon", True)
+    assert api.wait_for(api.rows(f"sessions/{first['last_session']}/runs/")[0])["output"] == "ok"
+
+    run = api.ask(api.new_session(), "Hi")
+    wait_until(lambda: receiver.bodies(run["id"]))
+    headers, body = next(request for request in receiver.requests if run["id"] in request[1])
+    names = {"secret": re.search(r'whsec_[^"]+', printed)[0], "request": SimpleNamespace(body=body, headers=headers)}
+    exec(python("automation"), names)
+    assert names["event"]["data"] == run
+
+
+def test_a_goal_is_started_and_a_user_is_capped(showroom, bash, probe):
+    api, session = showroom.api, showroom.api.new_session()
+    api.ask(session, script(call("ask_always", probe=probe)))  # The goal waits behind it: this model never gets done.
+    bash("".join(curl("long-runs")), ID=session["id"])
+    assert api.rows(f"sessions/{session['id']}/runs/")[-1]["mode"] == "goal"
+    assert api.get("allowances/bob/")["concurrent_runs"] == 3
+
+
+def test_tool_servers_are_registered_listed_and_given_to_an_agent(showroom, bash, receiver):
+    printed = bash(with_local_addresses(curl("mcp"), receiver.url))
+    tools = showroom.api.get("agents/default/")["tools"]
+    showroom.api.patch("agents/default/", tools=[], approvals={})
+    assert '"name":"time__add"' in printed
+    assert tools == ["read_file", "time__*", "tickets__search"]
+
+
+def test_a_session_is_exported_and_imported(showroom, bash):
+    api, session = showroom.api, showroom.api.new_session()
+    api.ask(session, "Olá")
+    copy = json.loads(bash("".join(curl("trajectories")), ID=session["id"]))
+    assert (copy["source"], api.texts(copy)) == ("import", ["Olá", "ok"])
+
+
+def test_the_readmes_tool_waits_for_approval_and_gets_its_calls_id(showroom):
+    api = showroom.api
+    run = api.ask(api.new_session(agent=api.new_agent(tools=["refund_all"])), script(call("refund_all", order="A1")))
+    made = api.decide(api.tool_calls(run)[0], "approve")
+    api.wait_for(run, "completed")
+    assert api.tool_calls(run)[0]["result"] == f"A1 {made['id']}"
+
+
+def test_the_tool_refuses_writes_and_asks(showroom):
+    api = showroom.api
+    session = api.new_session(agent=api.new_agent(tools=["refund"]))
+    steps = (call("refund", order=order, cents=cents) for order, cents in (("none", 1), ("A1", 5000), ("A2", 5001)))
+    unknown, small, large = api.tool_calls(api.ask(session, script(*steps)))
+    assert "There is no order none." in unknown["result"]
+    assert (small["result"], large["waiting_for"]) == ("Refunded.", "approval")
+    assert api.session(session)["state"] == {"last_refund": "A1"}
+    assert api.request("GET", f"sessions/{session['id']}/files/receipts/{small['id']}.pdf").content == b"%PDF"
+
+
+def test_the_hooks_guard_the_shell_and_report(showroom):
+    api, bob = showroom.api, showroom.user("bob")
+    agent, text = api.new_agent(tools=["shell"]), script(call("shell", command="true"))
+    assert api.tool_calls(api.ask(api.new_session(agent=agent), text))[0]["waiting_for"] == "approval"
+    run = bob.ask(bob.new_session(agent=agent), text)
+    assert "only staff may use the shell" in bob.tool_calls(run)[0]["result"]
+    wait_until(lambda: f"{run['id']} ended as answered after 2 turns" in showroom.log)
+    wait_until(lambda: f"{run['session']} 1 session.created" in showroom.log)
+
+
+def test_the_guard_fetches_an_allowed_address(showroom, settings):
+    settings.AGENTSITE_ALLOWED_PRIVATE_HOSTS = ["127.0.0.1"]
+    names = {"url": f"{showroom.url}/healthz"}
+    asyncio.run(eval(compile(python("shell"), "shell.md", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT), names))
+    assert names["response"].status == 200

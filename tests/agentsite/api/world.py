@@ -1,0 +1,110 @@
+"""One of everything that a route can name, in this process and without a worker, so that nothing is ever called."""
+
+import json
+import socket
+from contextlib import contextmanager
+from pathlib import Path
+from types import SimpleNamespace
+
+from django.contrib.auth.models import Permission, User
+from django.db import transaction
+from knox.models import AuthToken
+
+from runs_app.actions import catalog, comparisons, memories, runs, schedules, sessions, tool_servers, webhooks
+from runs_app.models import Agent, Delivery, LanguageModel, Memory, Run, Schedule, ToolCall, ToolServer, Webhook
+from sessions_app import recording
+from sessions_app.changes import changing
+from sessions_app.files import Content
+
+PRIVATE = "zzprivatezz"  # In all that the owner wrote.
+
+
+@contextmanager
+def a_world(settings, folder):
+    """Its one address is a port that it holds and does not listen on. Its tool server's program does not exist."""
+    settings.AGENTSITE_ALLOWED_PRIVATE_HOSTS = ["127.0.0.1"]
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        yield make_world(folder, f"http://127.0.0.1:{reserved.getsockname()[1]}")
+
+
+def lay_out(folder, address):
+    """Fill a site's database, with the owner as staff, and leave a row's name for each resource in world.json."""
+    world = make_world(Path(folder), address)
+    User.objects.filter(username="owner").update(is_staff=True)
+    rows = {"sessions": world.session, "snapshots": world.snapshot, "runs": world.run, "tool-calls": world.call}
+    rows |= {"memories": world.memory, "schedules": world.schedule, "webhooks": world.webhook}
+    known = {name: row.id for name, row in rows.items()} | {"delivery": world.delivery.id, "path": "notes.txt"}
+    known |= {"models": "spare", "agents": "spare", "tool-servers": "program", "allowances": "outsider"}
+    known |= {"address": address, "command": world.command, "token": world.tokens["owner"]}
+    Path(folder, "world.json").write_text(json.dumps(known))
+
+
+def make_world(folder, address):
+    world = SimpleNamespace(address=address, command=str(folder / "absent"))
+    world.users = {
+        name: User.objects.create(username=name, is_staff=name == "staff")
+        for name in ("outsider", "reviewer", "owner", "staff")
+    }
+    world.users["reviewer"].user_permissions.add(Permission.objects.get(codename="review_session"))
+    world.tokens = {name: AuthToken.objects.create(user)[1] for name, user in world.users.items()}
+    world.token = AuthToken.objects.get(user=world.users["owner"])
+    world.invited = User.objects.create_user("invited")
+    world.keys = ["sk-of-the-model", "in-the-environment", "in-a-header", *world.tokens.values()]
+    add_catalog(world)
+    add_work(world, world.users["owner"])
+    add_automation(world, world.users["owner"])
+    return world
+
+
+@contextmanager
+def undone():
+    """Whatever is written inside is rolled back, and nothing that waits for a commit happens."""
+    with transaction.atomic():
+        yield
+        transaction.set_rollback(True)
+
+
+def add_catalog(world):
+    fields = {"provider": "openai-compatible", "model_id": "m", "base_url": world.address}
+    world.model, world.spare_model = (
+        catalog.save_model(LanguageModel(name=name, input_price=1, output_price=2, **fields), world.keys[0])
+        for name in ("usual", "spare")
+    )
+    world.agent, world.spare_agent = (
+        catalog.save_agent(Agent(name=name, model=world.model)) for name in ("default", "spare")
+    )
+    program = ToolServer(name="program", transport="stdio", command=world.command)
+    world.tool_server = tool_servers.save(program, env={"KEY": world.keys[1]})
+    tool_servers.save(ToolServer(name="remote", transport="http", url=world.address), headers={"Key": world.keys[2]})
+
+
+def add_work(world, owner):
+    world.session = sessions.create(owner, "api", title=PRIVATE, metadata={"note": PRIVATE})
+    world.snapshot = sessions.put_files(world.session.id, {"notes.txt": Content(PRIVATE.encode())})
+    world.run = runs.send(world.session.id, runs.RunRequest(PRIVATE))
+    with changing(world.session.id) as change:
+        asked = recording.add_snapshot(change, world.run.id)
+        prompt = recording.add_message(change, asked, 0, role="user", text=PRIVATE)
+        revisions = {"model_revision": world.model.revision_id, "agent_revision": world.agent.revision_id}
+        world.turn = recording.open_turn(change, world.run.id, 0, model="usual", agent="default", **revisions)
+        recording.add_message(change, world.turn.snapshot, 1, turn=world.turn, role="assistant", text=PRIVATE)
+        recording.close_turn(change, world.turn, "completed")
+    Run.objects.filter(id=world.run.id).update(prompt=prompt, turn=world.turn, snapshot=world.turn.snapshot)
+    runs.cancel(world.run.id)
+    models = [world.model, world.model]
+    world.comparison, (world.queued_run, _) = comparisons.compare(world.session.id, owner, "api", PRIVATE, models)
+    world.replay = comparisons.replay(world.run.id, owner, "api")
+    waiting = {"name": PRIVATE, "status": "waiting", "waiting_for": "approval"}
+    world.call = ToolCall.objects.create(session=world.replay.session, run=world.replay, index=0, **waiting)
+
+
+def add_automation(world, owner):
+    world.memory = memories.save(Memory(owner=owner, text=PRIVATE))
+    world.schedule = schedules.save(
+        Schedule(owner=owner, name=PRIVATE, cron="0 9 * * *", agent=world.agent, input="Go")
+    )
+    world.webhook = Webhook(owner=owner, url=f"{world.address}/{PRIVATE}")
+    world.keys.append(webhooks.save(world.webhook))
+    ended = {"seq": 1, "type": "run.ended", "status": "failed", "due_at": None}
+    world.delivery = Delivery.objects.create(webhook=world.webhook, session=world.session, **ended)
