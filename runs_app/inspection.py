@@ -15,6 +15,7 @@ from runs_app.loop.endpoints import ModelEndpoint
 from runs_app.loop.llm import history as model_history
 from runs_app.loop.types import CallModel, Entry, ToolOptions, WorkspaceRef
 from runs_app.models import LanguageModel, Revision, Run
+from runs_app.worker import message_files
 from runs_app.worker.model_context import MEMORIES, ModelContext
 from sessions_app import blobs, tree
 from sessions_app.models import Message, Session, Turn
@@ -71,13 +72,14 @@ def _endpoint(definition: Json | None, overrides: Json | None) -> ModelEndpoint 
 
 
 def _history(turn: Turn, viewer: User) -> list[Entry]:
-    """The run may have gone with its session, so a stand-in tells the briefing where its input lies."""
+    """The run may have gone with its session, so a stand-in tells the context where its input lies."""
     run = Run.objects.select_related("prompt").filter(id=turn.run_id).first()
     inputs = tree.messages(turn.snapshot_id).filter(snapshot__run_id=turn.run_id, role=Message.Role.USER, turn=None)
     prompt = run.prompt if run else inputs.first() if turn.run_id else None
     blank = CallModel(turn.id, [], "", [], {}, Budget(), WorkspaceRef(None, None), ToolOptions())
     step = ModelContext(Claim(turn.run_id, "", 0, viewer, 0, 0)).complete(blank, Run(turn=turn, prompt=prompt))
-    return [entry for entry in step.shown() if entry.position < turn.snapshot.position(ANSWER_SLOT)]
+    shown = (entry for entry in step.shown() if entry.position < turn.snapshot.position(ANSWER_SLOT))
+    return [message_files.load(entry, None) if message_files.are_missing(entry) else entry for entry in shown]
 
 
 def _for_viewer(instructions: str, turn: Turn, viewer: User) -> str:

@@ -194,7 +194,7 @@ class Media:
 class Result:
     """What a call came to. With "unknown" a person is asked what happened, and if `held` whether the model may see it.
 
-    `traceback` is for staff, and never goes to the model.
+    `traceback` is for staff, and never goes to the model. `raised_at` is for the log: the type and frames, no message.
     """
 
     call: str
@@ -207,3 +207,4 @@ class Result:
     caveat: Caveat = ""
     traceback: str = ""
     held: bool = False
+    raised_at: str = ""

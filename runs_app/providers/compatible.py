@@ -69,7 +69,7 @@ def needs_responses(endpoint: ModelEndpoint) -> bool:
     """Whether OpenAI refuses this model's tools over chat completions, unless its reasoning is turned off."""
     profile = OpenAIProvider.model_profile(_bare(endpoint.model_id)) or {}
     refuses = profile.get("openai_chat_function_tools_require_reasoning_off") and profile.get(
-        "openai_reasoning_enabled_by_default"
+        "thinking_enabled_by_default"
     )
     return bool(refuses) and _service(endpoint) in ("", "openai", "azure")
 

@@ -57,7 +57,8 @@ def raised(call_id: str, error: BaseException) -> Result:
     if isinstance(error, ToolError):
         return Result(call_id, "failed", storable(redact(str(error))))
     trace = clean(clip(redact("".join(traceback.format_exception(error))), TRACEBACK_CHARACTERS))
-    return Result(call_id, "failed", storable(redact(describe(error))), traceback=trace)
+    place = f"{type(error).__name__}\n{redact(''.join(traceback.format_tb(error.__traceback__)))}".rstrip()
+    return Result(call_id, "failed", storable(redact(describe(error))), traceback=trace, raised_at=place)
 
 
 def describe(error: BaseException) -> str:

@@ -13,7 +13,7 @@ from runs_app.loop.types import CallModel, Entry, HistorySummary
 from runs_app.models import Run
 from runs_app.user_code import isolation
 from runs_app.worker import message_files
-from sessions_app import blobs, tree
+from sessions_app import tree
 from sessions_app.db.statements import Prepared, follow
 from sessions_app.models import Snapshot
 from sessions_app.models.history import SLOTS
@@ -46,7 +46,7 @@ class ModelContext:
             self._next_depth = min(through + 1, self._input_from) // SLOTS
         step = dataclasses.replace(step, summary=self._summary, input_from=self._input_from)
         known = [*self._closed, *self._read(draft, self._next_depth)]
-        history = [_with_files(entry) for entry in known if entry.position > through or step.is_input(entry)]
+        history = [entry for entry in known if entry.position > through or step.is_input(entry)]
         # The open snapshot will grow, so it is read again next time.
         self._closed, self._next_depth = [e for e in history if e.position < draft.position(0)], draft.depth
         instructions = "\n\n".join(filter(None, [step.instructions, self._recall()]))
@@ -81,12 +81,3 @@ async def _load(entry: Entry, window: int | None) -> Entry:
                 raise error
             case (Entry() as loaded,):
                 return loaded
-
-
-def _with_files(entry: Entry) -> Entry:
-    if not message_files.are_missing(entry):
-        return entry
-    found = blobs.read_many(part["digest"] for part in entry.parts)
-    gone = {"media_type": "text/plain", "data": b"(gone)"}
-    parts = [{**part, **({"data": found[part["digest"]]} if part["digest"] in found else gone)} for part in entry.parts]
-    return dataclasses.replace(entry, parts=parts)

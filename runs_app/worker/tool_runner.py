@@ -130,7 +130,7 @@ class ToolRunner:
 
     async def _review(self, call: ToolInvocation, result: Result) -> Result:
         if result.traceback:
-            logger.error("The tool %s raised an exception in the call %s:\n%s", call.name, call.id, result.traceback)
+            logger.error("The tool %s raised an exception in the call %s: %s", call.name, call.id, result.raised_at)
         if result.status == "failed" and results.room(result.text, self._window) < results.room(result.text, None):
             result = dataclasses.replace(result, text=results.storable(result.text, self._window))
         if not HOOKS["after_tool"]:

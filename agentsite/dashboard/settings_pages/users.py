@@ -59,7 +59,7 @@ class UserForm(RowForm):
         is_new = user.pk is None
         if "is_staff" in self.changed_data and not given["is_staff"]:
             user.is_superuser = False  # Which would keep every permission.
-        user.full_clean()
+        user.full_clean(exclude=["password"])
         try:
             with writing():
                 accounts.check_username(user.username, user.pk)

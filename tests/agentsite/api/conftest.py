@@ -30,9 +30,9 @@ def showroom(tmp_path_factory, model_server, template):
 @pytest.fixture
 def receiver(showroom):
     """Takes the showroom's webhooks, which end with it."""
-    with Receiver() as desk:
-        threading.Thread(target=desk.serve_forever, args=(0.01,)).start()
-        yield desk
+    with Receiver() as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        yield server
         for webhook in showroom.api.rows("webhooks/"):
             showroom.api.delete(f"webhooks/{webhook['id']}/")
-        desk.shutdown()
+        server.shutdown()

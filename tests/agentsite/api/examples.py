@@ -26,8 +26,7 @@ def blocks(page, language):
 
 
 def python(page):
-    [block] = blocks(page, "python")
-    return block
+    return "\n".join(blocks(page, "python"))
 
 
 def curl(page):

@@ -26,6 +26,7 @@ def newcomer(site, staff_browser, **rights):
     link = secret_on(submit(staff_browser, "/settings/users/new/", username=name, is_active="on", **rights))
     with httpx2.Client(base_url=site.url, trust_env=False) as browser:
         browser.get(link)
+        submit(browser, link)
         yield Person(site, browser, name, link.split("/")[-3])
 
 

@@ -66,7 +66,7 @@ PAGES = {
     "/sessions/{session.id}/": {"GET": READ},
     **each("/sessions/{session.id}/", "earlier/{snapshot.id}/ later/{snapshot.id}/{turn.snapshot_id}/", GET=READ),
     **each("/sessions/{session.id}/", "tree/ compare/ workspace/ workspace/zip/ workspace/diff/", GET=READ),
-    "/sessions/{session.id}/workspace/image/?path=notes.txt": {"GET": READ},
+    "/sessions/{session.id}/workspace/image/?path=notes.txt": {"GET": Rule(SIGN_IN, 404, 415, 415, 415)},
     **each("/sessions/{session.id}/workspace/", "view/?path=notes.txt download/?path=notes.txt", GET=READ),
     **each("/sessions/{session.id}/", "rules/ compact/ rename/ setup/ rewind/ branch/ send/ resend/", POST=WRITE),
     **each("/sessions/{session.id}/", "tree/rewind/ workspace/upload/ workspace/delete/", POST=WRITE),

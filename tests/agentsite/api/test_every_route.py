@@ -4,6 +4,7 @@ import pytest
 from django.apps import apps
 from django.contrib import admin
 from django.contrib.auth.models import Group
+from django.contrib.contenttypes.models import ContentType
 from django.core import serializers
 from django.test import Client
 from django.urls import URLResolver, get_resolver, resolve, reverse
@@ -100,12 +101,19 @@ def test_each_route_lets_in_just_those_whom_it_should(world, table, caplog):
 
 
 def admin_paths():
+    user_type = ContentType.objects.get(model="user").pk
     rows = {table._meta.label_lower.replace(".", "/"): table.objects.first() for table in apps.get_models()}
     for route, entry in patterns():
         if route.startswith("admin/") and entry.name not in ("login", "logout"):
             row = rows.get("/".join(route.split("/")[1:3]))
             key = str(row.pk) if row else "1"
-            given = {"object_id": key, "id": key, "app_label": "runs_app", "content_type_id": 1, "verb": "cancel"}
+            given = {
+                "object_id": key,
+                "id": key,
+                "app_label": "runs_app",
+                "content_type_id": user_type,
+                "verb": "cancel",
+            }
             if entry.name:
                 yield reverse(f"admin:{entry.name}", kwargs={n: given[n] for n in entry.pattern.regex.groupindex})
             else:

@@ -15,7 +15,16 @@ from tests.support.scripts import call, script
 from tests.support.waiting import wait_until
 
 CURL = {"README", "automation", "long-runs", "mcp", "trajectories"}
-PYTHON = {"README", "api", "automation", "hooks", "shell", "tools"}
+PYTHON = {
+    "README",
+    "api",
+    "automation",
+    "hooks",
+    "shell",
+    "tools",
+    "testing",
+    "django",
+}  # The last two have tests of their own.
 
 
 @pytest.fixture

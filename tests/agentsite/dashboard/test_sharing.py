@@ -38,7 +38,8 @@ def opened(session, *users):
 
 
 def followed(screens, session):
-    event = {"type": "session.updated", "session": session.id, "seq": Session.objects.get(id=session.id).last_seq}
+    seq = Session.objects.get(id=session.id).last_seq
+    event = {"type": "session.updated", "session": session.id, "seq": seq, "data": {}}
 
     async def all_at_once():
         return await asyncio.gather(*(each.follow([event]) for each in screens))

@@ -86,9 +86,10 @@ def test_the_log_names_each_run_and_quotes_no_text_or_key(deployed, api, session
 
     def own_lines():
         lines = [line for line in log_lines(deployed.server) if line.get("run_id") == run["id"]]
-        return len(lines) >= 2 and sorted(lines, key=lambda line: "reason" in line)
+        return len(lines) >= 3 and sorted(lines, key=lambda line: ("reason" in line, line["level"] == "ERROR"))
 
-    started, ended = wait_until(own_lines)
+    started, raised, ended = wait_until(own_lines)
+    assert ("The tool explode raised" in raised["message"], "tools.py" in raised["message"]) == (True, True)
     assert started.keys() == {"time", "level", "logger", "message", "session_id", "run_id"}
     assert (ended["session_id"], ended["reason"], ended["turns"]) == (session["id"], "auth_error", 3)
     assert [secret for secret in (PRIVATE, KEY, api.token, METRICS_TOKEN) if secret in deployed.log] == []
@@ -106,7 +107,7 @@ def test_an_unexpected_failure_is_logged_with_its_ids_and_place_but_not_its_word
     session = api.new_session(agent=api.new_agent(tools=["indiscreet"]))
     run = api.ask(session, "Hello")
     assert (run["end_reason"], PRIVATE in run["detail"]) == ("unclassified", True)
-    (line,) = wait_until(lambda: [line for line in log_lines(deployed.server) if line["level"] == "ERROR"])
+    (line,) = wait_until(lambda: [line for line in log_lines(deployed.server) if "KeyError" in line["message"]])
     assert (line["session_id"], line["run_id"]) == (session["id"], run["id"])
     assert "KeyError" in line["message"]
     assert "faults.py" in line["traceback"]

@@ -57,7 +57,7 @@ def test_an_unpriced_call_leaves_the_known_cost_in_the_ledger(api, session, lab)
 
 
 def test_a_failed_models_spend_is_under_its_own_name(api, lab):
-    spare = lab.new_model()
+    spare = lab.new_model(input_price=1, output_price=1)
     first = lab.new_model(fallback=spare, input_price=1000, output_price=1000)
     session = api.new_session(model=first)
     run = api.ask(session, script(say("Half", cut="abrupt", times=1)), budget={"retry_seconds": 0})

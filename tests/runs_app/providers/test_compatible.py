@@ -58,7 +58,7 @@ def send(monkeypatch):
         (OWN, "Qwen/Qwen3-32B", False, {"chat_template_kwargs": {"enable_thinking": False}, "reasoning_effort": None}),
         ("https://dashscope-intl.aliyuncs.com/compatible-mode/v1", "qwen-plus", True, {"enable_thinking": True}),
         ("https://api.groq.com/openai/v1", "qwen/qwen3-32b", True, {"chat_template_kwargs": None}),
-        ("https://api.z.ai/api/paas/v4", "glm-4.6", False, {"thinking": {"type": "disabled"}}),
+        ("https://api.z.ai/api/paas/v4", "glm-4.6", False, {"thinking": {"type": "disabled", "clear_thinking": False}}),
     ],
 )
 async def test_thinking_is_sent_as_the_server_takes_it(send, url, model_id, thinking, fields):
@@ -80,7 +80,7 @@ async def test_openrouter_gets_its_own_field_for_thinking(send, provider):
         (OWN, "mistralai/Devstral-Small", "max_tokens"),
         ("https://api.deepseek.com/v1", "deepseek-chat", "max_tokens"),
         ("http://127.0.0.1:11434/v1", "llama3.2", "max_tokens"),
-        ("https://api.openai.com/v1", "gpt-5", "max_completion_tokens"),
+        ("https://api.openai.com/v1", "gpt-6.1-sol", "max_completion_tokens"),
     ],
 )
 async def test_the_limit_on_output_has_the_name_that_the_server_reads(send, url, model_id, field):

@@ -24,7 +24,8 @@ def environment(monkeypatch):
         monkeypatch.setenv(name, value)
 
 
-@pytest.mark.parametrize("provider", sorted(PRESETS.keys() - {"local"}))
+# clouds/test_credentials.py has the same for Bedrock and Vertex AI.
+@pytest.mark.parametrize("provider", sorted(PRESETS.keys() - {"local", "bedrock", "vertex"}))
 async def test_another_address_gets_the_models_key_and_nothing_of_the_environment(replay, provider):
     await replay.ask(provider, settings={"temperature": 0.5})
     values = replay.requests[0].headers.values()

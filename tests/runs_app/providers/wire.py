@@ -71,4 +71,6 @@ def gemini(finish="STOP", text="Hi", *, failure=None, usage=None):
 
 
 def answer(provider, text="Hi"):
-    return {"openai": responses, "anthropic": claude, "google": gemini}.get(provider, chat)(text=text)
+    return {"openai": responses, "azure": responses, "anthropic": claude, "google": gemini}.get(provider, chat)(
+        text=text
+    )

@@ -44,7 +44,7 @@ class Workspace:
 
     def delete(self):
         with changing(self.id) as change:
-            lifecycle.delete(change)
+            lifecycle.delete([change.session])
         assert not Session.objects.filter(id=self.id).exists()
 
     @property

@@ -73,7 +73,7 @@ def test_a_command_writes_ten_files_of_24_mib_on_postgresql(cluster):
     cluster.worker()
     session = api.new_session(agent=api.new_agent(tools=["shell"], approvals={"shell": "never"}))
     command = "for n in {0..9}; do head -c 24M /dev/urandom > $n; done; sha256sum 9"
-    run = api.ask(session, script(call("shell", command=command)), timeout=110)
+    run = api.wait_for(api.send(session, script(call("shell", command=command))), seconds=110)
     [made] = api.tool_calls(run)
     assert made["status"] == "succeeded"
     assert [file["size"] for file in api.rows(f"sessions/{session['id']}/files/")] == [24 * 2**20] * 10

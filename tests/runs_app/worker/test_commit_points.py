@@ -30,7 +30,7 @@ def test_a_run_survives_a_kill_on_either_side_of_each_of_its_commits(make_site, 
             [waiting] = api.tool_calls(run, status="waiting")
             if waiting["waiting_for"] == "unknown_outcome":
                 unknown.add(len(unsafe.trace))
-            api.decide(waiting, "answer" if unsafe.trace else "approve", text="done")
+            api.decide(waiting, "answer" if unsafe.trace else "approve", text="done" if unsafe.trace else "")
         survived = orders.trace[-1].startswith("SIG")
         orders.record("spare")
 

@@ -64,7 +64,7 @@ class Sessions(RuleBasedStateMachine):
         session = pick(self.busy("asks"), which)
         front = session.line[0]
         waiting = waiting_call(self.api, front.run)
-        self.api.decide(waiting, decision, text="Because.")
+        self.api.decide(waiting, decision, text="" if decision == "approve" else "Because.")
         self.api.refused(409, "POST", f"tool-calls/{waiting['id']}/decide/", {"decision": "approve"})
         self.effects[front.probe] += decision == "approve"
         self.expect_end(session, session.line.pop(0), "answered")

@@ -44,13 +44,10 @@ def main():
         model_server = stack.enter_context(ModelServer(scratch))
         for engine, postgres in (("postgresql", stack.enter_context(Postgres())), ("sqlite", None)):
             (scratch / engine).mkdir()
-            with (
-                Site(scratch / engine, model_server, postgres, env=filling.ENVIRONMENT) as site,
-                Receiver() as receiver,
-            ):
-                threading.Thread(target=receiver.serve_forever, daemon=True).start()
-                events = record_site(site, receiver, draft, engine)
-                receiver.shutdown()
+            with Site(scratch / engine, model_server, postgres, env=filling.ENVIRONMENT) as site, Receiver() as desk:
+                threading.Thread(target=desk.serve_forever, daemon=True).start()
+                events = record_site(site, desk, draft, engine)
+                desk.shutdown()
         (draft / "openapi.yaml").write_text(openapi.current())
         for name, things in (("names", names.current()), ("events", names.of_events(events))):
             lines = ",\n".join(f"{json.dumps(title)}: {json.dumps(thing)}" for title, thing in things.items())
@@ -74,7 +71,7 @@ def set_up(scratch):
     return names, openapi
 
 
-def record_site(site, receiver, draft, engine):
+def record_site(site, desk, draft, engine):
     gate = Probe()
 
     def answer(body):
@@ -83,9 +80,9 @@ def record_site(site, receiver, draft, engine):
             gate.pass_gate()
         return "Noted."
 
-    receiver.answer = answer
+    desk.answer = answer
     site.serve()
-    api, secret = site.api, filling.furnish(site, receiver)
+    api, secret = site.api, filling.furnish(site, desk)
     session, events = filling.cause_every_event(api)
     export = api.request("GET", f"sessions/{session['id']}/export/").content
     (draft / "export.jsonl").write_bytes(export)
@@ -95,10 +92,7 @@ def record_site(site, receiver, draft, engine):
     wait_until(lambda: not sql(site, "SELECT id FROM runs_app_delivery WHERE due_at IS NOT NULL"), "the deliveries")
     sql(site, POSTPONE_TICKS)
     facts = {"tokens": site.tokens, "webhook_secret": secret, "gate": gate, "unfinished": unfinished}
-    facts |= {
-        "addresses": {"model_server": site.model_server.url, "receiver": receiver.url},
-        "answers": ask_everything(api),
-    }
+    facts |= {"addresses": {"model_server": site.model_server.url, "desk": desk.url}, "answers": ask_everything(api)}
     (draft / f"{engine}.json.gz").write_bytes(gzip.compress(json.dumps(facts).encode(), mtime=0))
     site.server.kill()
     gate.open()

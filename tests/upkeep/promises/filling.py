@@ -14,21 +14,21 @@ TOOLS = [*FILE_TOOLS, "task", "ask_user", "put_file", "unsafe", "ask_always", "n
 WORD = "Quitten"
 
 
-def furnish(site, receiver):
+def furnish(site, desk):
     """Return the webhook's secret."""
     api, prices = site.api, {"input_price": 1, "output_price": 2}
     site.new_model(name="chat", locked=True, settings={"temperature": 0.5}, **prices)
     site.new_model("anthropic", name="claude", locked=True, **prices)
     site.new_model(name="down", model_id="scripted-down", fallback="chat", **prices)
-    site.new_model(name="receiver", base_url=receiver.url)
+    site.new_model(name="desk", base_url=desk.url)
     api.new_agent(name="tester", tools=TOOLS, instructions="Be brief.", budget={"max_turns": 20})
-    api.new_agent(name="mindful", model="receiver", tools=["remember"], approvals={"remember": "once"})
+    api.new_agent(name="mindful", model="desk", tools=["remember"], approvals={"remember": "once"})
     api.post("tool-servers/", name="unused", transport="stdio", command="no-such-program", env={"KEY": "a secret"})
     api.patch("allowances/ada/", concurrent_runs=50)
     api.post("memories/", text="Lives in Porto.")
     for name, paused in (("Paused", True), ("Daily", False)):
         api.post("schedules/", name=name, cron="0 9 * * *", agent="tester", input="Report.", paused=paused)
-    return api.post("webhooks/", url=receiver.url)["secret"]
+    return api.post("webhooks/", url=desk.url)["secret"]
 
 
 def cause_every_event(api):
@@ -91,7 +91,7 @@ def leave_unfinished(api, gate):
     }
     runs = {name: api.send(api.new_session(title=name), script(step, "Went on.")) for name, step in steps.items()}
     runs["queued"] = api.send(runs["in an answer"]["session"], script("Went on."))
-    runs["untitled"] = api.ask(api.new_session(model="receiver", title=""), f"Hold the title at {gate}.")
+    runs["untitled"] = api.ask(api.new_session(model="desk", title=""), f"Hold the title at {gate}.")
     for name in ("approval", "question"):
         api.wait_for(runs[name], "waiting")
     gate.wait_reached(3)

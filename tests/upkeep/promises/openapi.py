@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from drf_spectacular.generators import SchemaGenerator
-from drf_spectacular.renderers import OpenApiYamlRenderer
+from django.test import Client
 
 TYPES = ("array", "boolean", "null", "number", "object", "string")
 FLOORS = ("minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties")
@@ -12,7 +11,7 @@ CEILINGS = ("maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperti
 
 def current():
     """As /api/schema/ serves it."""
-    return OpenApiYamlRenderer().render(SchemaGenerator().get_schema(public=True)).decode()
+    return Client(HTTP_HOST="localhost").get("/api/schema/").text
 
 
 def breaks(old, new):

@@ -22,22 +22,22 @@ def release(request):
 
 
 @pytest.fixture
-def receiver():
-    with Receiver() as receiver:
-        threading.Thread(target=receiver.serve_forever, args=(0.05,)).start()
-        yield receiver
-        receiver.shutdown()
+def desk():
+    with Receiver() as desk:
+        threading.Thread(target=desk.serve_forever, args=(0.05,)).start()
+        yield desk
+        desk.shutdown()
 
 
 @pytest.fixture
-def upgraded(release, make_site, receiver):
+def upgraded(release, make_site, desk):
     """Today's code on a release's database, and the facts that were recorded with it."""
     site = make_site(blank=True, serve=False, **filling.ENVIRONMENT)
     engine = "postgresql" if site.postgres else "sqlite"
     site.command("restore", release / f"{engine}.zip", "--resume")
     text = gzip.decompress((release / f"{engine}.json.gz").read_bytes()).decode()
     # Before anything runs, since the recorded ports may be anyone's by now.
-    old, new = json.loads(text)["addresses"], {"model_server": site.model_server.url, "receiver": receiver.url}
+    old, new = json.loads(text)["addresses"], {"model_server": site.model_server.url, "desk": desk.url}
     for name in new:
         text = text.replace(old[name], new[name])
         for table, column in (("runs_app_languagemodel", "base_url"), ("runs_app_webhook", "url")):
@@ -49,7 +49,7 @@ def upgraded(release, make_site, receiver):
     return site, facts
 
 
-def test_a_released_database_opens_whole_and_its_work_goes_on(release, upgraded, receiver):
+def test_a_released_database_opens_whole_and_its_work_goes_on(release, upgraded, desk):
     site, facts = upgraded
     api, bob, runs = site.api, site.user("bob"), facts["unfinished"]
     now = {path: answers.ask(api, path) for path in facts["answers"]}
@@ -70,7 +70,7 @@ def test_a_released_database_opens_whole_and_its_work_goes_on(release, upgraded,
     compacted = next(session for session in now["sessions/?q=renamed"] if not session["parent"])
     run = api.ask(compacted, script("Still here."))
     assert run["output"] == "Still here."
-    headers, body = wait_until(lambda: next((each for each in receiver.requests if run["id"] in each[1]), None))
+    headers, body = wait_until(lambda: next((each for each in desk.requests if run["id"] in each[1]), None))
     assert Verifier(facts["webhook_secret"]).verify(body, headers)["data"] == run
 
     # Of the first promise, but here to spare a site.

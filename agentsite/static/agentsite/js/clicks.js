@@ -69,7 +69,7 @@
   for (const type of ["wheel", "pointercancel"]) addEventListener(type, () => (pointer = undefined), { passive: true });
 
   new MutationObserver((changes) => {
-    if (shield.isConnected && changes.some(({ target }) => target.localName === "dialog")) raise();
+    if (shield.isConnected && changes.some(({ attributeName }) => attributeName === "open")) raise();
     frame ??= requestAnimationFrame(lookAgain);
   }).observe(document, { subtree: true, childList: true, characterData: true, attributeFilter: ["open", "hidden", "hx-post", "hx-vals"] });
 

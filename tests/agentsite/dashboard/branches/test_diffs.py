@@ -21,4 +21,4 @@ def test_what_is_too_much_or_not_text_is_said_to_be():
     rewritten = diffs.of_text(numbered(5000), "x\n" * 5000)
     assert (len(rewritten.lines), rewritten.note) == (diffs.MOST_SHOWN, "9,600 more lines are not shown.")
     assert diffs.of_bytes(b"", b"x" * (diffs.MOST_BYTES + 1)) == diffs.TOO_LARGE
-    assert "Not text" in diffs.of_bytes(b"\xff", b"a").note
+    assert "Not text" in diffs.of_bytes(b"\xff\0", b"a").note
