@@ -41,7 +41,7 @@ class RunAdmin(MeteredAdmin[Run]):
     change_form_template = "agentsite/all_sessions/admin_run.html"
 
     class Media:
-        css = {"all": ["css/admin.css"]}
+        css = {"all": ["agentsite/css/admin.css"]}
 
     def totals(self, rows: Sequence[Run]) -> dict[str, usage.Total]:
         return usage.of_runs(rows)

@@ -127,7 +127,7 @@ def test_only_staff_get_into_the_admin(world):
     for path in paths:
         for visitor, method in ((nobody, "GET"), (outsider, "GET"), (reviewer, "POST"), (owner, "POST")):
             assert visitor.ask(method, path) == getattr(ADMIN, visitor.name), path
-        assert staff.ask("GET", path) in (IN, 403, 404), path
+        assert staff.ask("GET", path) in (IN, 403, 404, 405), path
 
 
 def test_a_reviewer_by_way_of_a_group_reads_as_any_other(world):

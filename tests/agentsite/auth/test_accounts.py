@@ -42,7 +42,10 @@ def test_no_name_differs_from_another_only_in_case(staff, taken, wanted):
     for path in ("/settings/users/new/", f"/settings/users/{spare.pk}/"):
         assert taken in errors(submit(client, path, username=wanted))["username"]
     for path in ("/admin/auth/user/add/", f"/admin/auth/user/{spare.pk}/change/"):
-        assert "username" in client.post(path, {"username": wanted}).context["adminform"].form.errors
+        assert (
+            "username"
+            in client.post(path, {"username": wanted, "usable_password": "false"}).context["adminform"].form.errors
+        )
     with pytest.raises(CommandError, match=taken):
         call_command("token", wanted, stdout=StringIO())
 

@@ -32,6 +32,7 @@ def test_staff_sign_in_once_and_the_worker_refreshes_the_token(site, api, page, 
     expect(outcome).to_contain_text("is connected")
 
     assert api.patch(server.path, url=f"{guarded.root}/elsewhere")
+    page.wait_for_timeout(700)  # Or it is the second half of a double click.
     row.get_by_role("button", name="Test").click()
     expect(outcome).not_to_contain_text("is connected")
     assert api.patch(server.path, **guarded.fields)

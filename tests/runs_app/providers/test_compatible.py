@@ -80,7 +80,7 @@ async def test_openrouter_gets_its_own_field_for_thinking(send, provider):
         (OWN, "mistralai/Devstral-Small", "max_tokens"),
         ("https://api.deepseek.com/v1", "deepseek-chat", "max_tokens"),
         ("http://127.0.0.1:11434/v1", "llama3.2", "max_tokens"),
-        ("https://api.openai.com/v1", "gpt-6.1-sol", "max_completion_tokens"),
+        ("https://api.openai.com/v1", "gpt-5.5", "max_completion_tokens"),
     ],
 )
 async def test_the_limit_on_output_has_the_name_that_the_server_reads(send, url, model_id, field):

@@ -10,7 +10,8 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from agentsite.dashboard.branches import tree_layout
-from runs_app.actions import catalog, comparisons, memories, runs, sessions
+from runs_app import recall
+from runs_app.actions import catalog, comparisons, runs, sessions
 from runs_app.engine import plan, starting, turns
 from runs_app.engine.claims import Claim
 from runs_app.models import LanguageModel, Run
@@ -166,7 +167,7 @@ def test_very_many_branches_are_drawn_a_part_at_a_time(own, owner, monkeypatch):
 
 
 def test_memories_are_for_the_owner_and_the_traceback_for_staff(own, owner, staff):
-    memories.learn(owner.pk, sessions.create(owner, "web").id, ["Is afraid of geese."])
+    recall.learn(owner.pk, sessions.create(owner, "web").id, ["Is afraid of geese."])
     run = ask(own, status="failed", end_reason="unclassified", detail="It broke.", traceback="File secret.py")
     url = f"/turns/{run.turn_id}/"
     mine, theirs = (

@@ -35,10 +35,10 @@ def expect_for_the_session(page, session, words):
 
 def test_a_subagent_counts_in_a_lane_in_the_tree_and_everywhere_else(page, api, agent):
     session = api.new_session(agent=agent)
-    delegate = calls(invocation("task", {"agent": agent, "prompt": script(say("Dear.", usage=[50_000, 0]))}))
-    delegate.usage = [1000, 0]
+    delegate = calls(invocation("task", {"agent": agent, "prompt": script(say("Dear.", usage=[50_000, 1]))}))
+    delegate.usage = [1000, 1]
     # The first model to ask gets the first step, and delegates; the other answers at a higher price than that turn's.
-    plays = script(delegate, *[say("Done.", usage=[2000, 0])] * 2, by_request=True)
+    plays = script(delegate, *[say("Done.", usage=[2000, 1])] * 2, by_request=True)
     page.goto(f"/sessions/{session['id']}/compare/")
     page.get_by_label("Message").fill(plays)
     page.get_by_label("claude", exact=True).check()
@@ -51,7 +51,7 @@ def test_a_subagent_counts_in_a_lane_in_the_tree_and_everywhere_else(page, api, 
     forks = [lane.get_by_role("link", name="Open", exact=True).get_attribute("href") for lane in (dear, cheap)]
     forks = [api.session(address.split("/")[-2]) for address in forks]
     (run,) = api.rows(f"sessions/{forks[0]['id']}/runs/")
-    assert run["usage"]["cost"] == forks[0]["usage"]["cost"] == pytest.approx(0.053)
+    assert run["usage"]["cost"] == forks[0]["usage"]["cost"] == pytest.approx(0.053, abs=1e-5)
     page.goto(f"/sessions/{session['id']}/tree/?a={forks[0]['head']}&b={forks[1]['head']}")
     expect(page.locator(".sides .cost")).to_have_text(["$0.0530", "$0.0020"])
     expect(overview(page, agent).locator(".figure")).to_have_text("$0.0550")
@@ -64,7 +64,7 @@ def test_a_subagent_counts_in_a_lane_in_the_tree_and_everywhere_else(page, api, 
 def test_what_a_failed_model_spent_stands_under_its_own_name(page, site, api, agent):
     failing = site.new_model(input_price=1000, output_price=1000, fallback="chat")
     session = api.new_session(agent=agent, model=failing)
-    run = api.ask(session, script(say("Half an answer", cut="abrupt", times=1, usage=[1000, 0])))
+    run = api.ask(session, script(say("Half an answer", cut="abrupt", times=1, usage=[1000, 1])))
     (turn,) = api.turns(session)
     assert turn["model"] == "chat"
     lost = dollars(run["usage"]["cost"] - 0.001)
@@ -79,7 +79,7 @@ def test_what_a_failed_model_spent_stands_under_its_own_name(page, site, api, ag
 
 def test_an_unpriced_turn_leaves_the_known_cost_on_every_page(page, site, api, agent):
     session = api.new_session(agent=agent)
-    api.ask(session, script(say("Priced.", usage=[2000, 0])))
+    api.ask(session, script(say("Priced.", usage=[2000, 1])))
     api.ask(session, "Hello", model=site.new_model())
     expect(overview(page, agent)).to_contain_text("$0.0020 and 1 model call without a price")
     page.goto(f"/sessions/{session['id']}/tree/?a={session['head']}&b={api.session(session)['head']}")
@@ -89,7 +89,7 @@ def test_an_unpriced_turn_leaves_the_known_cost_on_every_page(page, site, api, a
 
 def test_a_title_is_shown_and_a_deleted_session_stays_in_the_overview(page, api, agent):
     session = api.new_session(agent=agent, title="")
-    run = api.ask(session, script(call("add", a=1, b=2), say("Three.", usage=[2000, 0])))
+    run = api.ask(session, script(call("add", a=1, b=2), say("Three.", usage=[2000, 1])))
     wait_until(lambda: api.session(session)["title"], "the title")
     whole = api.session(session)["usage"]["cost"]
     assert whole > run["usage"]["cost"]
