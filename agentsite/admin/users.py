@@ -15,9 +15,10 @@ class _CheckedName:
     instance: Any
 
     def clean(self) -> Any:
+        cleaned = super().clean()  # type: ignore[misc]
         if name := self.cleaned_data.get("username"):
             accounts.check_username(name, self.instance.pk)
-        return super().clean()  # type: ignore[misc]
+        return cleaned
 
 
 class UserChangeForm(_CheckedName, forms.UserChangeForm):  # type: ignore[type-arg]
