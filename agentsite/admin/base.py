@@ -92,7 +92,10 @@ class DeletedByAction(StaffAdmin[M]):
         raise NotImplementedError
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> tuple[Any, dict[str, int], set[str], list[str]]:
-        """Django would load and list everything that points at a row."""
+        """List only the chosen rows for the confirmation page.
+
+        Django would load and list everything that points at a row.
+        """
         names = [str(row) for row in objs]
         return names, {str(self.opts.verbose_name_plural): len(names)}, set(), []
 
@@ -100,7 +103,7 @@ class DeletedByAction(StaffAdmin[M]):
         self.remove(obj)
 
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[M]) -> None:
-        """Oldest first, so that a session takes its subagents along before their turn comes."""
+        """Delete the rows, oldest first, so that a session takes its subagents along before their turn comes."""
         for row in queryset.order_by("pk"):
             with suppress(ObjectDoesNotExist):
                 self.remove(row)

@@ -23,9 +23,10 @@ LISTED = 80  # Characters of a text in the list.
 @admin.register(Run)
 class RunAdmin(MeteredAdmin[Run]):
     list_display = [
-        *("id", "title", "opening", "status", "error", "ending", "owner"),
-        *("turns", "spend", "created_at", link("session_id", Session)),
+        *("title", "opening", "status", "error", "ending", "owner"),
+        *("turns", "spend", "created_at", "id", link("session_id", Session)),
     ]
+    list_display_links = ["title", "id"]
     list_select_related = ["session__owner"]
     list_defer = ("pending_input", "steering", "traceback", "session__metadata")
     list_filter = ["status", "end_reason", "goal_reached", "mode", "created_at"]
@@ -75,7 +76,10 @@ class RunAdmin(MeteredAdmin[Run]):
 
     @admin.display(ordering="session__title")
     def title(self, run: Run) -> str:
-        return Truncator(run.session.title).chars(LISTED)
+        return Truncator(run.session.title).chars(LISTED) or "Untitled"
+
+    def output(self, run: Run) -> str:
+        return run.output or self.get_empty_value_display()
 
     @admin.display(description="input")
     def opening(self, run: Any) -> str:

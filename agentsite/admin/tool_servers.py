@@ -20,7 +20,7 @@ from sessions_app.errors import Conflict
 
 class SecretsWidget(forms.Textarea):
     def format_value(self, value: Any) -> None:
-        """A form that is shown again with an error does not carry the secrets back."""
+        """Render no value, so that a form shown again with an error does not carry the secrets back."""
 
 
 class SecretsField(forms.CharField):

@@ -23,7 +23,7 @@ class BearerAuthentication(TokenAuthentication):  # type: ignore[misc]
         return "Bearer"
 
     def authenticate_credentials(self, token: bytes) -> tuple[User, Any]:
-        """One statement, where Knox's own also reads all of the user's other tokens."""
+        """Look up the token in one statement. Knox's own method also reads all of the user's other tokens."""
         rows = AuthToken.objects.select_related("user")
         row = rows.filter(digest=hash_token(token.decode())).first() if token.isalnum() else None
         if row is None or (row.expiry and row.expiry <= timezone.now()):

@@ -13,7 +13,7 @@ from sessions_app.users import User
 
 
 def from_headers(headers: dict[str, str]) -> Viewer | None:
-    """The names are in lower case. Call it on a database thread."""
+    """Identify the caller from headers with lower-case names. Call it on a database thread."""
     scheme, _, token = headers.get("authorization", "").partition(" ")
     if scheme.lower() == "bearer":
         with suppress(AuthenticationFailed):

@@ -22,7 +22,7 @@ _RESET_UNTIL = "agentsite_reset_until"
 
 
 class _Tokens(PasswordResetTokenGenerator):
-    """A token is bound to the time of the last sign-in, so that using it uses it up."""
+    """Makes link tokens. Each is bound to the time of the last sign-in, so that using it uses it up."""
 
     def __init__(self, key_salt: str) -> None:
         super().__init__()

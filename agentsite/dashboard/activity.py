@@ -44,7 +44,10 @@ def _spending(session: Session) -> dict[str, Any]:
 
 
 def _gauges(run: Run, budget: Budget) -> Iterator[Gauge]:
-    """Subagents' time, tokens and cost count toward the limits. Their turns do not, and are named beside the run's."""
+    """Yield a progress bar for each of the run's limits.
+
+    Subagents' time, tokens and cost count toward the limits. Their turns do not, and are named beside the run's.
+    """
     (delegated, seconds), spent = subagents.progress(run), usage.of_run(run)
     turns = f"{run.turns:,} of {budget.max_turns:,} turns"
     yield Gauge(
@@ -64,7 +67,7 @@ def _span(seconds: float) -> str:
 
 
 def _failed_errands(session: Session) -> list[tuple[str, str]]:
-    """They stay in view until the session has moved on, or the errand is tried again."""
+    """List the errands that failed lately. Each shows until the session has moved on, or it is tried again."""
     kinds = ("errand.started", "errand.ended")
     recent = session.events.filter(seq__gt=session.last_seq - RECENT_EVENTS, type__in=kinds).order_by("seq")
     latest = {data["kind"]: data for data in recent.values_list("data", flat=True) if data}

@@ -36,7 +36,7 @@ def page(view: View) -> View:
 
 
 def action(view: Callable[..., HttpResponse | None]) -> View:
-    """A POST by htmx. Its effects arrive over the page's socket, and a refusal comes back as plain words."""
+    """Wrap a view that htmx posts to. Its effects arrive over the page's socket, and a refusal as plain text."""
 
     @require_POST
     @wraps(view)

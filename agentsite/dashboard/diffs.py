@@ -1,4 +1,4 @@
-"""How two texts differ, line by line, within bounds on time and size. `agentsite/parts/diff.html` draws it."""
+"""How two texts differ, line by line, within bounds on time and size. `agentsite/parts/diff.html` renders it."""
 
 import json
 import re
@@ -21,7 +21,7 @@ _LINE = re.compile(r".*\n|.+")
 
 
 class Line(NamedTuple):
-    """`kind` is same, removed, added or gap. The numbers are those in the old and in the new text."""
+    """A line of a diff. `kind` is same, removed, added or gap. The numbers are those in the old and in the new text."""
 
     kind: str
     old: int | None = None
@@ -31,7 +31,7 @@ class Line(NamedTuple):
 
 @dataclass(frozen=True)
 class Diff:
-    """`note` says why there are no lines, or not all of them."""
+    """The difference between two texts. `note` says why there are no lines, or not all of them."""
 
     lines: list[Line] = field(default_factory=list)
     added: int = 0
@@ -43,7 +43,7 @@ TOO_LARGE = Diff(note="Too large to compare here.")
 
 
 def of_bytes(before: bytes, after: bytes) -> Diff:
-    """A missing file is empty. Check sizes against MOST_BYTES first to spare the reading."""
+    """Compare two files. A missing file is empty. Check sizes against MOST_BYTES first to spare the reading."""
     if max(len(before), len(after)) > MOST_BYTES:
         return TOO_LARGE
     if (old := decode(before)) and (new := decode(after)):

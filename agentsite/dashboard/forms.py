@@ -34,13 +34,16 @@ class MessageForm(forms.Form):
 
 
 class SeenForm(forms.Form):
-    """`last_run` is the `seq` of the last unended run that the page showed, or 0 if it showed none."""
+    """What the page showed when it posted.
+
+    `last_run` is the `seq` of the last unended run that the page showed, or 0 if it showed none.
+    """
 
     last_run = forms.IntegerField(required=False)
 
 
 class OptionsForm(forms.Form):
-    """Cleans to an order's `mode` and `budget`."""
+    """Cleans to a RunRequest's `mode` and `budget`."""
 
     goal = forms.BooleanField(required=False)
     max_turns = forms.IntegerField(label="Turns", min_value=1, max_value=10**9, required=False)

@@ -74,7 +74,7 @@ def _read_brackets(state: StateInline, silent: bool) -> bool:
 
 
 def _render(renderer: Any, tokens: Sequence[Token], index: int, options: Any, env: dict[str, float]) -> str:
-    """A formula that cannot be converted, or not in time, is shown as it was written."""
+    """Convert a formula to MathML. One that cannot be converted, or not in time, is shown as it was written."""
     from latex2mathml.converter import convert_to_element  # Its table of symbols is large.  # noqa: PLC0415 - most answers have no formula
 
     latex, display = tokens[index].content.strip(), "inline" if tokens[index].type == "math_inline" else "block"

@@ -21,7 +21,7 @@ ORDER = ("-updated_at", "-id")
 
 
 def context(user: User, query: QueryDict) -> dict[str, Any]:
-    """One page, as `q`, `page` and `all` ask for it."""
+    """Build one page of the session list, as `q`, `page` and `all` ask for it."""
     words = clean(query.get("q", "")).strip()[:200]
     everyone = bool(query.get("all")) and access.may_review(user)
     found: QuerySet[Session] = access.readable_sessions(user) if everyone else Session.objects.filter(owner=user)
@@ -41,7 +41,7 @@ def context(user: User, query: QueryDict) -> dict[str, Any]:
 
 
 def described(sessions: QuerySet[Session]) -> QuerySet[Session]:
-    """With their owner, agent and model, and the `opening` words that stand in for a missing title."""
+    """Add each session's owner, agent and model, and the `opening` words that stand in for a missing title."""
     opening = Coalesce(_first_input("parent"), _first_input("id"), output_field=TextField())
     related = sessions.select_related("owner", "setup__model", "setup__agent__model")
     return related.defer("metadata").annotate(opening=opening)

@@ -9,7 +9,7 @@ from django.http import QueryDict
 
 @dataclass(frozen=True)
 class Page:
-    """`newer` and `older` are page numbers, or 0 where there is no such page."""
+    """One page of rows. `newer` and `older` are page numbers, or 0 where there is no such page."""
 
     rows: list[Any]
     newer: int

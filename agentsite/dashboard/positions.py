@@ -14,7 +14,10 @@ from sessions_app.text import clean
 
 @dataclass(frozen=True)
 class Position:
-    """The page shows a branch up to `last`. With a `leaf` it is only read, and scrolling leads on to there."""
+    """A place in the history.
+
+    The page shows a branch up to `last`. With a `leaf` it is only read, and scrolling leads on to there.
+    """
 
     last: Snapshot
     leaf: Snapshot | None = None
@@ -22,7 +25,10 @@ class Position:
 
 
 def asked(session: Session, query: QueryDict) -> Position:
-    """Raises Http404 for a `message`, `snapshot` or `branch` that is not the session's."""
+    """Find the position that the query names.
+
+    Raises Http404 for a `message`, `snapshot` or `branch` that is not the session's.
+    """
     tip = session_context.tip(session)
     if message_id := query.get("message"):
         if not (message_id.isdecimal() and len(message_id) < 19):

@@ -14,7 +14,7 @@ from sessions_app.users import User
 
 
 def sessions(user: User) -> QuerySet[Session]:
-    """Those that the user may read, with all that their pages need of them."""
+    """The sessions that the user may read, with all that their pages need of them."""
     return listing.described(access.readable_sessions(user)).select_related("head", "draft")
 
 

@@ -48,7 +48,10 @@ class Card:
 
 @dataclass
 class Step:
-    """`session_id` names a session through which the viewer may read the snapshot, which a fork only inherits."""
+    """One snapshot of a transcript.
+
+    `session_id` names a session through which the viewer may read the snapshot, which a fork only inherits.
+    """
 
     session_id: str
     snapshot: Snapshot
@@ -76,7 +79,10 @@ class Step:
 
     @property
     def spent_by_model(self) -> list[tuple[str, Total]]:
-        """The turn's own model last, after any that failed. An imported turn has only its own figures."""
+        """List the turn's spend by model.
+
+        The turn's own model last, after any that failed. An imported turn has only its own figures.
+        """
         if not self.turn:
             return []
         turn = self.turn
@@ -86,7 +92,7 @@ class Step:
 
     @property
     def place(self) -> int:
-        """Among its siblings, from 1."""
+        """Its position among its siblings, from 1."""
         return self.siblings.index(self.snapshot.id) + 1
 
     @property
@@ -98,7 +104,7 @@ class Step:
         return self.siblings[self.place] if self.place < len(self.siblings) else ""
 
     def with_nested(self) -> Iterator["Step"]:
-        """Itself, and the steps of the subagents that it waits for."""
+        """Yield this step, and the steps of the subagents that it waits for."""
         yield self
         for card in self.cards:
             for step in card.child_steps:

@@ -9,6 +9,7 @@ from runs_app import usage
 from runs_app.builtin_tools.control import TASK
 from runs_app.models import Decision, ModelCall, Run, ToolCall
 from runs_app.models.calls import EXTEND_BUDGET
+from runs_app.trajectories import outcomes
 from sessions_app import tree
 from sessions_app.models import Event, FileChange, FileSet, Message, Session, Snapshot, Summary
 
@@ -26,6 +27,7 @@ def steps(session: Session, last: Snapshot, min_depth: int) -> list[Step]:
     found = _read(tree.branch(last.id, min_depth).select_related("files", "parent__files"), session.id)
     _add_spending(found)
     _add_endings(session, found)
+    _add_kept_outcomes(found)
     _add_summaries(found)
     _add_changes(found)
     _add_siblings(session, found)
@@ -94,7 +96,7 @@ def _add_calls(found: dict[str, Step], cards: dict[str, Card]) -> None:
 
 
 def _add_notices(found: dict[str, Step]) -> None:
-    """Each belongs to the turn that started last before it."""
+    """Give each warning, fallback and delay to the turn that started last before it."""
     by_turn = {step.turn.id: step for step in found.values() if step.turn}
     during = Q(pk__in=[])
     runs = Run.objects.filter(id__in={step.snapshot.run_id for step in by_turn.values()})
@@ -124,7 +126,7 @@ def _add_spending(found: dict[str, Step]) -> None:
 
 
 def _add_children(cards: dict[str, Card]) -> None:
-    """Subagents at work show their latest steps: one more round of queries for each level."""
+    """Add each task's subagent and, while it works, its latest steps: one more round of queries for each level."""
     tasks = [card.id for card in cards.values() if card.name == TASK]
     working, latest = {}, Q()
     children = list(Run.objects.filter(parent_call__in=tasks).select_related("session__head"))
@@ -169,6 +171,18 @@ def _add_endings(session: Session, found: dict[str, Step]) -> None:
     for run in ended.select_related("answer").annotate(retried=Exists(again)).order_by("ended_at"):
         step = found[str(run.snapshot_id)]
         step.ending, step.retried = run, run.retried
+
+
+def _add_kept_outcomes(found: dict[str, Step]) -> None:
+    """Fill in endings, caveats and decisions where their rows are missing: after an import or a parent's deletion."""
+    for step in found.values():
+        if not step.snapshot.outcomes:
+            continue
+        step.ending = step.ending or outcomes.ending(step.snapshot)
+        kept = outcomes.calls(step.snapshot)
+        for card in step.cards:
+            if card.call is None and card.id in kept:
+                card.call, card.decisions = kept[card.id]
 
 
 def _add_siblings(session: Session, found: dict[str, Step]) -> None:

@@ -51,7 +51,7 @@ def cancel(picked: Iterable[Run]) -> Outcome:
 
 
 def retry(picked: Iterable[Run]) -> Outcome:
-    """Retry each run. Those of one session line up in their old order."""
+    """Retry each run. Those of one session are queued in their old order."""
     outcome = Outcome("Retried")
     for run in sorted(picked, key=lambda run: run.seq):
         _attempt(runs.retry, run, outcome)

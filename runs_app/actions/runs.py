@@ -46,28 +46,30 @@ class RunRequest:
         return hashlib.sha256(json.dumps(fields, sort_keys=True, default=str).encode()).hexdigest()
 
 
-def send(session_id: str, order: RunRequest, idempotency_key: str = "") -> Run:
+def send(session_id: str, request: RunRequest, idempotency_key: str = "") -> Run:
     """Return the run that answers the input: a new one, the one it steers, or the one that this key made before."""
     with changing(session_id) as change:
         if not idempotency_key:
-            return _accept(change, order)
+            return _accept(change, request)
         if used := IdempotencyKey.objects.filter(session=session_id, key=idempotency_key).first():
-            if used.digest != order.digest():
+            if used.digest != request.digest():
                 raise Conflict("idempotency_key_reused", "This Idempotency-Key was used with another body.")
             return Run.objects.get(id=used.run_id)
-        run = _accept(change, order)
-        IdempotencyKey.objects.create(session_id=session_id, key=idempotency_key, digest=order.digest(), run_id=run.id)
+        run = _accept(change, request)
+        IdempotencyKey.objects.create(
+            session_id=session_id, key=idempotency_key, digest=request.digest(), run_id=run.id
+        )
         return run
 
 
-def resend(session_id: str, snapshot_id: str, order: RunRequest) -> Run:
+def resend(session_id: str, snapshot_id: str, request: RunRequest) -> Run:
     """Send an input in the place of the one that this snapshot holds, which stays on its branch."""
     with changing(session_id) as change:
         replaced = tree.find(change.session, snapshot_id)
         require_open(change.session)
         require_idle(change.session)
         recording.move_head(change, replaced.parent or replaced)
-        return _accept(change, order)
+        return _accept(change, request)
 
 
 def compact(session_id: str) -> Run:
@@ -85,7 +87,7 @@ def cancel(run_id: str) -> Run:
 
 
 def cancel_one(run_id: str) -> Run:
-    """Cancel a queued run and leave all others in line. A run that has started is cancelled as by `cancel`."""
+    """Cancel a queued run and leave the others queued. A run that has started is cancelled as by `cancel`."""
     with _changing(run_id) as (change, run):
         if run.status == Run.Status.QUEUED:
             _leave_queue(change, run)
@@ -108,7 +110,7 @@ def dismiss(run_id: str) -> Run:
 
 
 def withdraw(run_id: str, steer_id: str = "") -> Run:
-    """Take back a queued run, or one of a run's steering inputs, and leave all else in line. It can be repeated."""
+    """Take back a queued run, or one of a run's steering inputs, and leave all else queued. It can be repeated."""
     with _changing(run_id) as (change, run):
         kept = [steer for steer in run.steering if steer["id"] != steer_id]
         if kept != run.steering:
@@ -159,21 +161,21 @@ def _dismiss(change: Change, run: Run) -> None:
         queue.emit_status(change, run, "run.dismissed")
 
 
-def _accept(change: Change, order: RunRequest) -> Run:
-    if not (text := clean(order.input)).strip() and not order.attachments:
+def _accept(change: Change, request: RunRequest) -> Run:
+    if not (text := clean(request.input)).strip() and not request.attachments:
         raise ValidationError({"input": "Write a message first."})
     require_open(change.session)
-    catalog.require_active(order.agent, order.model)
-    parts = uploads.describe(change.session, order.attachments)
+    catalog.require_active(request.agent, request.model)
+    parts = uploads.describe(change.session, request.attachments)
     if change.session.status != Session.Status.IDLE:
-        if order.on_busy == "reject":
+        if request.on_busy == "reject":
             require_idle(change.session)
-        elif order.on_busy == "interrupt":
+        elif request.on_busy == "interrupt":
             ending.cancel_all(change, Run.Reason.SUPERSEDED)
-        elif order.on_busy == "steer" and (steered := _steer(change, text, parts)):
+        elif request.on_busy == "steer" and (steered := _steer(change, text, parts)):
             return steered
-    fields = {"model": order.model, "agent": order.agent, "mode": order.mode, "budget": order.budget}
-    return enqueue(change, pending_input=text, attachments=parts, priority=order.priority, **fields)
+    fields = {"model": request.model, "agent": request.agent, "mode": request.mode, "budget": request.budget}
+    return enqueue(change, pending_input=text, attachments=parts, priority=request.priority, **fields)
 
 
 def _steer(change: Change, text: str, parts: list[dict[str, Any]]) -> Run | None:

@@ -44,7 +44,10 @@ def create(owner: User, source: str, **given: Unpack[Changes]) -> Session:
 
 
 def update(session_id: str, **given: Unpack[Changes]) -> Session:
-    """A new model or agent holds from the next turn, also in mid-run. A new agent brings its model."""
+    """Change the session's settings.
+
+    A new model or agent holds from the next turn, also in mid-run. A new agent brings its model.
+    """
     with changing(session_id) as change:
         session, setup = change.session, change.session.setup
         before = setups.describe(session, setup)
@@ -76,8 +79,8 @@ def fork(
         parent = change.session
         snapshot = tree.find(parent, snapshot_id) if snapshot_id else parent.head
         fields = {"title": clean(given.get("title", parent.title)), "metadata": given.get("metadata", parent.metadata)}
-        with lifecycle.creating(snapshot, owner=owner, source=source, parent=parent, **fields) as birth:
-            child = setups.add(birth, *_choose(parent.setup, given), parent.setup.ignore_rules)
+        with lifecycle.creating(snapshot, owner=owner, source=source, parent=parent, **fields) as creation:
+            child = setups.add(creation, *_choose(parent.setup, given), parent.setup.ignore_rules)
         change.emit("session.forked", {"fork": child.id, "snapshot": snapshot.id})
         return child
 
@@ -133,12 +136,12 @@ def put_files(session_id: str, contents: dict[str, files.Content]) -> Snapshot:
 def delete_files(session_id: str, paths: Sequence[str]) -> Snapshot:
     """Remove files, and folders with all that they hold, as `put_files` writes them. Earlier snapshots keep them."""
     with _blaming_path(), _editing(session_id) as (change, snapshot):
-        present, doomed = files.listing(snapshot.files_id), []
+        present, removed = files.listing(snapshot.files_id), []
         for path in (files.normalize(each.removesuffix("/")) for each in paths):
             if not (found := [each for each in present if each == path or each.startswith(f"{path}/")]):
                 raise NoSuchFile({"path": f"The workspace has no file or folder {path!r}."})
-            doomed += found
-        files.edit(change, snapshot, dict.fromkeys(doomed))
+            removed += found
+        files.edit(change, snapshot, dict.fromkeys(removed))
         return snapshot
 
 

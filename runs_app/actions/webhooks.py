@@ -40,7 +40,7 @@ def delete(webhook: Webhook) -> None:
 
 
 def deliveries(owner: User) -> QuerySet[Delivery]:
-    """Those that a user may see and retry. One who is no longer staff loses those of other people's sessions."""
+    """List the deliveries that a user may see and retry. One who is no longer staff loses those of others' sessions."""
     made = Delivery.objects.filter(webhook__owner=owner).order_by("-created_at", "-id")
     return made if access.may_subscribe_to_all(owner) else made.filter(session__owner=owner)
 

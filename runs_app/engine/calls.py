@@ -51,7 +51,7 @@ def of_turn(turn: Turn) -> list[ToolCall]:
 
 
 def active(turn: Turn) -> list[ToolCall]:
-    """The calls that one step can change: the unsettled ones, but of the serial calls in line only the next.
+    """The calls that one step can change: the unsettled ones, but of the queued serial calls only the next.
 
     They are read after every result, so reading all would make a turn's cost grow with the square of its calls.
     """
@@ -122,10 +122,10 @@ def restart(change: Change, call: ToolCall) -> None:
 def start(change: Change, calls: Sequence[ToolCall], snapshot: Snapshot) -> list[ToolInvocation]:
     """Mark the calls that may start now. The worker runs them only after this has committed."""
     started = []
-    lane_taken = any(call.serial and call.status == Status.RUNNING for call in calls)
+    serial_running = any(call.serial and call.status == Status.RUNNING for call in calls)
     for call in calls:
-        if call.status == Status.PENDING and not (call.serial and lane_taken):
-            lane_taken |= call.serial
+        if call.status == Status.PENDING and not (call.serial and serial_running):
+            serial_running |= call.serial
             call.status, call.started_at = Status.RUNNING, change.now
             _emit(change, call, "tool.started")
             place = WorkspaceRef(snapshot.files_id, snapshot.state_id)

@@ -85,7 +85,7 @@ def _cancel_calls(change: Change, run: Run, made: list[ToolCall]) -> None:
 
 
 def _cancel_child(call: ToolCall) -> None:
-    """A parent's lock is taken before its child's, never after."""
+    """Cancel the call's subagent. A parent's lock is taken before its child's, never after."""
     if session_id := Run.objects.filter(parent_call=call).values_list("session", flat=True).first():
         with changing(session_id) as child_change:
             cancel(child_change, Run.objects.get(parent_call=call), Reason.PARENT)

@@ -49,7 +49,10 @@ def take(change: Change, errand: Errand, worker_id: str) -> None:
 
 @contextmanager
 def fenced(taken: Errand) -> Iterator[Change]:
-    """Raises Errand.DoesNotExist, or Session's, if the errand was cancelled or has passed to another worker."""
+    """Lock the errand's session for a write.
+
+    Raises Errand.DoesNotExist, or Session's, if the errand was cancelled or has passed to another worker.
+    """
     with changing(taken.session_id) as change:
         if not Errand.objects.filter(id=taken.id, claim=taken.claim).update(due_at=change.now + CLAIM_FOR):
             raise Errand.DoesNotExist
@@ -66,7 +69,7 @@ def end(change: Change, errand: Errand, status: str, detail: str = "") -> None:
 
 
 def _add(change: Change, kind: str) -> None:
-    """One that exists already will see the new messages before it ends."""
+    """Queue an errand. One that exists already will see the new messages before it ends."""
     if all(errand.kind != kind for errand in _OF_SESSION.all(change.session.id)):
         errand = Errand.objects.create(session=change.session, kind=kind, due_at=change.now)
         change.emit("errand.started", {"id": errand.id, "kind": str(kind)})

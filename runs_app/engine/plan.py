@@ -57,7 +57,7 @@ def subagents(agent: Agent) -> QuerySet[Agent]:
 
 
 def offer(agent: Agent) -> str:
-    """Those agents, worded for the model."""
+    """Tell the model which agents `task` can name."""
     names = ", ".join(subagents(agent).values_list("name", flat=True)[:100])
     return f"The agents that `task` can name: {names}." if names else "There is no agent that `task` can name."
 
@@ -72,7 +72,7 @@ def turn_fields(plan: Plan) -> dict[str, str | int]:
 
 
 def model_call(plan: Plan, run: Run, turn: Turn) -> CallModel:
-    """Raises AuthError if the model's key cannot be read."""
+    """Build the turn's request to the model. Raises AuthError if the model's key cannot be read."""
     tools = list(plan.agent.tools)
     if run.mode == Run.Mode.GOAL and DONE not in tools:
         tools.append(DONE)

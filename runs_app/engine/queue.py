@@ -1,4 +1,4 @@
-"""A session's runs stand in line, and start one at a time."""
+"""A session's queue of runs, which start one at a time."""
 
 from datetime import datetime
 from typing import Any
@@ -16,7 +16,7 @@ _WHOLE = Prepared(lambda session_id: unended(session_id), str)
 
 
 def unended(session_id: str) -> QuerySet[Run]:
-    """The line, from its front."""
+    """The session's queue, from its front."""
     return Run.objects.filter(session=session_id, ended_at=None).order_by("seq")
 
 
@@ -29,7 +29,7 @@ def first_uncancelled(change: Change) -> Run | None:
 
 
 def append(change: Change, *, first: bool, **fields: Any) -> Run:
-    """Add a run at the back. `first` says that the line is empty."""
+    """Add a run at the back. `first` says that the queue is empty."""
     run = Run(session=change.session, created_at=change.now, ready=first, **fields)
     run.seq = emit_status(change, run, "run.queued")
     run.insert()
@@ -75,7 +75,7 @@ def resume(change: Change, run: Run) -> None:
 
 
 def wake(change: Change, run: Run, call: ToolCall) -> None:
-    """One of the run's calls no longer waits: go on, if that gives a worker something to do."""
+    """Resume the run after one of its calls has stopped waiting, if that gives a worker something to do."""
     if run.status != Run.Status.WAITING:
         broker.notify_worker(run.id, "decision")
     elif call.status == ToolCall.Status.PENDING or not run.calls.filter(status=ToolCall.Status.WAITING).exists():

@@ -18,7 +18,10 @@ ACTIONS: dict[str, Any] = {"succeeded": "give", "failed": "fail", "denied": "den
 
 
 def judge(run: Run, message: Message, verdicts: Sequence[Verdict]) -> list[Verdict]:
-    """The n-th time that a call is made it gets the n-th record, or the last. Without one, a person decides."""
+    """Swap in recorded results.
+
+    The n-th time that a call is made it gets the n-th record, or the last. Without one, a person decides.
+    """
     assert run.replay_of_id
     records: defaultdict[str, list[ToolCall]] = defaultdict(list)
     for call in calls_of(run.replay_of_id):

@@ -24,7 +24,10 @@ def start(change: Change, run: Run, chosen: plan.Plan) -> None:
 
 
 def _resume(change: Change, run: Run, chosen: plan.Plan) -> None:
-    """A turn that broke off is left behind on a branch, and what it finished is repeated in a new one."""
+    """Go on from a stopped run.
+
+    A turn that broke off is left behind on a branch, and what it finished is repeated in a new one.
+    """
     stopped = Run.objects.filter(id=run.retry_of_id).first()  # A fork's retry may have outlived it.
     turn = stopped.turn if stopped else None
     if not turn or turn.status == Turn.Status.COMPLETED:

@@ -28,8 +28,9 @@ SUM_UP = "The budget is used up. Without calling a tool, sum up what you have do
 
 @dataclass(frozen=True)
 class Report:
-    """`asked` and `draft` are those of a model call that is not stored yet, and `answer` is its whole reply.
+    """What a worker has to store.
 
+    `asked` and `draft` are those of a model call that is not stored yet, and `answer` is its whole reply.
     `outputs` is what each running call has shown so far, by its id.
     """
 

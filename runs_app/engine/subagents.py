@@ -26,7 +26,10 @@ MAX_CHILDREN = 20
 
 
 class Progress(NamedTuple):
-    """`turns` are those of a run's subagents, at any depth. `seconds` are the run's, with their work."""
+    """A run's work so far.
+
+    `turns` are those of a run's subagents, at any depth. `seconds` are the run's, with their work.
+    """
 
     turns: int
     seconds: float
@@ -91,7 +94,10 @@ def progress(run: Run) -> Progress:
 
 
 def _changes_files_first(call: ToolCall) -> bool:
-    """A child gets the files as the serial calls before it leave them. Being serial, `task` waits for them."""
+    """Whether a subagent must wait for this call.
+
+    A child gets the files as the serial calls before it leave them. Being serial, `task` waits for them.
+    """
     return call.serial and call.name != TASK and call.status in (ToolCall.Status.PENDING, ToolCall.Status.RUNNING)
 
 
@@ -127,9 +133,9 @@ def _spawn(
     inherited = {"depth": run.depth + 1, "priority": run.priority, "seconds_before": run.worked_seconds}
     call.started_at = change.now
     calls.save_all([call])
-    with lifecycle.creating(None, call.turn.snapshot.files_id, source=Session.Source.SUBAGENT, **about) as birth:
-        setups.add(birth, agent, None, parent.setup.ignore_rules, started_by=caller)
-        queue.append(birth, first=True, pending_input=prompt, parent_call=call, budget=budget, **inherited)
+    with lifecycle.creating(None, call.turn.snapshot.files_id, source=Session.Source.SUBAGENT, **about) as creation:
+        setups.add(creation, agent, None, parent.setup.ignore_rules, started_by=caller)
+        queue.append(creation, first=True, pending_input=prompt, parent_call=call, budget=budget, **inherited)
     calls.wait(change, call, ToolCall.Wait.SUBAGENT)
 
 

@@ -27,7 +27,7 @@ def add_input(change: Change, run: Run, text: str, parts: Sequence[Any] = ()) ->
 
 
 def open_next(change: Change, run: Run, chosen: plan.Plan, notice: str = "") -> Turn:
-    """`notice` is something that the loop has to tell the model first."""
+    """Open the run's next turn. `notice` is something that the loop has to tell the model first."""
     run.turn = turn = recording.open_turn(change, run.id, run.turns, **plan.turn_fields(chosen))
     run.turns += 1
     if notice:
@@ -50,7 +50,7 @@ def account(change: Change, run: Run, turn: Turn, draft: Draft) -> None:
 
 
 def add_answer(change: Change, turn: Turn, answer: Answer, draft: Draft) -> Message | None:
-    """None if the model said nothing at all."""
+    """Store the model's answer. Returns None if it said nothing at all."""
     assert draft.endpoint
     LanguageModel.record_answer(draft.endpoint)
     if not (answer.text or answer.thinking or answer.calls):

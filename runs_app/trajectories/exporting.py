@@ -19,7 +19,7 @@ _LINE_BREAK = re.compile("[\x85\u2028\u2029]")  # JSON allows them, but editors 
 
 
 def as_lines(session: Session) -> Iterator[bytes]:
-    """In pieces of about 64 KB."""
+    """Yield the export as JSON Lines, in pieces of about 64 KB."""
     piece = bytearray()
     for record in read(session):
         line = _LINE_BREAK.sub(lambda found: f"\\u{ord(found[0]):04x}", record.model_dump_json())
@@ -86,7 +86,7 @@ class _Branch:
         return records.Turn(error=snapshot.error, **fields, **{name: getattr(turn, name) for name in kept})
 
     def _changes(self, last: Snapshot, snapshot: Snapshot) -> dict[str, files.File | None]:
-        """Along a branch, each file set grows out of the one before it."""
+        """Find the files that the snapshot changed. Along a branch, each file set grows out of the one before it."""
         assert snapshot.files_id
         if last.files:
             touched = files.changes(snapshot.files_id, last.files.depth + 1)
@@ -119,7 +119,7 @@ class _Branch:
 
 
 def _message(message: Message) -> records.Message:
-    """Signed reasoning is left out: only the account that it was made for could use it."""
+    """Make a message's record. Signed reasoning is left out: only the account that it was made for could use it."""
     kept = ("role", "text", "thinking", "tool_call", "outcome", "duration_ms", "interrupted", "automatic")
     fields: dict[str, Any] = {name: getattr(message, name) for name in kept}
     fields |= {"tool_calls": message.calls, "attachments": [part for part in message.parts if part["type"] == "file"]}

@@ -1,4 +1,4 @@
-"""A branch for people to read."""
+"""Exports a branch as Markdown, for people to read."""
 
 import re
 from collections.abc import Iterator
@@ -9,8 +9,12 @@ from sessions_app.models import Session
 
 
 def as_markdown(session: Session) -> Iterator[bytes]:
+    known_cost = 0.0
     for record in exporting.read(session, contents=False):
-        yield "".join(f"{block}\n\n" for block in _blocks(record)).encode()
+        if isinstance(record, records.Turn):
+            known_cost += record.usage.cost or 0
+        blocks = [_totals(record.totals, known_cost)] if isinstance(record, records.Footer) else _blocks(record)
+        yield "".join(f"{block}\n\n" for block in blocks).encode()
 
 
 def _blocks(record: records.Record) -> Iterator[str]:
@@ -29,10 +33,13 @@ def _blocks(record: records.Record) -> Iterator[str]:
             yield f"*The turn {'failed' if record.status == 'failed' else 'was cancelled'}.* {_plain(record.error)}"
         if (ending := record.outcomes.ending) and ending.end_reason != Run.Reason.ANSWERED:
             yield f"*The run ended: {_plain(Run(**ending.model_dump()).outcome)}.*"
-    elif isinstance(record, records.Footer):
-        totals = record.totals
-        cost = "" if totals.cost is None else f", ${totals.cost:.4f}"
-        yield f"---\n\n{totals.turns:,} turns, {totals.input_tokens + totals.output_tokens:,} tokens{cost}."
+
+
+def _totals(totals: records.Totals, known_cost: float) -> str:
+    cost = f", at least ${known_cost:.4f}" if known_cost else ""
+    if totals.cost is not None:
+        cost = f", ${totals.cost:.4f}"
+    return f"---\n\n{totals.turns:,} turns, {totals.input_tokens + totals.output_tokens:,} tokens{cost}."
 
 
 def _message(message: records.Message, model: str) -> Iterator[str]:
@@ -58,7 +65,7 @@ def _call_outcome(told: records.CallOutcome) -> Iterator[str]:
 
 
 def _quote(text: str) -> str:
-    """As a quotation, a message's own headings and open fences end where it does."""
+    """Quote a message, so that its own headings and open fences end where it does."""
     return "\n".join(f"> {line}".rstrip() for line in text.splitlines())
 
 

@@ -69,7 +69,10 @@ class Ending(Part):
 
 
 class Decision(Part):
-    """`by` is a user's name on the site where it was made. There is none if the wait expired or the user is gone."""
+    """A decision on a call.
+
+    `by` is a user's name on the site where it was made. There is none if the wait expired or the user is gone.
+    """
 
     decision: Literal["approve", "deny", "answer"]
     waiting_for: Word
@@ -112,7 +115,7 @@ class File(Part):
 
 
 class SummaryRecord(Part):
-    """It stands for this many messages from the start."""
+    """A summary, which stands for this many messages from the start."""
 
     text: str
     messages: Annotated[int, Field(gt=0)]
@@ -154,7 +157,7 @@ class Totals(Usage):
 
 
 class Footer(Part):
-    """`outcome`, `end_reason` and `error` are those of the branch's last run, if it has one."""
+    """The last line. `outcome`, `end_reason` and `error` are those of the branch's last run, if it has one."""
 
     type: Literal["footer"] = "footer"
     outcome: str | None
@@ -163,7 +166,7 @@ class Footer(Part):
     totals: Totals
 
     def ending(self) -> Ending | None:
-        """None unless it tells of a run that has ended."""
+        """The ending of the last run, or None if it had not ended."""
         try:
             return Ending.model_validate(
                 {"status": self.outcome, "end_reason": self.end_reason, "detail": self.error or ""}

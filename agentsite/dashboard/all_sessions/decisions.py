@@ -10,7 +10,7 @@ from runs_app.models import Decision, ToolCall
 
 
 class DecisionForm(forms.Form):
-    """`waiting_for` and `wait_number` name the wait that the page showed."""
+    """A decision on a call. `waiting_for` and `wait_number` name the wait that the page showed."""
 
     decision = forms.ChoiceField(choices=Decision.Kind.choices)
     text = Text()

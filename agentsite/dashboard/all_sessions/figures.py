@@ -34,7 +34,7 @@ class Group:
 
 
 def context(scope: Scope) -> dict[str, Any]:
-    """Days come in order and without gaps; all else comes dearest first."""
+    """Build the usage section. Days come in order and without gaps; all else comes most expensive first."""
     found = sums.of(scope)
     total: Counter[str] = Counter()
     for amounts in found.groups.values():

@@ -39,7 +39,10 @@ def _is_reviewer(user: User) -> bool:
 
 
 def _shows_everyone(request: AuthenticatedRequest) -> bool:
-    """As `all` says. Without it a reviewer gets everyone's calls, and so do staff when only others' wait."""
+    """Whether to list everyone's calls.
+
+    As `all` says. Without it a reviewer gets everyone's calls, and so do staff when only others' wait.
+    """
     if "all" in request.GET:
         return access.may_review(request.user) and bool(request.GET["all"])
     if access.may_administer(request.user):
@@ -48,7 +51,10 @@ def _shows_everyone(request: AuthenticatedRequest) -> bool:
 
 
 def _context(request: AuthenticatedRequest) -> dict[str, Any]:
-    """The oldest come first, so that a new one does not move what a person is about to click."""
+    """List the waiting calls.
+
+    The oldest come first, so that a new one does not move what a person is about to click.
+    """
     reviewer, everyone = access.may_review(request.user), _shows_everyone(request)
     waiting = _waiting(request, everyone)
     shown = (

@@ -41,7 +41,7 @@ TURN_KEYS: dict[str, Expression | F] = {
 
 
 class Scope:
-    """A choice that the address gets wrong falls back to its default."""
+    """The overview's period and filters. A choice that the address gets wrong falls back to its default."""
 
     def __init__(self, user: User, query: QueryDict) -> None:
         self.user, self.everyone = user, access.may_review(user)
@@ -63,7 +63,7 @@ class Scope:
         return self._runs().filter(created_at__gte=start, created_at__lt=end)
 
     def turns(self, start: datetime, end: datetime) -> QuerySet[Turn]:
-        """Those that this site made, which give the latencies."""
+        """The turns that this site made in the period, which give the latencies."""
         turns = Turn.objects.filter(started_at__gte=start, started_at__lt=end).exclude(run_id="")
         for name, value in self.filters.items():
             turns = turns.alias(**{f"its_{name}": TURN_KEYS[name]}).filter(**{f"its_{name}": value})

@@ -111,6 +111,6 @@ def _on_branch(session: Session, hits: list[Hit]) -> QuerySet[Any]:
 
 
 def _marked(title: str, query: str) -> list[tuple[str, bool]]:
-    """A snippet would cut off the start of a title whose match comes late."""
+    """Mark the matching words of a whole title. A snippet would cut off the start of a title whose match comes late."""
     wanted = words.terms(query)
     return [(word, bool(words.terms(word) & wanted)) for word in title.split()]

@@ -52,7 +52,10 @@ class Sums:
 
 
 def of(scope: Scope) -> Sums:
-    """Today's are always fresh. Those of the days before hardly change, and a busy site keeps them for a while."""
+    """Sum the period.
+
+    Today's are always fresh. Those of the days before hardly change, and a busy site keeps them for a while.
+    """
     asked = (scope.everyone or f"user {scope.user.pk}", scope.since, scope.today, scope.by, scope.filters)
     key = f"overview:{sha256(ascii(asked).encode()).hexdigest()}"
     sums: Sums | None = cache.get(key)

@@ -1,4 +1,4 @@
-"""Where two branches part, and how they differ from there on."""
+"""Where two branches diverge, and how they differ from there on."""
 
 from dataclasses import dataclass
 from itertools import islice, takewhile
@@ -17,7 +17,7 @@ MOST_DIFFS = 15
 
 @dataclass(frozen=True)
 class Branch:
-    """What one branch has after the parting: its first steps, and how many `more`."""
+    """What one branch has after the last shared snapshot: its first steps, and how many `more`."""
 
     node: Node
     steps: list[Step]

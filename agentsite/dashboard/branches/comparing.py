@@ -14,7 +14,7 @@ LATEST_TURNS = 12
 
 
 def readable(user: User) -> QuerySet[Comparison]:
-    """With their `entrants`. The forks are those of whoever compared, which the session's owner may not read."""
+    """List comparisons with their `entrants`. The forks belong to whoever compared, and the owner may not read them."""
     runs = lanes.runs(user).order_by("created_at", "id")
     found = Comparison.objects.filter(session__in=access.readable_sessions(user))
     found = found.filter(runs__session__in=access.readable_sessions(user)).distinct()
@@ -22,7 +22,7 @@ def readable(user: User) -> QuerySet[Comparison]:
 
 
 def entrants(user: User, comparison_id: str) -> list[Run]:
-    """Raises Comparison.DoesNotExist."""
+    """Return the comparison's runs. Raises Comparison.DoesNotExist."""
     if found := list(lanes.runs(user).filter(comparisons=comparison_id).order_by("created_at", "id")):
         return found
     raise Comparison.DoesNotExist

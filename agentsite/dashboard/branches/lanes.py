@@ -13,14 +13,17 @@ from sessions_app.users import User
 
 
 def runs(user: User) -> QuerySet[Run]:
-    """Those that the user may read, with all that a lane needs of them."""
+    """The runs that the user may read, with all that a lane needs of them."""
     readable = Run.objects.filter(session__in=access.readable_sessions(user))
     setup = ("session__setup__model", "session__setup__agent__model")
     return readable.select_related("prompt__snapshot", "turn", *setup).defer("traceback", "session__metadata")
 
 
 class Lane:
-    """Its turns are those since the input, so a retry comes with the turns of the run that it took up."""
+    """One run's column in a comparison or a replay.
+
+    Its turns are those since the input, so a retry comes with the turns of the run that it took up.
+    """
 
     def __init__(self, run: Run) -> None:
         self.run = run

@@ -30,7 +30,10 @@ class ReplayedTurn:
 
 @dataclass(frozen=True)
 class Divergence:
-    """`kind` is calls, outcome, answer, ending, or the side that had no such turn: original or replay."""
+    """The first turn in which a replay differs.
+
+    `kind` is calls, outcome, answer, ending, or the side that had no such turn: original or replay.
+    """
 
     number: int
     kind: str
@@ -41,7 +44,10 @@ class Divergence:
 
 
 def context(user: User, run_id: str, page_number: str) -> dict[str, Any]:
-    """Raises Run.DoesNotExist. There is no `original` once that is deleted, or for a viewer who may not read it."""
+    """Build the replay's page.
+
+    Raises Run.DoesNotExist. There is no `original` once that is deleted, or for a viewer who may not read it.
+    """
     replay = lanes.Lane(lanes.runs(user).exclude(replay_of=None).get(id=run_id))
     past = lanes.runs(user).filter(id=replay.run.replay_of_id or "").first()
     original = lanes.Lane(past) if past else None
@@ -50,8 +56,8 @@ def context(user: User, run_id: str, page_number: str) -> dict[str, Any]:
     start = (page.number - 1) * TURNS_A_PAGE
     for lane in both:
         lane.show(slice(start, start + TURNS_A_PAGE))
-    before = _moves(original) if original else []
-    recorded = {call for move in before if move for call in move.calls}
+    before = _turns(original) if original else []
+    recorded = {call for turn in before if turn for call in turn.calls}
     cards = [card for steps in replay.shown for card in steps[-1].cards if card.call and card.call.turn_id]
     sources = {card.id: _source(card.call, card.raw_arguments, recorded) for card in cards if card.call}
     pairs = zip_longest(original.shown if original else [], replay.shown)
@@ -73,7 +79,7 @@ def context(user: User, run_id: str, page_number: str) -> dict[str, Any]:
 def divergence(
     original: Sequence[ReplayedTurn | None], replay: Sequence[ReplayedTurn | None], has_ended: bool
 ) -> Divergence | None:
-    """None stands for a turn without a whole answer."""
+    """Find the first turn that differs. None stands for a turn without a whole answer."""
     for number, (old, new) in enumerate(zip_longest(original, replay), 1):
         if new is None and not has_ended and number >= len(replay):
             return None
@@ -91,25 +97,25 @@ def divergence(
 
 def _between(original: lanes.Lane, before: Sequence[ReplayedTurn | None], replay: lanes.Lane) -> Divergence | None:
     """The first turn that differs, or else the last if the two runs ended for different reasons."""
-    if found := divergence(before, _moves(replay), replay.run.has_ended):
+    if found := divergence(before, _turns(replay), replay.run.has_ended):
         return found
     if replay.run.has_ended and replay.run.outcome != original.run.outcome:
         return Divergence(max(len(original.turns), len(replay.turns), 1), "ending")
     return None
 
 
-def _moves(lane: lanes.Lane) -> list[ReplayedTurn | None]:
+def _turns(lane: lanes.Lane) -> list[ReplayedTurn | None]:
     snapshots = [turn.snapshot_id for turn in lane.turns]
     messages = Message.objects.filter(snapshot__in=snapshots)
     outcomes = dict(messages.filter(role=Message.Role.TOOL).values_list("tool_call", "outcome"))
-    moves = {}
+    turns = {}
     for answer in messages.filter(role=Message.Role.ASSISTANT, interrupted=False).only("snapshot", "text", "parts"):
         made = sorted(
             (replays.signature(call["name"], call["arguments"]), outcomes.get(call["id"], "")) for call in answer.calls
         )
         text = "" if made else answer.text.strip()
-        moves[answer.snapshot_id] = ReplayedTurn([call for call, _ in made], text, [outcome for _, outcome in made])
-    return [moves.get(snapshot) for snapshot in snapshots]
+        turns[answer.snapshot_id] = ReplayedTurn([call for call, _ in made], text, [outcome for _, outcome in made])
+    return [turns.get(snapshot) for snapshot in snapshots]
 
 
 def _source(call: ToolCall, raw_arguments: str, recorded: Collection[str]) -> str:

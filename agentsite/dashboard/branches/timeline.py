@@ -21,7 +21,7 @@ LABELS = {
 
 @dataclass(frozen=True)
 class Span:
-    """In milliseconds from the turn's start."""
+    """A bar of the timeline, in milliseconds from the turn's start."""
 
     kind: str
     start: int
@@ -45,7 +45,7 @@ class Track:
 
 @dataclass(frozen=True)
 class Timeline:
-    """`notes` are the fallbacks and compactions of the turn."""
+    """Where a turn's time went. `notes` are the fallbacks and compactions of the turn."""
 
     length: int
     tracks: list[Track]
@@ -53,14 +53,14 @@ class Timeline:
 
     @property
     def sums(self) -> list[Span]:
-        """For each kind. Calls run side by side, so these can add up to more than the turn."""
+        """Sum the time of each kind. Calls run side by side, so these can add up to more than the turn."""
         spans = [span for track in self.tracks for span in track.spans]
         lengths = {kind: [span.length for span in spans if span.kind == kind] for kind in LABELS}
         return [Span(kind, 0, sum(found)) for kind, found in lengths.items() if found]
 
 
 def of(turn: Turn, run: Run | None) -> Timeline:
-    """Without the run, whose events tell of the calls, there is only the model's time."""
+    """Build the turn's timeline. Without the run, whose events tell of the calls, there is only the model's time."""
     length = _since(turn, timezone.now()) if turn.status == Turn.Status.RUNNING else turn.duration_ms or 0
     events = _events(turn, run, length) if run else []
     by_call: dict[str, list[tuple[str, int]]] = {}
@@ -94,7 +94,7 @@ def _events(turn: Turn, run: Run, length: int) -> list[Event]:
 
 
 def _model_spans(turn: Turn, answered: int) -> list[Span]:
-    """The last attempt is drawn as ending when its answer was stored."""
+    """Make a span for each attempt. The last one ends when its answer was stored."""
     whole = turn.model_ms or 0
     silent = whole if turn.first_token_ms is None else min(turn.first_token_ms, whole)
     start = max(turn.retry_ms, answered - whole) if whole else turn.retry_ms

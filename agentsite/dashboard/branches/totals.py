@@ -15,7 +15,10 @@ from sessions_app.models import Turn
 
 @dataclass(frozen=True)
 class Totals:
-    """`models` are those that the turns themselves called. The sums include what their subagents spent."""
+    """What some turns spent.
+
+    `models` are those that the turns themselves called. The sums include what their subagents spent.
+    """
 
     turns: int
     models: list[str]

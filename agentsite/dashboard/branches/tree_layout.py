@@ -69,7 +69,10 @@ class Row:
 
 @dataclass(frozen=True)
 class TreeLayout:
-    """`edges` are the rows whose line from above shows. `earlier` and `later` lie just outside the drawing."""
+    """The rows of the tree to show.
+
+    `edges` are the rows whose line from above shows. `earlier` and `later` lie just outside the rows shown.
+    """
 
     rows: list[Row]
     edges: list[Row]
@@ -84,7 +87,10 @@ class TreeLayout:
 def lay_out(
     nodes: Collection[Node], tip: Node, picked: Collection[Node], opened: Node | None, focus: Node
 ) -> TreeLayout:
-    """The folds around `opened` are finer, and of very many rows it keeps those around `focus`."""
+    """Arrange the nodes in rows.
+
+    The folds around `opened` are finer, and of very many rows it keeps those around `focus`.
+    """
     rows = list(_rows(nodes, set(tip.lineage()), picked, opened))
     middle = next(number for number, row in enumerate(rows) if focus in row.nodes)
     start = max(0, min(middle - MOST_ROWS // 2, len(rows) - MOST_ROWS))
@@ -130,7 +136,10 @@ def _folded(stretch: list[Node], opened: Node | None) -> Iterator[list[Node]]:
 
 
 def _fold_of(node: Node, opened: Node, length: int) -> tuple[int, int]:
-    """The nearer to the opened node, the smaller the fold. So any of thousands is three clicks away."""
+    """Choose the node's fold.
+
+    The nearer to the opened node, the smaller the fold. So any of thousands is three clicks away.
+    """
     for size, around in ((1, SMALL_FOLD), (SMALL_FOLD, LARGE_FOLD)):
         if node.depth // around == opened.depth // around or length <= around:
             return size, node.depth // size

@@ -16,7 +16,10 @@ _COLUMNS = ("depth", "status", "run_id", "turn", "turn__model")
 
 @dataclass(eq=False, slots=True)
 class Node:
-    """`home` is the session through which the viewer reaches it, and `tip_of` are those that stand on it."""
+    """A snapshot in the tree.
+
+    `home` is the session through which the viewer reaches it, and `tip_of` are those that stand on it.
+    """
 
     id: str
     depth: int
@@ -65,7 +68,7 @@ def of(user: User, session: Session) -> dict[str, Node]:
 
 
 def _inherit(session: Session, nodes: dict[str, Node], homes: dict[str, Session], *, first: bool) -> None:
-    """A fork reaches the history before it, also where that was made in a session that is gone or closed to us."""
+    """Give each fork the history before it, also where that was made in a deleted or unreadable session."""
     if start := nodes.get(session.forked_from_id or ""):
         for node in start.lineage():
             if node.id in homes and not first:

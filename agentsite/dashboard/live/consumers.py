@@ -15,7 +15,7 @@ from sessions_app.models import Session
 from sessions_app.pubsub import hub
 from sessions_app.users import User
 
-# What arrives during a pause is drawn at once, so a fast model or a busy fleet costs no more than an eye can follow.
+# What arrives during a pause is rendered at once, which bounds the cost of a fast model or of many sessions.
 SESSION_PAUSE = 0.04
 LIST_PAUSE = 0.25
 LIST_POLL = 5
@@ -31,15 +31,15 @@ class SessionFeed(PageFeed):
         if (owner_id := Session.objects.filter(id=self.session_id).values_list("owner", flat=True).first()) is None:
             return False
         view = View(self.session_id, tip, int(floor), int(mark), bool(self.query.get("reading")))
-        self.screen = PageState(self.viewer.user, owner_id, view)
+        self.state = PageState(self.viewer.user, owner_id, view)
         return self._may_read()
 
     async def feed(self) -> None:
-        """One relay for the session, and one for each subagent while it is nested in the page."""
-        self._drawing = asyncio.Lock()
+        """Run one relay for the session, and one for each subagent while it is nested in the page."""
+        self._render_lock = asyncio.Lock()
         self._relays: dict[str, asyncio.Task[None]] = {}
         with suppress(Session.DoesNotExist):
-            await self.send(json.dumps(await self.screen.open()))
+            await self.send(json.dumps(await self.state.open()))
             async with asyncio.TaskGroup() as group:
                 self._match_relays(group)
                 await asyncio.wait([self._relays[self.session_id]])
@@ -47,17 +47,17 @@ class SessionFeed(PageFeed):
                     relay.cancel()
 
     def _match_relays(self, group: asyncio.TaskGroup) -> None:
-        for session_id in self._relays.keys() - self.screen.seqs.keys():
+        for session_id in self._relays.keys() - self.state.seqs.keys():
             self._relays.pop(session_id).cancel()
-        for session_id in self.screen.seqs.keys() - self._relays.keys():
-            self._relays[session_id] = group.create_task(self._relay(group, session_id, self.screen.seqs[session_id]))
+        for session_id in self.state.seqs.keys() - self._relays.keys():
+            self._relays[session_id] = group.create_task(self._relay(group, session_id, self.state.seqs[session_id]))
 
     async def _relay(self, group: asyncio.TaskGroup, session_id: str, after: int) -> None:
         with suppress(Session.DoesNotExist):
             async with aclosing(watch(session_id, after, allowed=self._may_read)) as batches:
                 async for batch in batches:
-                    async with self._drawing:
-                        for message in await self.screen.follow(batch):
+                    async with self._render_lock:
+                        for message in await self.state.follow(batch):
                             await self.send(json.dumps(message))
                         self._match_relays(group)
                     await asyncio.sleep(SESSION_PAUSE)

@@ -1,6 +1,6 @@
 """What one open session page shows, and the messages that bring it up to date.
 
-Events only say when to look: the page is drawn from the rows, so a missed or repeated event does no harm.
+Events only say when to look: the page is rendered from the rows, so a missed or repeated event does no harm.
 """
 
 import asyncio
@@ -8,7 +8,7 @@ from collections.abc import Hashable, Sequence
 from typing import Any
 
 from agentsite.dashboard.live.answer import Answer, only_appends, stream
-from agentsite.dashboard.live.rendering import Rendering, View, draw
+from agentsite.dashboard.live.rendering import Rendering, View, render
 from runs_app import access
 from sessions_app.db import threads
 from sessions_app.payloads import Frame
@@ -20,7 +20,7 @@ _latest: dict[Hashable, asyncio.Task[Rendering]] = {}
 
 
 class PageState:
-    """Its coroutines raise Session.DoesNotExist."""
+    """Tracks what one open page shows. Its coroutines raise Session.DoesNotExist."""
 
     def __init__(self, user: User, owner_id: int, view: View) -> None:
         self.seqs: dict[str, int] = {}
@@ -29,8 +29,8 @@ class PageState:
         self._answers: dict[str, Answer] = {}
 
     async def open(self) -> dict[str, Any]:
-        """Not shared, since an older drawing would take back what the page has just loaded."""
-        return self.show(await threads.read(draw, self._user, self._view))
+        """Render the page's first update. It is not shared, since an older one would undo what the page has loaded."""
+        return self.show(await threads.read(render, self._user, self._view))
 
     async def follow(self, frames: Sequence[Frame]) -> list[dict[str, Any]]:
         """The messages for the page. Words come in one of their own, after the one that makes their place."""
@@ -39,7 +39,7 @@ class PageState:
             for frame in frames
             if frame.get("seq", 0) > self.seqs.get(frame["session"], 0)
         }
-        messages = [self.show(await self._drawing(self.seqs | news))] if news else []
+        messages = [self.show(await self._rendering(self.seqs | news))] if news else []
         if self._view.reading:
             return messages
         if only_appends(frames):
@@ -48,21 +48,21 @@ class PageState:
             swaps = await threads.read(stream, frames, self._answers)
         return [*messages, {"content": swaps}] if swaps else messages
 
-    def show(self, drawing: Rendering) -> dict[str, Any]:
-        changed = [part.swap for part in drawing.parts if self._shown.get(part.element) != part.fingerprint]
-        self._shown = {part.element: part.fingerprint for part in drawing.parts if part.element}
-        self._answers = {turn: self._answers.get(turn) or Answer(turn) for turn in drawing.streaming}
-        self._view, self.seqs = drawing.view, drawing.seqs
-        return {"content": "".join(changed), "resume": drawing.address, "title": drawing.title}
+    def show(self, rendering: Rendering) -> dict[str, Any]:
+        changed = [part.swap for part in rendering.parts if self._shown.get(part.element) != part.fingerprint]
+        self._shown = {part.element: part.fingerprint for part in rendering.parts if part.element}
+        self._answers = {turn: self._answers.get(turn) or Answer(turn) for turn in rendering.streaming}
+        self._view, self.seqs = rendering.view, rendering.seqs
+        return {"content": "".join(changed), "resume": rendering.address, "title": rendering.title}
 
-    async def _drawing(self, seqs: dict[str, int]) -> Rendering:
-        """One that has these events in it: that of another page with the same view and rights, or else a new one."""
+    async def _rendering(self, seqs: dict[str, int]) -> Rendering:
+        """Get a rendering with these events in it: another page's with the same view and rights, or a new one."""
         key, tried = (self._audience, self._view), None
         while (task := _latest.get(key)) and task is not tried:
-            drawing, tried = await asyncio.shield(task), task
-            if all(drawing.seqs.get(session_id, seq) >= seq for session_id, seq in seqs.items()):
-                return drawing
-        task = _latest[key] = asyncio.create_task(threads.read(draw, self._user, self._view))
+            rendering, tried = await asyncio.shield(task), task
+            if all(rendering.seqs.get(session_id, seq) >= seq for session_id, seq in seqs.items()):
+                return rendering
+        task = _latest[key] = asyncio.create_task(threads.read(render, self._user, self._view))
         task.add_done_callback(lambda done: done.get_loop().call_later(SHARED_SECONDS, _forget, key, done))
         return await asyncio.shield(task)
 

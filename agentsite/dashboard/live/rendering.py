@@ -1,4 +1,4 @@
-"""A session's live parts as HTML. It depends on no page's past, so pages that show the same can share one drawing."""
+"""A session's live parts as HTML. It depends on no page's past, so pages that show the same can share one rendering."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -36,7 +36,7 @@ class View(NamedTuple):
 
 
 class Part(NamedTuple):
-    """A page whose `element` has this `fingerprint` already is spared the swap."""
+    """One swap of an update. A page whose `element` has this `fingerprint` already is spared the swap."""
 
     swap: str
     element: str = ""
@@ -45,7 +45,10 @@ class Part(NamedTuple):
 
 @dataclass(frozen=True)
 class Rendering:
-    """`seqs` names the last event drawn, for the session and for each subagent's that is nested in the page."""
+    """A page's update.
+
+    `seqs` names the last event rendered, for the session and for each subagent's that is nested in the page.
+    """
 
     view: View
     address: str
@@ -55,7 +58,7 @@ class Rendering:
     streaming: list[str]
 
 
-def draw(user: User, view: View) -> Rendering:
+def render(user: User, view: View) -> Rendering:
     """What takes a page from this view to the present. Raises Session.DoesNotExist."""
     session = session_context.sessions(user).get(id=view.session_id)
     context = regions_context(user, session) | {"mark": view.mark, "reading": view.reading}
@@ -85,7 +88,7 @@ def regions_context(user: User, session: Session) -> dict[str, Any]:
 
 
 def _last_shared_depth(view: View, tip: Snapshot) -> int | None:
-    """Where the page's branch and the session's part, unless that is out of the page's sight or long ago."""
+    """The depth of the last step that page and session share, unless that is out of the page's sight or long ago."""
     if tip.id == view.tip:
         return tip.depth
     if tip.parent_id == view.tip:

@@ -5,7 +5,7 @@ from django.utils.safestring import mark_safe
 
 
 def swap(target: str, how: str, html: str = "") -> str:
-    """`html` must be safe already."""
+    """Wrap HTML as a swap for htmx. `html` must be safe already."""
     return format_html('<hx-partial hx-target="{}" hx-swap="{}">{}</hx-partial>', target, how, mark_safe(html.strip()))
 
 

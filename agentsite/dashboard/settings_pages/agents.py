@@ -76,7 +76,10 @@ class AgentForm(RevisedForm):
         catalog.save_agent(agent)
 
     def sources(self) -> list[tuple[ToolServer | None, list[Offer]]]:
-        """The Python tools, then each server's. No server is reached here: one that is down stalls nothing."""
+        """List the tools on offer.
+
+        The Python tools, then each server's. No server is reached here: one that is down stalls nothing.
+        """
         servers = list(ToolServer.objects.all())
         named = [name for name in dict.fromkeys([*self.tools, *self.rules]) if name not in TOOLS]
         own = [

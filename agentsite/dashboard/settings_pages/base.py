@@ -16,7 +16,7 @@ from sessions_app.users import User
 
 @dataclass(frozen=True)
 class Secret:
-    """Shown in one response, and stored nowhere in this form."""
+    """A token, link or key that is shown in one response, and stored nowhere in this form."""
 
     label: str
     value: str
@@ -25,7 +25,7 @@ class Secret:
 
 @dataclass(frozen=True)
 class Group:
-    """Fields under one heading. `template` draws what plain fields cannot."""
+    """Fields under one heading. `template` renders what plain fields cannot."""
 
     title: str
     names: tuple[str, ...]
@@ -82,7 +82,7 @@ class RowForm(forms.Form):
                     self.add_error(name if name in self.fields else None, cause)
 
     def groups(self) -> Iterator[tuple[Group, list[forms.BoundField], bool]]:
-        """Each with its fields, and whether it is open: a folded one is, if it holds a value or an error."""
+        """Yield each group with its fields and whether it is open. A folded one is, if it holds a value or an error."""
         for group in self.layout:
             names = [
                 field
@@ -100,7 +100,7 @@ Verb = Callable[[AuthenticatedRequest, Any], str | Secret | HttpResponse]
 
 @dataclass(frozen=True)
 class Section:
-    """Its table is the template settings/SLUG.html.
+    """A section of the settings. Its table is the template settings/SLUG.html.
 
     `rows` are all that a user may see and change. A verb is posted for one of them, and returns words to show after a
     reload, a secret, or a part of the page. `detail` names a template above a row's form, which `about` supplies.
@@ -121,7 +121,7 @@ class Section:
 
     @property
     def add_url(self) -> str:
-        """A section without `new` has a page of its own for that, named as its slug."""
+        """Where a row is added. A section without `new` has a page of its own for that, named as its slug."""
         return reverse("agentsite:settings_add", args=[self.slug]) if self.new else reverse(f"agentsite:{self.slug}")
 
 

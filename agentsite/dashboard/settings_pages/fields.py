@@ -27,7 +27,10 @@ class Lines(forms.CharField):
 
 
 class JsonObject(forms.CharField):
-    """Django's JSONField lets the errors of a huge number and of deep nesting escape, also when it is drawn."""
+    """A field for a JSON object.
+
+    Django's JSONField lets the errors of a huge number and of deep nesting escape, also when it is rendered.
+    """
 
     widget = forms.Textarea({"rows": 2})
 

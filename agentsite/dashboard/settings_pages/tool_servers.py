@@ -25,7 +25,7 @@ class ToolServerForm(RowForm):
         label="Arguments",
         required=False,
         widget=forms.Textarea({"rows": 1, "spellcheck": "false"}),
-        help_text="Parted by spaces. Put quotes around one that holds a space.",
+        help_text="Separated by spaces. Put quotes around one that holds a space.",
     )
     env = SecretsField("Environment", "=")
     headers = SecretsField("Headers", ": ")
@@ -110,7 +110,7 @@ def callback(request: AuthenticatedRequest, pk: int, issuer: str) -> HttpRespons
 
 
 def offers(request: AuthenticatedRequest, server: ToolServer) -> HttpResponse:
-    """For an agent's form, which is posted along: the tools that it does not show yet."""
+    """List the server's tools that an agent's form, which is posted along, does not show yet."""
     served = [tool for tool in tool_servers.list_tools(server) if not tool.unavailable]
     new = [Offer(tool.name, tool.description, tool.approval) for tool in served if RULE + tool.name not in request.POST]
     return render(request, "agentsite/settings/offers.html", {"offers": new})

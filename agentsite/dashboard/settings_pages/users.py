@@ -38,7 +38,7 @@ class UserForm(RowForm):
     )
 
     def prepare(self) -> None:
-        """Nobody locks themselves out, and only a superuser makes or unmakes staff."""
+        """Fill in the rights and caps. Nobody locks themselves out, and only a superuser makes or unmakes staff."""
         user, me = self.row, self.request.user
         if user.pk:
             groups = ", ".join(
@@ -94,7 +94,7 @@ def invite(request: AuthenticatedRequest, user: User) -> Secret:
 
 
 def _may_invite(me: User, user: User) -> bool:
-    """A link to an account that is in use would let staff act in another's name."""
+    """Whether a new link may be made. A link to an account that is in use would let staff act in another's name."""
     owned = (model.objects.filter(owner=user) for model in (Session, Schedule, Memory, Webhook))
     traces = (AuthToken.objects.filter(user=user), Decision.objects.filter(by=user), *owned)
     unused = not (user.has_usable_password() or any(trace.exists() for trace in traces))

@@ -40,12 +40,12 @@ def send(request: AuthenticatedRequest, session_id: str) -> None:
 
 @action
 def resend(request: AuthenticatedRequest, session_id: str) -> None:
-    """The new text gets the old one's attachments, as they were sent."""
+    """Run an edited text, with the old one's attachments as they were sent."""
     replaced = positions.find(require(may_write, request, session_id), read(SnapshotForm, request)["snapshot"])
     parts = [part for message in replaced.messages.filter(role=Message.Role.USER) for part in message.parts]
     files = [Upload(part["path"], blobs.read(part["digest"])) for part in parts if part["type"] == "file"]
-    order = runs.RunRequest(read(MessageForm, request)["input"], attachments=files, **read(OptionsForm, request))
-    runs.resend(session_id, replaced.id, order)
+    edited = runs.RunRequest(read(MessageForm, request)["input"], attachments=files, **read(OptionsForm, request))
+    runs.resend(session_id, replaced.id, edited)
 
 
 @action
@@ -63,7 +63,10 @@ def cancel(request: AuthenticatedRequest, session_id: str) -> None:
 
 @action
 def retry(request: AuthenticatedRequest, run_id: str) -> None:
-    """With `session`, a fork goes on where its parent's run stopped. Posted limits replace the run's own."""
+    """Retry a run.
+
+    With `session`, a fork goes on where its parent's run stopped. Posted limits replace the run's own.
+    """
     own = Run.objects.get(id=run_id).session_id
     session = require(may_manage, request, clean(request.POST.get("session", own)))
     if session.id != own and getattr(runs.inherited_stop(session), "id", None) != run_id:

@@ -23,7 +23,7 @@ def index(request: AuthenticatedRequest) -> HttpResponse:
 
 
 def choices() -> dict[str, Any]:
-    """For the forms that add a model. A download that is under way shows again after a reload."""
+    """Build the context of the forms that add a model. A download that is under way shows again after a reload."""
     offered = [(offer.model_id, downloads.progress(offer.model_id)) for offer in local.OFFERS]
     model_id, progress = next((pair for pair in offered if pair[1].state == "downloading"), ("", None))
     return {

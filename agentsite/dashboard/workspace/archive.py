@@ -27,7 +27,7 @@ def zipped(listing: Mapping[str, files.File], when: datetime) -> Iterator[bytes]
 
 
 class _Pipe(io.RawIOBase):
-    """It cannot seek, so zipfile never goes back to what has been sent."""
+    """A buffer for zipfile's output. It cannot seek, so zipfile never goes back to what has been sent."""
 
     def __init__(self) -> None:
         self._written = bytearray()

@@ -53,7 +53,7 @@ def matches(listing: Mapping[str, File], words: str) -> list[Entry]:
 
 
 def nearest_folder(listing: Mapping[str, File], folder: str) -> str:
-    """A rewind can take away the folder that is open."""
+    """Find the closest folder that exists. A rewind can take away the folder that is open."""
     folder = folder[:1024].strip("/")
     while folder and not any(path.startswith(f"{folder}/") for path in listing):
         folder = posixpath.dirname(folder)

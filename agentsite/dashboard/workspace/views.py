@@ -130,7 +130,10 @@ def _place(request: AuthenticatedRequest, session_id: str) -> tuple[Session, Sna
 
 
 def _content(request: AuthenticatedRequest, snapshot: Snapshot, path: str) -> bytes:
-    """With `attached`, the file of that digest from one of the snapshot's messages, or from a held result."""
+    """Read a file of the snapshot.
+
+    With `attached`, the file of that digest from one of the snapshot's messages, or from a held result.
+    """
     if wanted := _asked(request, "attached"):
         held = ToolCall.objects.filter(session=snapshot.session_id, turn__snapshot=snapshot, status="waiting")
         groups = [*snapshot.messages.values_list("parts", flat=True), *held.values_list("withheld_parts", flat=True)]

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.agentsite.dashboard.pages import answers, button, send, session_id
+from tests.agentsite.dashboard.pages import answers, button, inputs, send, session_id
 from tests.support.browser import double_click, posts, slow_network
 
 
@@ -62,3 +62,51 @@ def test_a_control_that_slides_under_a_resting_pointer_is_not_clicked_at_once(bu
     busy.mouse.down()
     busy.mouse.up()
     assert made == []
+
+
+def test_a_pointer_that_drifts_along_such_a_control_does_not_click_it_either(chat):
+    chat.clock.install()
+    chat.get_by_role("button", name="Send").hover()
+    chat.clock.pause_at(chat.evaluate("Date.now()") / 1000 + 5)
+    chat.evaluate("document.getElementById('send').textContent = 'Something else'")
+    chat.clock.run_for(50)
+    box = chat.locator("#send").bounding_box()
+    assert (
+        chat.evaluate("([x, y]) => document.elementFromPoint(x, y).id", [box["x"] + 3, box["y"] + 3]) == "click-shield"
+    )
+    chat.mouse.wheel(0, 10)
+    expect(chat.locator("#click-shield")).to_have_count(0)
+
+
+def test_a_control_that_is_meant_for_it_takes_quick_clicks(page):
+    page.goto("/")
+    double_click(button(page, "Switch theme"))
+    assert page.evaluate("document.documentElement.dataset.theme") is None
+
+
+def test_a_post_that_is_made_again_after_another_is_no_repeat(chat, api, session):
+    first, _ = api.ask(session, "one"), api.ask(session, "two")
+    expect(answers(chat)).to_have_count(2)
+    slow_network(chat, 300)
+    made = posts(chat)
+    # The first rewind removes the second's button while that request is still queued.
+    with chat.expect_response(lambda response: response.request.method == "POST" and len(made) == 3):
+        button(chat, "Rewind to here").evaluate_all("all => [1, 2, 1].forEach(place => all[place].click())")
+    expect(inputs(chat)).to_have_text(["one"])
+    assert api.session(session)["head"] == first["snapshot"]
+
+
+def test_a_form_can_be_sent_again_after_its_page_was_stopped(site, open_page):
+    page = open_page(site, None)
+    page.goto("/accounts/login/")
+    page.get_by_label("Username").fill("nobody")
+    page.get_by_label("Password").fill("wrong")
+    slow_network(page)
+    page.locator("form").evaluate(
+        """form => {
+            form.requestSubmit();
+            setTimeout(() => stop(), 100);
+            setTimeout(() => form.requestSubmit(), 300);
+        }"""
+    )
+    expect(page.locator(".errorlist, .error").first).to_be_visible()

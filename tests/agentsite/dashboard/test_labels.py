@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from tests.agentsite.dashboard.pages import answers, button, expect_status, visit
 from tests.support.scripts import call, fail, hold, say, script
+from tests.support.waiting import wait_until
 
 
 def test_a_goal_that_was_given_up_is_not_green(chat, api, session):
@@ -57,6 +58,7 @@ def test_costs_are_the_ledgers_and_an_unpriced_turn_blanks_nothing(chat, site, a
     chat.locator("#spending summary").click()
     expect(chat.locator("#spending tr", has_text="Unknown")).to_have_count(1)
     total = chat.locator("#spending summary span").last.inner_text()
+    assert total in api.request("GET", f"sessions/{session['id']}/export/?format=markdown").text
     chat.goto("/")
     expect(chat.locator(f"#session-{session['id']}")).to_contain_text(total)
 
@@ -66,6 +68,8 @@ def test_a_failed_models_cost_stands_under_its_own_name(page, site, api):
     visit(page, session := api.new_session(model=dear))
     api.ask(session, script(say("Half", cut="abrupt", times=3)))
     expect(page.locator(".actions .facts")).to_contain_text(re.compile(rf"{dear}.*\$.*chat.*\$0\.00", re.S))
+    page.get_by_role("link", name="Tree").click()
+    expect(page.locator("#picked .facts")).to_contain_text(re.compile(rf"{dear}.*\$.*chat.*\$0\.00", re.S))
 
 
 def test_a_retried_run_is_marked_and_a_fork_of_a_failed_one_can_retry(page, api, session):
@@ -103,3 +107,20 @@ def test_thinking_and_a_calls_arguments_show_as_they_come(chat, api, session, pr
     api.cancel(run)
     expect_status(chat, "Idle")
     expect(chat.locator(".writing")).to_have_count(0)
+
+
+def test_an_import_and_the_fork_of_a_deleted_session_keep_decisions_and_endings(page, api, session, probe):
+    run = api.ask(session, script(call("ask_always", probe=probe), call("ask_always", probe=probe), fail(400)))
+    api.decide(api.tool_calls(run)[0], "answer", text="Refunded by hand.")
+    (second,) = wait_until(lambda: api.tool_calls(run, status="waiting"), "the second call")
+    api.decide(second, "deny", text="Not twice")
+    api.wait_for(run, "failed")
+    exported = api.request("GET", f"sessions/{session['id']}/export/").content
+    headers = {"Content-Type": "application/x-ndjson"}
+    copies = api.fork(session), api.request("POST", "sessions/import/", content=exported, headers=headers).json()
+    api.delete(f"sessions/{session['id']}/")
+    for copy in copies:
+        expect(visit(page, copy).locator(".call .badge")).to_have_text(["Result given by a person", "Denied"])
+        expect(page.locator(".decision")).to_contain_text(["Answered by ada", re.compile("by ada.*Not twice", re.S)])
+        expect(page.locator(".ending")).to_contain_text("The model answered with an error")
+        expect(button(page, "Retry")).to_have_count(0)

@@ -1,4 +1,4 @@
-"""Pages that show the same share their drawings."""
+"""Pages that show the same share their renderings."""
 
 import asyncio
 
@@ -15,8 +15,8 @@ pytestmark = pytest.mark.django_db
 
 
 @pytest.fixture
-def drawn_for(monkeypatch):
-    """Whom each drawing was made for. It is made on the test's thread, which alone sees the test's rows."""
+def rendered_for(monkeypatch):
+    """Whom each rendering was made for. It is made on the test's thread, which alone sees the test's rows."""
     names = []
 
     async def read(job, user, view):
@@ -31,42 +31,44 @@ def drawn_for(monkeypatch):
 def opened(session, *users):
     session = Session.objects.get(id=session.id)
     view = rendering.View(session.id, session.head_id, 0)
-    screens = [page_state.PageState(user, session.owner_id, view) for user in users]
-    for each, user in zip(screens, users, strict=True):
-        each.show(rendering.draw(user, view))
-    return screens
+    states = [page_state.PageState(user, session.owner_id, view) for user in users]
+    for each, user in zip(states, users, strict=True):
+        each.show(rendering.render(user, view))
+    return states
 
 
-def followed(screens, session):
+def followed(states, session):
     seq = Session.objects.get(id=session.id).last_seq
     event = {"type": "session.updated", "session": session.id, "seq": seq, "data": {}}
 
     async def all_at_once():
-        return await asyncio.gather(*(each.follow([event]) for each in screens))
+        return await asyncio.gather(*(each.follow([event]) for each in states))
 
     return [message["content"] for (message,) in async_to_sync(all_at_once)()]
 
 
-def test_an_event_is_drawn_once_for_each_kind_of_viewer_and_as_each_would_get_it_alone(drawn_for):
+def test_an_event_is_rendered_once_for_each_kind_of_viewer_and_as_each_would_get_it_alone(rendered_for):
     session = first_session()
     staff = [User.objects.create(username=f"staff{number}", is_staff=True) for number in range(2)]
     reviewers = [User.objects.create(username=f"reviewer{number}") for number in range(2)]
     Permission.objects.get(codename="review_session").user_set.add(*reviewers)
     users = [session.owner, session.owner, *staff, *reviewers]
-    screens, alone = opened(session, *users), opened(session, *users)
+    states, alone = opened(session, *users), opened(session, *users)
     view = rendering.View(session.id, session.head_id, 0)
     talk(session, 1)
-    shown = followed(screens, session)
-    assert drawn_for == ["owner", "staff0", "reviewer0"]
-    assert shown == [each.show(rendering.draw(user, view))["content"] for each, user in zip(alone, users, strict=True)]
+    shown = followed(states, session)
+    assert rendered_for == ["owner", "staff0", "reviewer0"]
+    assert shown == [
+        each.show(rendering.render(user, view))["content"] for each, user in zip(alone, users, strict=True)
+    ]
     assert len(set(shown)) == 3
 
 
-def test_a_drawing_from_before_an_event_is_not_shown_for_it(drawn_for):
+def test_a_rendering_from_before_an_event_is_not_shown_for_it(rendered_for):
     session = first_session()
     early, *late = opened(session, *[session.owner] * 3)
     sessions.update(session.id, title="First")
     followed([early], session)
     sessions.update(session.id, title="Second")
     assert ["Second" in content for content in followed(late, session)] == [True, True]
-    assert len(drawn_for) == 2
+    assert len(rendered_for) == 2

@@ -4,7 +4,7 @@ from django.template.loader import render_to_string
 from django.test import Client
 
 from agentsite.dashboard.live.page_state import PageState
-from agentsite.dashboard.live.rendering import View, draw
+from agentsite.dashboard.live.rendering import View, render
 from runs_app.actions import catalog, sessions
 from runs_app.local import catalog as local
 from runs_app.models import LanguageModel, Run
@@ -41,10 +41,10 @@ def test_pages_make_as_many_queries_for_much_as_for_little(owner, own):
 def test_an_event_sends_only_what_it_changed(owner, own):
     talk(own, 3)
     view = View(own.id, Session.objects.get().head_id, 0)
-    screen = PageState(owner, owner.pk, view)
-    screen.show(draw(owner, view))
+    state = PageState(owner, owner.pk, view)
+    state.show(render(owner, view))
     sessions.update(own.id, title="Renamed")
-    content = screen.show(draw(owner, view))["content"]
+    content = state.show(render(owner, view))["content"]
     assert content.count("<hx-partial") == 1
     assert "Renamed" in content
 

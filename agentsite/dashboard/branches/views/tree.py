@@ -16,7 +16,7 @@ from sessions_app.models import Session, Snapshot
 
 @page
 def show(request: AuthenticatedRequest, session_id: str) -> HttpResponse:
-    """`a` and `b` are the picks, and `at` opens the folds around a snapshot."""
+    """Show the tree. `a` and `b` are the picks, and `at` opens the folds around a snapshot."""
     session = get_object_or_404(session_context.sessions(request.user), id=session_id)
     nodes = tree_nodes.of(request.user, session)
     try:
@@ -29,7 +29,7 @@ def show(request: AuthenticatedRequest, session_id: str) -> HttpResponse:
     focus = nodes.get(request.GET.get("show", "")) or b or a
     context = {
         "session": session,
-        "drawing": tree_layout.lay_out(nodes.values(), tip, [a, b or a], given.get("at"), focus),
+        "layout": tree_layout.lay_out(nodes.values(), tip, [a, b or a], given.get("at"), focus),
         "a": a,
         "b": b,
         "at": given.get("at"),
@@ -38,7 +38,7 @@ def show(request: AuthenticatedRequest, session_id: str) -> HttpResponse:
         "branch_count": sum(not node.children for node in nodes.values()),
         "session_count": sum(len(node.tip_of) for node in nodes.values()),
     }
-    picked = {"parting": branch_diff.between(a, b)} if b else _one(request, a)
+    picked = {"difference": branch_diff.between(a, b)} if b else _one(request, a)
     return render(request, "agentsite/branches/tree.html", context | picked)
 
 

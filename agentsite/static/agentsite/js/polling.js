@@ -1,4 +1,4 @@
-// Keeps parts of a page fresh. An answer holds elements with ids, and each is morphed into its namesake.
+// Keeps parts of a page fresh. An answer holds elements with ids, and each is morphed into the one with the same id.
 const lost = document.getElementById("connection-lost");
 const over = document.getElementById("connection-over");
 
@@ -7,8 +7,8 @@ function holdsSelection(element) {
   return !selection.isCollapsed && selection.getRangeAt(0).intersectsNode(element);
 }
 
-// Returns a function that refreshes at once. `prepare` may change the answer, and `drawn` follows each.
-export function poll(url, seconds, { prepare, drawn } = {}) {
+// Returns a function that refreshes at once. `prepare` may change the answer, and `rendered` follows each.
+export function poll(url, seconds, { prepare, rendered } = {}) {
   let timer;
   let latest = 0;
 
@@ -22,7 +22,7 @@ export function poll(url, seconds, { prepare, drawn } = {}) {
       if (mine !== latest) return;
       over.hidden = response.type !== "opaqueredirect";
       lost.hidden = response.ok || !over.hidden;
-      if (response.ok) await draw(text, asked);
+      if (response.ok) await render(text, asked);
     } catch {
       lost.hidden = false;
     } finally {
@@ -30,14 +30,14 @@ export function poll(url, seconds, { prepare, drawn } = {}) {
     }
   }
 
-  async function draw(text, asked) {
+  async function render(text, asked) {
     const answer = new DOMParser().parseFromString(text, "text/html").body;
     prepare?.(answer);
     for (const part of answer.children) {
       const target = document.getElementById(part.id);
       if (asked || !holdsSelection(target)) await htmx.swap({ sourceElement: target, target, text: part.outerHTML, swap: "outerMorph" });
     }
-    drawn?.();
+    rendered?.();
   }
 
   timer = setTimeout(refresh, seconds * 1000);

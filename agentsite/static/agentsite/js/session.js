@@ -51,3 +51,12 @@ document.addEventListener("htmx:finally:request", ({ detail: { ctx } }) => {
   const moves = /\/(rewind|resend|retry|compact)\/$/.test(ctx.request.action);
   if (moves && succeeded(ctx) && document.querySelector("[data-reading]")) location.search = "";
 });
+
+// htmx finds a queued request's queue anew by its control. If an update had removed that control, the requests behind
+// it would stay in the queue until some later click, so the page stands in for it.
+document.addEventListener("htmx:config:request", ({ detail: { ctx } }) => {
+  const control = ctx.sourceElement;
+  const page = document.getElementById("session");
+  if (!page.contains(control) || control.closest("[hx-sync]")) return;
+  Object.defineProperty(ctx, "sourceElement", { get: () => (control.isConnected ? control : page) });
+});

@@ -2,6 +2,11 @@
 const { address } = document.getElementById("outcome").dataset;
 if (address) history.replaceState(null, "", address);
 
+// The result of a tool server's last test goes when the next begins, which may end without one.
+document.addEventListener("htmx:before:request", ({ detail: { ctx } }) => {
+  if (ctx.sourceElement.matches("[data-test]")) document.getElementById("outcome").replaceChildren();
+});
+
 document.querySelector("[aria-invalid=true]")?.focus();
 
 document.addEventListener("click", async ({ target }) => {

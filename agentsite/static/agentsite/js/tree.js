@@ -1,17 +1,17 @@
-// A pick in the tree loads a new page. The drawing stays where it was, and the keyboard goes on from the pick.
-const drawing = document.getElementById("drawing");
+// A pick in the tree loads a new page. The graph stays where it was, and the keyboard goes on from the pick.
+const graph = document.getElementById("graph");
 
-if (drawing) {
-  const key = `drawing:${location.pathname}`;
+if (graph) {
+  const key = `graph:${location.pathname}`;
   const before = sessionStorage.getItem(key);
-  const picked = drawing.querySelector("[data-focus]");
-  drawing.scrollTop = Number(before);
-  const [frame, row] = [drawing, picked.firstElementChild].map((element) => element.getBoundingClientRect());
-  if (row.top < frame.top || row.bottom > frame.bottom) drawing.scrollTop += row.top - frame.top - frame.height / 2;
+  const picked = graph.querySelector("[data-focus]");
+  graph.scrollTop = Number(before);
+  const [frame, row] = [graph, picked.firstElementChild].map((element) => element.getBoundingClientRect());
+  if (row.top < frame.top || row.bottom > frame.bottom) graph.scrollTop += row.top - frame.top - frame.height / 2;
   if (location.search) picked.focus({ preventScroll: true });
-  addEventListener("pagehide", () => sessionStorage.setItem(key, drawing.scrollTop));
+  addEventListener("pagehide", () => sessionStorage.setItem(key, graph.scrollTop));
 
-  drawing.addEventListener("keydown", (event) => {
+  graph.addEventListener("keydown", (event) => {
     const way = { ArrowUp: "previousElementSibling", ArrowDown: "nextElementSibling" }[event.key];
     const next = way && event.target.closest(".node")?.[way]?.querySelector("a");
     if (!next) return;

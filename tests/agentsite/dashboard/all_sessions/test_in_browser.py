@@ -132,7 +132,7 @@ def test_an_imported_session_is_found_by_its_words(page, lead, console):
     page.wait_for_url(re.compile(rf"/sessions/{imported}/\?message=\d+"))
 
 
-def test_a_tool_server_is_added_tested_and_given_to_a_new_agent(page, lead):
+def test_a_tool_server_is_added_tested_and_given_to_a_new_agent(page, console, lead):
     server, agent = unique("s"), unique("agent")
     page.goto("/settings/tool-servers/new/")
     page.get_by_label("Name", exact=True).fill(server)
@@ -142,6 +142,11 @@ def test_a_tool_server_is_added_tested_and_given_to_a_new_agent(page, lead):
     button(page.get_by_role("row", name=server), "Test").click()
     expect(page.locator("#outcome")).to_contain_text("is connected")
     assert_accessible(page)
+    console.allow("ERR_FAILED|Failed to fetch")
+    page.route("**/test/", lambda route: route.abort())
+    button(page.get_by_role("row", name=server), "Test").click()
+    expect(page.locator("#toast")).to_contain_text("could not be reached")
+    expect(page.locator("#outcome")).to_be_empty()
     page.goto("/settings/agents/new/")
     source = page.locator(".source", has_text=server)
     button(source, "List its tools").click()

@@ -24,7 +24,7 @@ def test_the_tree_sets_two_branches_against_each_other_then_rewinds_and_forks(pa
     page.goto(f"/sessions/{session['id']}/tree/")
     expect(page.locator(".pick[aria-current]")).to_contain_text("Head · claude · Answered")
     link(page, "vs: set Kept tea.").press("Enter")
-    expect(page.get_by_role("heading", name="They part after snapshot 2")).to_be_visible()
+    expect(page.get_by_role("heading", name="They diverge after snapshot 2")).to_be_visible()
     expect(page.get_by_role("region", name="Branch B")).to_contain_text("Kept tea.")
     expect(page.get_by_role("region", name="Files").locator("del, ins")).to_have_text(["new", "<b>old</b>"])
     expect(page.get_by_role("region", name="State")).to_contain_text('"drink": "coffee"')

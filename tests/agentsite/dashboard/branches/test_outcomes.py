@@ -32,7 +32,7 @@ def test_a_goal_that_was_given_up_is_not_shown_as_reached(page, api, session):
     for address in (f"/sessions/{session['id']}/tree/", f"/admin/runs_app/run/{run['id']}/change/"):
         page.goto(address)
         expect(page.locator("#picked, .field-ending")).to_contain_text("The agent gave up")
-        expect(page.locator("#drawing .completed, #picked .completed")).to_have_count(0)
+        expect(page.locator("#graph .completed, #picked .completed")).to_have_count(0)
     page.goto("/overview/?status=completed")
     expect(page.locator(f"#run-{run['id']}")).to_contain_text("Gave up")
 
@@ -45,8 +45,8 @@ def test_the_tree_names_the_calls_and_the_ending_of_an_import_and_of_a_deleted_p
     api.delete(f"sessions/{session['id']}/")
     for heir in heirs:
         page.goto(f"/sessions/{heir['id']}/tree/")
-        expect(page.locator("#drawing")).to_contain_text("Calls add")
-        expect(page.locator("#drawing")).to_contain_text("Answered")
+        expect(page.locator("#graph")).to_contain_text("Calls add")
+        expect(page.locator("#graph")).to_contain_text("Answered")
 
 
 @pytest.mark.parametrize("verb", ["Compare", "Replay"])
