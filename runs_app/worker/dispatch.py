@@ -51,6 +51,8 @@ class Dispatcher:
         if worker.runs.room():
             waiting = [*[claims.orphaned(worker.id)] * take_over, Q(wake_at__lte=now), Q(ready=True)]
             found = [row for matching in waiting for row in _runs(matching)]
+            if found:
+                self._learn_owners()
             for run_id in worker.runs.assign(Candidate(*row) for row in found):
                 self._threads.submit(broker.run_here, run_id, broker.EXECUTE_RUN)
         else:
@@ -60,3 +62,11 @@ class Dispatcher:
             due = [Candidate(row_id, owner, group=webhook) for row_id, owner, webhook in _deliveries(now)]
             for delivery_id in worker.deliveries.assign(due):
                 self._threads.submit(broker.run_here, delivery_id, broker.DELIVER)
+
+    def _learn_owners(self) -> None:
+        """A run that came by message has its slot before its claim names the owner, who would count as idle."""
+        slots = self._worker.runs
+        slots.backlog = True  # No more come in that way until `assign`.
+        if unnamed := {slot.id: slot for slot in slots.taken.copy() if slot.owner is None}:
+            for run_id, owner in Run.objects.filter(id__in=unnamed).values_list("id", "session__owner"):
+                unnamed[run_id].owner = owner

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from functools import cached_property, partial
 from typing import Any, ClassVar
+from weakref import WeakSet
 
 import psycopg
 from django.db.backends.postgresql import base
@@ -14,6 +15,7 @@ from agentsite.db.postgres.watchdog import Connection, Watchdog
 from runs_app.user_code import db_scope
 
 CONNECTION_SECONDS = 8
+RECLAIM_AFTER_SECONDS = 0.5
 
 _shared = threading.Lock()
 
@@ -26,6 +28,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
 
     _pools: ClassVar[dict[bool, dict[str, Any]]] = {False: {}, True: {}}
     _user_slots: ClassVar[dict[str, threading.Semaphore]] = {}
+    _user_holders: ClassVar[set["DatabaseWrapper"]] = set()
     _watchdogs: ClassVar[dict[tuple[str, str], Watchdog]] = {}
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -34,6 +37,9 @@ class DatabaseWrapper(base.DatabaseWrapper):
         self._for_users = False
         self._lock = threading.Lock()
         self._borrowed = ExitStack()  # Closing it gives a pooled connection back, once.
+        self._in_use = threading.RLock()  # Keeps `_reclaim` off while a cursor or a transaction is being opened.
+        self._cursors: WeakSet[Any] = WeakSet()
+        self._used_at = 0.0
 
     @property
     def _connection_pools(self) -> dict[str, Any]:
@@ -55,15 +61,39 @@ class DatabaseWrapper(base.DatabaseWrapper):
             with ExitStack() as borrowed:
                 if scope:
                     borrowed.callback(self._wait_for_slot(scope).release)
+                    self._user_holders.add(self)
+                    borrowed.callback(self._user_holders.discard, self)
                 connection = self._borrow(conn_params, threads.time_left(CONNECTION_SECONDS))
                 borrowed.callback(self.pool.putconn, connection)
                 self._borrowed = borrowed.pop_all()
         except psycopg.OperationalError as error:
             raise threads.Unavailable(*error.args) from error
+        self._used_at = time.monotonic()
         self.isolation_level = psycopg.IsolationLevel.READ_COMMITTED
         if level := self.settings_dict["OPTIONS"].get("isolation_level"):
             self.isolation_level = connection.isolation_level = psycopg.IsolationLevel(level)
         return connection
+
+    def cursor(self) -> Any:
+        if db_scope.current.get() is None:
+            return super().cursor()
+        with self._in_use:
+            self._cursors.add(cursor := super().cursor())
+            self._used_at = time.monotonic()
+            return cursor
+
+    def ensure_connection(self) -> None:
+        with self._in_use:
+            super().ensure_connection()
+
+    def set_autocommit(self, *args: Any, **kwargs: Any) -> None:
+        with self._in_use:
+            super().set_autocommit(*args, **kwargs)
+            self._used_at = time.monotonic()
+
+    def close(self) -> None:
+        with self._in_use:
+            super().close()
 
     def revoker(self) -> Callable[[], None]:
         """A function with which another thread can end the current connection, unless it has been given back."""
@@ -96,11 +126,12 @@ class DatabaseWrapper(base.DatabaseWrapper):
             self._borrowed.close()
 
     def _wait_for_slot(self, scope: db_scope.Scope) -> threading.Semaphore:
-        """While other calls hold all of their pool, a call waits for as long as its own timeout allows."""
+        """With all of the pool lent out, take a connection that another call leaves idle, or wait for one."""
         slots = self._user_slots.setdefault(self.alias, threading.Semaphore(self.pool.max_size))
         while not scope.revoked:
             if slots.acquire(timeout=0.1):
                 return slots
+            any(other._reclaim() for other in self._user_holders.copy() if other.alias == self.alias)
         raise db_scope.Revoked
 
     def _borrow(self, conn_params: dict[str, Any], seconds: float) -> Connection:
@@ -122,6 +153,28 @@ class DatabaseWrapper(base.DatabaseWrapper):
                 pool.putconn(connection)
             else:
                 return connection
+
+    def _reclaim(self) -> bool:
+        """From another thread: close the connection if it is idle, with no open transaction or cursor.
+
+        Its call gets a new one at its next query.
+        """
+        if not self._in_use.acquire(blocking=False):
+            return False
+        try:
+            with self._lock:
+                connection = self.connection
+                idle = connection and connection.info.transaction_status == psycopg.pq.TransactionStatus.IDLE
+                if not idle or not self.autocommit or time.monotonic() - self._used_at < RECLAIM_AFTER_SECONDS:
+                    return False
+                if any(not cursor.closed for cursor in self._cursors):
+                    return False
+                self.connection = None
+                connection.close()  # Not lent on, as it may hold the call's settings or advisory locks.
+                self._borrowed.close()
+                return True
+        finally:
+            self._in_use.release()
 
     def _revoke(self, connection: Any) -> None:
         with self._lock:
