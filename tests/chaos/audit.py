@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from tests.chaos.crowd import ANSWER
+from tests.chaos.crowd import ANSWER, PATIENCE, REPORT
 from tests.support.client import ENDED
 from tests.support.probes import Probe
 from tests.support.scripts import script
@@ -10,6 +10,8 @@ from tests.support.scripts import script
 BOOKINGS = "SELECT split_part(name, ':', 1) FROM auth_group"
 APPROVALS = "SELECT call_id || waiting_for FROM runs_app_decision WHERE decision = 'approve'"
 UNKNOWN_OUTCOMES = "SELECT count(*) FROM runs_app_decision WHERE waiting_for = 'unknown_outcome'"
+MEGABYTES = "SELECT pg_database_size(current_database()) >> 20"
+NO_SPACE = "No space left on device"
 
 
 class Audit:
@@ -18,6 +20,7 @@ class Audit:
         self.bookings = Counter(cluster.postgres.sql(BOOKINGS, cluster.database))
         self.approvals = Counter(cluster.postgres.sql(APPROVALS, cluster.database))
         self.figures["unknown outcomes decided"] = int(cluster.postgres.sql(UNKNOWN_OUTCOMES, cluster.database)[0])
+        self.figures["MB stored"] = int(cluster.postgres.sql(MEGABYTES, cluster.database)[0])
 
     def expect(self, holds, finding):
         if not holds:
@@ -27,29 +30,69 @@ class Audit:
         runs = {run["id"]: run for run in self.api.rows(f"sessions/{session}/runs/", limit=500)}
         events = self.api.events(session, limit=500)
         calls = self.api.rows("tool-calls/", session=session, limit=500)
+        children = [self.child(child["id"]) for child in self.api.rows("sessions/", parent=session)]
+        log = self.api.request("GET", f"sessions/{session}/files/log").text.split()
         accepted = [run for errand in errands for run in errand.runs]
         self.expect(list(runs) == accepted, f"runs lost or doubled: session {session}")
         self.expect([e["seq"] for e in events] == list(range(1, len(events) + 1)), f"event numbers: session {session}")
         self.figures.update({"sessions": 1, "events": len(events)})
         for errand in errands:
             for run in filter(None, map(runs.get, errand.runs)):
-                self.run(run, errand, [event["type"] for event in events if event["run"] == run["id"]])
+                own = [event["type"] for event in events if event["run"] == run["id"]]
+                self.run("runs", run, own, "".join(ANSWER), ["user"] * (errand.cancels and run["id"] == errand.runs[0]))
             for name, label in errand.labels.items():
-                self.effect(name, label, [call for call in calls if call["arguments"]["label"] == label])
+                copies = [call for call in calls if label in str(call["arguments"])]
+                if name == "shell":
+                    self.shell(label, copies, log)
+                elif name == "task":
+                    self.task(label, copies, children)
+                else:
+                    self.effect(name, label, copies)
             if errand.runs and runs[errand.runs[-1]]["status"] == "completed":
                 made = {call["name"] for call in calls if call["run"] in errand.runs}
                 self.expect(made == set(errand.labels), f"calls skipped: run {errand.runs[-1]}")
         self.history(session, errands, runs)
 
-    def run(self, run, errand, events):
+    def run(self, kind, run, events, output, cancelled_by):
         name = f"run {run['id']}"
-        self.figures[f"runs ended as {run['end_reason']}"] += 1
+        reason = "a full disk" if NO_SPACE in (run["detail"] or "") else run["end_reason"]
+        self.figures[f"{kind} ended as {reason}"] += 1
         self.expect(run["status"] in ENDED, f"never ended: {name}")
         self.expect(events.count("run.ended") == 1, f"not ended once: {name}, {events.count('run.ended')} times")
         self.expect(events[-1] == "run.ended", f"written to after its end: {name}")
-        asked = ["user"] * (errand.cancels and run["id"] == errand.runs[0])
-        self.expect(run["end_reason"] in ["answered", "worker_lost", *asked], f"wrong end: {name}, {run['detail']}")
-        self.expect(run["status"] != "completed" or run["output"] == "".join(ANSWER), f"wrong output: {name}")
+        allowed = ["answered", "worker_lost", "a full disk", *cancelled_by]
+        self.expect(reason in allowed, f"wrong end: {name}, {reason}, {run['detail']}")
+        self.expect(run["status"] != "completed" or run["output"] == output, f"wrong output: {name}")
+
+    def child(self, session):
+        """Check a subagent's session, and return its calls."""
+        (run,) = self.api.rows(f"sessions/{session}/runs/")
+        events = [event["type"] for event in self.api.events(session, limit=500) if event["run"] == run["id"]]
+        self.run("subagents", run, events, REPORT, ["parent"])
+        return self.api.tool_calls(run)
+
+    def task(self, label, copies, children):
+        """Each copy of the call starts one subagent at most, which books once if its own call says so."""
+        started = [calls for calls in children if any(call["arguments"]["label"] == label for call in calls)]
+        booked = sum(call["result"] == label for calls in started for call in calls)
+        self.expect(len(started) <= len(copies), f"subagent doubled: {label}")
+        self.expect(self.bookings[label] == booked, f"subagent's effect: {label}, {self.bookings[label]} rows")
+        self.expect(started or all(call["result"] != REPORT for call in copies), f"report without a subagent: {label}")
+
+    def shell(self, label, copies, log):
+        """However often the command ran, the file has its line once if the call succeeded, and otherwise not."""
+        succeeded = any(call["status"] == "succeeded" for call in copies)
+        self.figures["shell succeeded"] += succeeded
+        self.expect(log.count(label) == succeeded, f"shell's effect: {label}, {log.count(label)} lines")
+        self.expect(not failures(copies), f"call failed: {label}, {failures(copies)}")
+
+    def hung(self, label, run):
+        run = self.api.wait_for(run, seconds=PATIENCE)
+        events = [event["type"] for event in self.api.events(run["session"], limit=500) if event["run"] == run["id"]]
+        self.run("runs with hung tools", run, events, "".join(ANSWER), [])
+        statuses = {call["status"] for call in self.api.tool_calls(run, limit=500)}
+        self.expect(run["status"] != "completed" or statuses == {"failed"}, f"hung call: {label}, {statuses}")
+        self.expect(not self.bookings[label], f"hung transaction committed: {label}")
 
     def effect(self, name, label, calls):
         """`calls` are one call and its copies in retried runs."""
@@ -58,7 +101,7 @@ class Audit:
         self.figures[f"{name} ran"] += len(trace)
         self.expect(trace or not succeeded, f"result without an effect: {label}")
         self.expect(len(set(trace)) <= 1, f"idempotency key changed: {label}")
-        self.expect(all(call["status"] != "failed" for call in calls) or name == "book", f"call failed: {label}")
+        self.expect(not failures(calls) or name == "book", f"call failed: {label}, {failures(calls)}")
         if name == "book":
             self.figures["book committed"] += self.bookings[label]
             self.expect(
@@ -85,3 +128,8 @@ class Audit:
         run = self.api.send(session, script("Still here."))
         run = self.api.get(f"runs/{run['id']}/", wait=30)
         self.expect(run["output"] == "Still here.", f"cannot go on: session {session}, {run['status']} {run['detail']}")
+
+
+def failures(calls):
+    """The results of the calls that failed, unless a full disk was the cause."""
+    return [call["result"] for call in calls if call["status"] == "failed" and NO_SPACE not in call["result"]]

@@ -9,9 +9,11 @@ import httpx2
 
 from tests.support.client import ENDED
 from tests.support.probes import Probe, unique
-from tests.support.scripts import calls, invocation, say, script
+from tests.support.scripts import call, calls, invocation, say, script
 
 TOOLS = ["charge", "refund", "look_up", "book"]
+HUNG_TOOLS = {"hang": 22, "hang_in_a_transaction": 3, "block_the_loop": 1, "exit_in_a_task": 1}  # Calls of each.
+REPORT = "Booked."
 ANSWER = ["All ", "four ", "are ", "done."]
 RUNS_IN_A_SESSION = 4
 PATIENCE = 180
@@ -31,7 +33,7 @@ class Errand:
 class Crowd:
     def __init__(self, api, seed):
         self.api, self.seed = api, seed
-        self.errands, self.complaints = [], []
+        self.errands, self.hung, self.complaints = [], {}, []
         self.tickets = threading.Semaphore(0)
         self.sent_home = False
 
@@ -46,6 +48,14 @@ class Crowd:
                 self.see_through(errand, dice)
             except AssertionError as error:
                 self.complaints.append(f"session {session}: {error}")
+
+    def send_hung_tools(self):
+        """Start a run with more hung calls than a worker has connections, and return it."""
+        session, label = self.insist("POST", "sessions/", {"agent": "chaos"})["id"], unique("hung")
+        made = [invocation(name, {"label": label}) for name, count in HUNG_TOOLS.items() for _ in range(count)]
+        body, key = {"input": script(calls(*made), "".join(ANSWER))}, {"Idempotency-Key": unique()}
+        self.hung[label] = self.insist("POST", f"sessions/{session}/runs/", body, key)
+        return self.hung[label]
 
     def see_through(self, errand, dice):
         path, key = f"sessions/{errand.session}/runs/", {"Idempotency-Key": unique()}
@@ -66,8 +76,11 @@ class Crowd:
         deadline = time.monotonic() + PATIENCE
         while (run := self.insist("GET", f"runs/{run['id']}/?wait=10"))["status"] not in ENDED:
             assert time.monotonic() < deadline, f"run {run['id']} stays {run['status']}"
-            for call in self.insist("GET", f"tool-calls/?run={run['id']}&status=waiting")["results"]:
-                self.insist("POST", f"tool-calls/{call['id']}/decide/", decision(call, dice))
+            for made in self.insist("GET", f"tool-calls/?run={run['id']}&status=waiting")["results"]:
+                if made["waiting_for"] != "subagent":
+                    self.insist("POST", f"tool-calls/{made['id']}/decide/", decision(made, dice))
+            if run["status"] == "waiting":  # For a subagent, `wait` returns at once.
+                time.sleep(0.1)
         return run
 
     def insist(self, method, path, body=None, headers=None):
@@ -86,14 +99,27 @@ class Crowd:
 
 
 def plan(session, dice):
-    """Four turns: two calls side by side, one call, another, and a streamed answer."""
+    """Four turns: two calls side by side, one call, another, and a streamed answer.
+
+    A quarter of the inputs also append to a file in the shell, and a quarter also have a subagent book something.
+    """
     labels = {name: unique(name) for name in dice.sample(TOOLS, len(TOOLS))}
     a, b, c, d = (invocation(name, {"label": labels[name], "seconds": dice.uniform(0, 0.6)}) for name in labels)
-    return Errand(session, script(calls(a, b), calls(c), calls(d), say(*ANSWER, rate=15)), labels, dice.random() < 0.15)
+    turns = [[a, b], [c], [d]]
+    if dice.random() < 0.25:
+        labels["shell"] = unique("shell")
+        command = f"echo {labels['shell']} >> log; sleep {dice.uniform(0, 0.6):.2f}"
+        dice.choice(turns).append(invocation("shell", {"command": command}))
+    if dice.random() < 0.25:
+        labels["task"] = unique("task")
+        prompt = script(call("book", label=labels["task"], seconds=dice.uniform(0, 0.6)), REPORT)
+        dice.choice(turns).append(invocation("task", {"agent": "chaos", "prompt": prompt}))
+    text = script(*(calls(*turn) for turn in turns), say(*ANSWER, rate=15))
+    return Errand(session, text, labels, dice.random() < 0.15)
 
 
-def decision(call, dice):
+def decision(made, dice):
     """Like a careful person, look whether an interrupted call took effect before running it again."""
-    if call["waiting_for"] == "unknown_outcome" and Probe(call["arguments"]["label"]).trace:
+    if made["waiting_for"] == "unknown_outcome" and Probe(made["arguments"]["label"]).trace:
         return {"decision": "answer", "text": "It took effect."}
     return {"decision": "approve" if dice.random() < 0.8 else "deny"}

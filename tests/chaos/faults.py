@@ -8,8 +8,17 @@ from tests.support.waiting import wait_until
 
 WORKERS = 3
 PATIENCE = 180
-KINDS = ["kill_worker", "freeze_worker", "restart_postgres", "restart_redis", "stop_worker", "kill_web"]
-WEIGHTS = [6, 8, 2, 2, 1, 1]
+WEIGHTS = {
+    "kill_worker": 6,
+    "freeze_worker": 8,
+    "restart_postgres": 2,
+    "restart_redis": 2,
+    "stop_worker": 1,
+    "kill_web": 1,
+    "hang_tools": 2,
+    "fill_disk": 2,
+}
+KINDS = list(WEIGHTS)
 BUSIEST_FIRST = """
     SELECT pid, count(run.id) FROM runs_app_worker worker LEFT JOIN runs_app_run run ON run.worker_id = worker.id
     WHERE lease_until > now() GROUP BY pid ORDER BY 2 DESC
@@ -17,15 +26,15 @@ BUSIEST_FIRST = """
 
 
 class Faults:
-    def __init__(self, cluster, seed):
-        self.cluster, self.dice = cluster, random.Random(seed)
+    def __init__(self, cluster, disk, crowd, seed):
+        self.cluster, self.disk, self.crowd, self.dice = cluster, disk, crowd, random.Random(seed)
         self.lease = float(cluster.env["AGENTSITE_LEASE_SECONDS"])
         self.workers = [cluster.worker() for _ in range(WORKERS)]
         self.done, self.runs_hit, self.complaints = Counter(), 0, []
 
     def plan(self, count):
         """One of each kind as far as they go, and the rest by weight."""
-        kinds = KINDS[:count] + self.dice.choices(KINDS, WEIGHTS, k=max(0, count - len(KINDS)))
+        kinds = KINDS[:count] + self.dice.choices(KINDS, WEIGHTS.values(), k=max(0, count - len(KINDS)))
         return self.dice.sample(kinds, count)
 
     def strike(self, kind):
@@ -60,6 +69,14 @@ class Faults:
 
     def kill_web(self):
         self.cluster.crash_and_restart()
+
+    def hang_tools(self):
+        """They go on hanging during the faults that follow."""
+        self.crowd.send_hung_tools()
+
+    def fill_disk(self):
+        with self.disk.filled():
+            time.sleep(self.lease * self.dice.uniform(0.5, 1.5))
 
     def wait_for_workers(self):
         wait_until(lambda: len(self.leased()) == WORKERS, "every worker to hold a lease", seconds=PATIENCE)

@@ -3,8 +3,9 @@
 from concurrent.futures import ThreadPoolExecutor
 
 from tests.chaos.audit import Audit
-from tests.chaos.crowd import PATIENCE, RUNS_IN_A_SESSION, TOOLS, Crowd
+from tests.chaos.crowd import HUNG_TOOLS, PATIENCE, RUNS_IN_A_SESSION, TOOLS, Crowd
 from tests.chaos.faults import Faults
+from tests.support.small_disk import SmallDisk
 from tests.support.waiting import wait_until
 
 PEOPLE = 40
@@ -14,9 +15,15 @@ def hold(cluster, *, runs, faults, seed, fence=True, tell=lambda line: None):
     """Return the finished audit. The cluster must be serving, with the model chat and no workers."""
     cluster.env["AGENTSITE_MODULES"] += ",tests.chaos.tools" + ("" if fence else ",tests.chaos.no_fence")
     cluster.server.kill()
-    crowd, storm = Crowd(cluster.api, seed), Faults(cluster, seed)
+    with SmallDisk(cluster.postgres, cluster.database, megabytes=100 + runs // 8) as disk:
+        return run_trial(cluster, disk, runs, faults, seed, tell)
+
+
+def run_trial(cluster, disk, runs, faults, seed, tell):
+    crowd = Crowd(cluster.api, seed)
+    storm = Faults(cluster, disk, crowd, seed)
     cluster.serve("--no-worker")
-    cluster.api.new_agent(name="chaos", tools=TOOLS)
+    cluster.api.new_agent(name="chaos", tools=[*TOOLS, *HUNG_TOOLS, "shell", "task"], approvals={"shell": "never"})
     storm.wait_for_workers()
     with ThreadPoolExecutor(PEOPLE) as people:
         numbers = range(runs)
@@ -37,6 +44,8 @@ def hold(cluster, *, runs, faults, seed, fence=True, tell=lambda line: None):
     sessions = sorted({errand.session for errand in crowd.errands})
     for session in sessions:
         audit.session(session, [errand for errand in crowd.errands if errand.session == session])
+    for label, run in crowd.hung.items():
+        audit.hung(label, run)
     with ThreadPoolExecutor(8) as people:
         list(people.map(audit.goes_on, sessions))
     audit.findings += crowd.complaints + storm.complaints

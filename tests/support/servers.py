@@ -10,6 +10,9 @@ from pathlib import Path
 from tests.support.probes import unique
 from tests.support.processes import Process, free_port
 
+# PostgreSQL refuses to run as root.
+POSTGRES_USER = {"user": "postgres", "group": "postgres", "extra_groups": []} if os.geteuid() == 0 else {}
+
 
 def postgres_programs():
     """The folder that holds PostgreSQL's server programs, or None."""
@@ -45,8 +48,7 @@ class Server:
 
 class Postgres(Server):
     def start(self):
-        # PostgreSQL refuses to run as root.
-        owner = {"user": "postgres", "group": "postgres", "extra_groups": []} if os.geteuid() == 0 else {}
+        owner = POSTGRES_USER
         programs, data = postgres_programs(), self.folder / "data"
         if not data.exists():
             if owner:
