@@ -21,6 +21,7 @@ test-real: .venv/installed-dev
 bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks peers $(OPTIONS)
 	$(BIN)/python -m benchmarks growth $(OPTIONS)
+	$(BIN)/python -m benchmarks neighbours $(OPTIONS)
 
 # For another size or seed: make chaos OPTIONS="--runs 200 --faults 20 --seed 7"
 chaos: .venv/installed-dev

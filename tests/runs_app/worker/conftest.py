@@ -5,6 +5,13 @@ import pytest
 from tests.support.receiver import Receiver
 from tests.support.site import Site
 
+MISBEHAVING = "tests.support.tools,tests.runs_app.worker.misbehaving"
+CARELESS_TOOLS = [
+    *("query_and_hang", "hang_on_a_cursor", "hang_in_a_transaction", "endless_query", "block_the_loop"),
+    *("stop_the_loop", "count_async", "stall_the_worker", "write_noise"),
+    *("add", "committed", "transactional", "task", "shell"),
+]
+
 
 @pytest.fixture(scope="package")
 def lab(tmp_path_factory, model_server, template):
@@ -19,6 +26,21 @@ def lab(tmp_path_factory, model_server, template):
     with Site(tmp_path_factory.mktemp("lab"), model_server, template.postgres, template, env) as site:
         site.serve("--concurrency", "1")
         site.furnish()
+        yield site
+
+
+@pytest.fixture(scope="package")
+def crowded(tmp_path_factory, model_server, template):
+    """A site with eight slots for runs, four connections in a pool, and the agent careless with misbehaving tools."""
+    env = {
+        "AGENTSITE_MODULES": MISBEHAVING,
+        "AGENTSITE_ALLOWED_PRIVATE_HOSTS": "127.0.0.1",
+        "AGENTSITE_DATABASE_CONNECTIONS": "4",
+    }
+    with Site(tmp_path_factory.mktemp("crowded"), model_server, template.postgres, template, env) as site:
+        site.serve("--concurrency", "8")
+        site.furnish()
+        site.api.new_agent(name="careless", tools=CARELESS_TOOLS)
         yield site
 
 

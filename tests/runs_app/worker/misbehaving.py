@@ -1,0 +1,114 @@
+"""Tools with the ordinary mistakes that must not hold up a site, and the faults that its database can be given."""
+
+import asyncio
+import os
+import sys
+
+from django.contrib.auth.models import Group
+from django.db import Error, connection
+from django.db.backends.signals import connection_created
+from django.dispatch import receiver
+
+from runs_app.tools import ToolContext, tool
+from runs_app.worker.process import WorkerProcess
+from sessions_app.db import threads
+from tests.support.probes import Probe, unique
+
+
+@receiver(connection_created)
+def limit_sqlite(connection, **_):
+    """SQLite then reports a full disk at this size."""
+    if connection.vendor == "sqlite" and (megabytes := os.environ.get("SQLITE_MEGABYTES")):
+        connection.connection.execute(f"PRAGMA max_page_count = {int(megabytes) * 256}")
+
+
+@tool(effect="repeatable")
+def query_and_hang(probe: str) -> int:
+    """Query, wait at the gate, and query again."""
+    Group.objects.count()
+    Probe(probe).record()
+    Probe(probe).pass_gate()
+    return Group.objects.filter(name=probe).count()
+
+
+@tool(effect="repeatable")
+def hang_on_a_cursor(probe: str) -> int:
+    """Use one cursor on both sides of the gate."""
+    with connection.cursor() as cursor:
+        Probe(probe).record()
+        Probe(probe).pass_gate()
+        cursor.execute("SELECT 7")
+        return cursor.fetchone()[0]
+
+
+@tool(effect="transactional", timeout=1)
+def hang_in_a_transaction(probe: str) -> str:
+    """Write a row, outstay the timeout, and try to write another."""
+    Group.objects.create(name=unique(f"{probe}:"))
+    Probe(probe).pass_gate()
+    try:
+        Group.objects.create(name=unique(f"{probe}:"))
+    except Error:
+        Probe(probe).record("refused")
+    return "too late"
+
+
+@tool(effect="transactional", timeout=1)
+def endless_query(probe: str) -> str:
+    """Write a row, and then run a statement that never ends."""
+    Group.objects.create(name=unique(f"{probe}:"))
+    with connection.cursor() as cursor:
+        cursor.execute("WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT 1 FROM n) SELECT count(*) FROM n")
+    return "never"
+
+
+@tool(effect="repeatable", timeout=2)
+async def block_the_loop(probe: str) -> str:
+    """Wait without awaiting."""
+    Probe(probe).record()
+    Probe(probe).pass_gate()
+    return "too late"
+
+
+@tool(effect="repeatable")
+async def stop_the_loop(how: str) -> str:
+    """Do what would end the event loop that it runs on."""
+
+    async def leave():
+        raise KeyboardInterrupt if how == "interrupt" else SystemExit(3)
+
+    loop = asyncio.get_running_loop()
+    if how in ("exit", "interrupt"):
+        await asyncio.create_task(leave())
+    loop.call_soon({"callback": sys.exit, "stop": loop.stop}[how])
+    await asyncio.sleep(0.05)
+    return "went on"
+
+
+@tool(effect="repeatable")
+async def count_async() -> int:
+    """Query through Django's async interface."""
+    return await Group.objects.filter(name="").acount()
+
+
+@tool(effect="repeatable")
+def stall_the_worker(part: str, probe: str) -> int:
+    """The first time, occupy the engine's own event loop or database readers until the gate opens."""
+    gate, loop = Probe(probe), WorkerProcess.current.loop
+    gate.record(str(os.getpid()))
+    if len(gate.trace) == 1:
+        if part == "event loop":
+            loop.call_soon_threadsafe(gate.pass_gate)
+        else:
+            for _ in range(8):
+                asyncio.run_coroutine_threadsafe(threads.read(gate.pass_gate), loop)
+        gate.pass_gate()
+    return os.getpid()
+
+
+@tool()
+def write_noise(ctx: ToolContext, probe: str, kilobytes: int) -> str:
+    """Write a file that cannot be compressed."""
+    Probe(probe).record()
+    ctx.files["noise"] = os.urandom(kilobytes * 1024)
+    return "written"
