@@ -46,7 +46,8 @@ def test_a_result_that_cannot_be_stored_fails_its_call_and_the_run_goes_on(crowd
         run = api.ask(api.new_session(), script(call("echo", text="ha", times=3), "Pity."))
     (made,) = api.tool_calls(run)
     assert (run["output"], made["status"]) == ("Pity.", "failed")
-    assert "could not be stored" in made["result"] and "No room for this" in made["result"]
+    assert "could not be stored" in made["result"]
+    assert "No room for this" in made["result"]
 
 
 def test_an_answer_that_cannot_be_stored_fails_its_run_which_can_be_retried(crowded):
