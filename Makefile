@@ -2,16 +2,21 @@ PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
-PYTEST := $(BIN)/python -m pytest --numprocesses=auto --dist=worksteal --maxprocesses=8
+# One more process than there are cores, since many tests wait for a lease or a model.
+PYTEST := $(BIN)/python -m pytest --numprocesses=$$(($$(getconf _NPROCESSORS_ONLN) + 1)) --maxprocesses=8 --dist=worksteal
 
-.PHONY: run test test-real bench chaos lint constraints
+.PHONY: run test test-all test-real bench chaos lint constraints
 
 run: .venv/installed
 	@exec $(BIN)/agentsite serve --port $(PORT)
 
 test: .venv/installed-dev
-	$(PYTEST) --database=sqlite
-	$(PYTEST) --database=postgres --second-pass
+	$(PYTEST) --database=sqlite -m "not slow"
+
+# The whole suite on both databases.
+test-all: test
+	$(PYTEST) --database=sqlite -m slow
+	$(PYTEST) --database=postgres
 
 # A real model calls a tool through Ollama, llama.cpp and the local provider. docs/local-models.md says what it needs.
 test-real: .venv/installed-dev

@@ -1,15 +1,13 @@
 """The settings of this app, with their defaults. A project's Django settings override them."""
 
 from collections.abc import Sequence
-from ipaddress import IPv4Network, IPv6Network
-from urllib.parse import SplitResult
 
 from runs_app.conf import RunsSettings
 
 
 class SiteSettings(RunsSettings):
-    AGENTSITE_URL: SplitResult | None = None
-    AGENTSITE_TRUSTED_PROXIES: Sequence[IPv4Network | IPv6Network] = ()
+    AGENTSITE_URL = ""  # The scheme, host and port.
+    AGENTSITE_TRUSTED_PROXIES: Sequence[str] = ()
     AGENTSITE_LOG_LEVEL = "warning"
     AGENTSITE_METRICS_TOKEN = ""
     AGENTSITE_TRACING = False

@@ -6,7 +6,7 @@ import secrets
 import tempfile
 from contextlib import suppress
 from importlib.util import find_spec
-from ipaddress import IPv4Network, IPv6Network, ip_network
+from ipaddress import ip_network
 from operator import methodcaller
 from pathlib import Path
 from typing import Any, TypeVar
@@ -56,9 +56,9 @@ def flag(name: str) -> bool:
     return choice(name, *OFF, *ON) in ON
 
 
-def networks(name: str, default: list[str]) -> list[IPv4Network | IPv6Network]:
+def networks(name: str, default: list[str]) -> list[str]:
     try:
-        return [ip_network(item) for item in names(name) or default]
+        return [str(ip_network(item)) for item in names(name) or default]
     except ValueError as error:
         raise ImproperlyConfigured(f"{name} must list addresses or networks such as 10.0.0.0/8: {error}.") from None
 
@@ -122,6 +122,7 @@ def secret_key(folder: Path) -> str:
 
 
 def database(folder: Path, lease_seconds: float) -> dict[str, Any]:
+    """Return the entry for DATABASES: that of DATABASE_URL, or SQLite in the folder."""
     connections = number("AGENTSITE_DATABASE_CONNECTIONS", 20)
     if not url("DATABASE_URL", "postgres", "postgresql", "sqlite"):
         config: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": folder / "agentsite.sqlite3"}

@@ -7,7 +7,8 @@ from agentsite import environment as env
 from agentsite.log_config import config
 
 AGENTSITE_HOME = env.home()
-AGENTSITE_URL = env.origin("AGENTSITE_URL")
+_origin = env.origin("AGENTSITE_URL")
+AGENTSITE_URL = _origin.geturl() if _origin else ""
 AGENTSITE_MODULES = env.names("AGENTSITE_MODULES")
 AGENTSITE_LEASE_SECONDS = env.setting("AGENTSITE_LEASE_SECONDS")
 AGENTSITE_GRACE_SECONDS = env.setting("AGENTSITE_GRACE_SECONDS")
@@ -56,15 +57,15 @@ USE_I18N = False
 REDIS_URL = env.text("REDIS_URL") if env.url("REDIS_URL", "redis", "rediss") else ""
 
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.names("AGENTSITE_ALLOWED_HOSTS")]
-if AGENTSITE_URL:
-    ALLOWED_HOSTS.append(AGENTSITE_URL.netloc.removesuffix(f":{AGENTSITE_URL.port}"))
-    CSRF_TRUSTED_ORIGINS = [AGENTSITE_URL.geturl()]
+if _origin:
+    ALLOWED_HOSTS.append(_origin.netloc.removesuffix(f":{_origin.port}"))
+    CSRF_TRUSTED_ORIGINS = [AGENTSITE_URL]
 _usual_proxies = []
-if AGENTSITE_URL and AGENTSITE_URL.scheme == "https":
+if _origin and _origin.scheme == "https":
     _usual_proxies = ["127.0.0.1", "::1"]
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
-    SECURE_SSL_HOST = AGENTSITE_URL.netloc
+    SECURE_SSL_HOST = _origin.netloc
     SECURE_REDIRECT_EXEMPT = [r"^api/v1/"]  # The token has been sent by then, and a 301 would turn a POST into a GET.
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     # HSTS for subdomains and the preload list bind other sites too, so they are for the domain's owner to choose.
@@ -73,8 +74,8 @@ AGENTSITE_TRUSTED_PROXIES = env.networks("AGENTSITE_TRUSTED_PROXIES", _usual_pro
 
 # Cookies know no ports: under Django's own names, another project on localhost would sign us out.
 SESSION_COOKIE_NAME = "agentsite_session"
-LOGIN_URL = "/accounts/login/"
-LOGIN_REDIRECT_URL = "/"
+LOGIN_URL = "agentsite:login"
+LOGIN_REDIRECT_URL = "agentsite:home"
 LOGOUT_REDIRECT_URL = LOGIN_URL
 AUTHENTICATION_BACKENDS = ["agentsite.auth.backends.ThrottledBackend"]
 CACHES = {"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "OPTIONS": {"MAX_ENTRIES": 100_000}}}

@@ -18,18 +18,11 @@ pytest_plugins = ["tests.support.browser", "tests.support.fixtures"]
 
 MARKER_OF_FIXTURE = {"browser": "browser", "cluster": "postgres", "nginx": "nginx", "redis": "redis"}
 DATABASE_FIXTURES = {"template", "db", "transactional_db", "live_server"}
-# Their subject is a protocol, a program or a right, and their queries are those of the other tests.
-NOT_REPEATED = (
-    *(f"tests/runs_app/{name}" for name in ("mcp/", "providers/", "sandbox/", "web/", "loop/test_failures.py")),
-    *(f"tests/agentsite/api/test_{name}" for name in ("connections", "every_", "examples", "keys")),
-    *("tests/agentsite/admin/test_pages.py", "tests/agentsite/ops/test_behind_nginx.py"),
-)
 POSTGRES = pytest.StashKey()
 
 
 def pytest_addoption(parser):
     parser.addoption("--database", choices=["sqlite", "postgres"], default="sqlite", help="the database to test on")
-    parser.addoption("--second-pass", action="store_true", help="only the tests worth repeating on another database")
 
 
 def pytest_configure(config):
@@ -65,17 +58,6 @@ def pytest_collection_modifyitems(config, items):
     if "real_model" not in config.getoption("markexpr"):
         config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("real_model")])
         items[:] = [item for item in items if not item.get_closest_marker("real_model")]
-    if config.getoption("second_pass"):
-        kept = set(filter(is_worth_repeating, items))
-        config.hook.pytest_deselected(items=[item for item in items if item not in kept])
-        items[:] = [item for item in items if item in kept]
-
-
-def is_worth_repeating(item):
-    if item.nodeid.startswith(NOT_REPEATED) or any(map(item.get_closest_marker, ("browser", "local_model", "slow"))):
-        return False
-    model = item.callspec.params.get("each_model", "chat") if hasattr(item, "callspec") else "chat"
-    return uses_chosen_database(item) and model == "chat"
 
 
 def uses_chosen_database(item):

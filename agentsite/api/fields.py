@@ -99,6 +99,7 @@ class Options(Object):
 def _without_defaults(shape: type[pydantic.BaseModel]) -> dict[str, Any]:
     """A generated client would send them, and a value that is sent takes the place of the agent's."""
     schema = shape.model_json_schema()
+    del schema["title"]  # A generator would name its class by it, and "ModelSettings" is also Model's `settings`.
     for field in schema["properties"].values():
         if (default := field.pop("default")) is not None:
             field["description"] = f"{field.get('description', '')} By default {default}.".strip()

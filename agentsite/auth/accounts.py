@@ -34,5 +34,5 @@ def check_username(name: str, pk: int | None = None) -> None:
 
 def absolute_url(request: HttpRequest, path: str) -> str:
     if app_settings.AGENTSITE_URL:
-        return f"{app_settings.AGENTSITE_URL.scheme}://{app_settings.AGENTSITE_URL.netloc}{path}"
+        return app_settings.AGENTSITE_URL + path
     return request.build_absolute_uri(path)

@@ -1,7 +1,7 @@
 """Passwords cannot be guessed at speed."""
 
 import hashlib
-from ipaddress import ip_address
+from ipaddress import ip_address, ip_network
 from typing import Any
 
 from django.contrib.auth.backends import ModelBackend
@@ -35,7 +35,9 @@ def client_address(request: HttpRequest) -> str:
     address: str = request.META.get("REMOTE_ADDR", "")
     for earlier in reversed(request.headers.get("X-Forwarded-For", "").split(",")):
         try:
-            if not any(ip_address(address) in network for network in app_settings.AGENTSITE_TRUSTED_PROXIES):
+            if not any(
+                ip_address(address) in ip_network(network) for network in app_settings.AGENTSITE_TRUSTED_PROXIES
+            ):
                 break
             address = str(ip_address(earlier.strip()))
         except ValueError:

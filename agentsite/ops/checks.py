@@ -1,6 +1,6 @@
 """System checks for settings that load, but that will not do what the operator meant.
 
-All are warnings, since the site still works. A value that cannot be used at all is refused in `environment`.
+Most are warnings, since the site still works. A value that cannot be used at all is refused in `environment`.
 """
 
 import difflib
@@ -13,6 +13,7 @@ from typing import Any
 from django.conf import settings
 from django.core import checks
 from django.db import DatabaseError, connection
+from django.db.models import IntegerField
 
 from agentsite import environment as env
 from agentsite.conf import app_settings
@@ -20,12 +21,14 @@ from runs_app import encryption
 from runs_app.models import Agent, LanguageModel, ToolServer, Webhook
 from runs_app.models.tool_servers import unserved
 from runs_app.tools.registry import TOOLS
+from sessions_app.users import User
 
 logger = logging.getLogger(__name__)
 
 Find = Callable[[], Iterator[str]]
 
 TAG = "agentsite"
+USER_FIELDS = {"username", "is_active", "is_staff", "is_superuser", "groups", "user_permissions"}
 KEY_LENGTH, TOKEN_LENGTH = 50, 20
 MAKE_ONE = "`openssl rand -hex 32` makes a good one."
 # Those of test harnesses, and those that Kubernetes sets for each service whose name starts with agentsite.
@@ -65,7 +68,11 @@ def unknown_variables() -> Iterator[str]:
 
 @_warns(2)
 def generated_key() -> Iterator[str]:
-    if connection.vendor == "postgresql" and not env.text("AGENTSITE_SECRET_KEY"):
+    if (
+        connection.vendor == "postgresql"
+        and "AGENTSITE_SECRET_KEY" in env.READ
+        and not env.text("AGENTSITE_SECRET_KEY")
+    ):
         yield (
             "AGENTSITE_SECRET_KEY is not set, so another machine or a new container will make another key, and cannot "
             f"read the secrets in PostgreSQL. Set it to the contents of {app_settings.AGENTSITE_HOME / 'secret_key'}."
@@ -133,6 +140,30 @@ def exposure() -> Iterator[str]:
         yield "AGENTSITE_DEBUG is on, which shows settings and source code to anyone who causes an error."
     if app_settings.AGENTSITE_UNSANDBOXED_SHELL:
         yield "AGENTSITE_UNSANDBOXED_SHELL is on, so any user who approves a command can read the site's keys."
+
+
+@_warns(10)
+def database_backend() -> Iterator[str]:
+    if connection.vendor == "postgresql" and not hasattr(connection, "limit_idling"):
+        yield (
+            "DATABASES uses Django's own backend, so a tool's connections cannot be taken back at its timeout, and a "
+            "frozen process keeps its locks. Take the entry from agentsite.environment.database."
+        )
+
+
+@checks.register(TAG, checks.Tags.models)
+def project_requirements(**options: Any) -> list[checks.CheckMessage]:
+    """Report what a project that mounts the apps lacks."""
+    missing = sorted(USER_FIELDS - {field.name for field in User._meta.get_fields()})
+    is_immediate = connection.settings_dict["OPTIONS"].get("transaction_mode", "").upper() == "IMMEDIATE"
+    fits = connection.vendor == "postgresql" or (connection.vendor == "sqlite" and is_immediate)
+    requirements = [
+        (not missing, f"AUTH_USER_MODEL lacks {', '.join(missing)}. Derive it from AbstractUser."),
+        (isinstance(User._meta.pk, IntegerField), "AUTH_USER_MODEL needs an integer primary key."),
+        (fits, "The default database must be PostgreSQL, or SQLite with the option transaction_mode IMMEDIATE."),
+        (settings.USE_TZ, "USE_TZ must be on."),
+    ]
+    return [checks.Error(text, id=f"{TAG}.E{n:03}") for n, (met, text) in enumerate(requirements, 1) if not met]
 
 
 def _can_read(secret: str) -> bool:

@@ -28,7 +28,7 @@ MARK_AS_RESTORED = f"CREATE TABLE IF NOT EXISTS {RESTORED} (mark integer)"
 def migrate() -> int:
     """Returns the number of runs that it ended because they came from a backup."""
     try:
-        with migration_lock() if connection.vendor == "sqlite" else _pooled_migration_lock():
+        with _pooled_migration_lock() if hasattr(connection, "limit_idling") else migration_lock():
             if connection.vendor == "sqlite":
                 fcntl.flock(_users_lock(), fcntl.LOCK_SH)
             executor = MigrationExecutor(connection)
@@ -52,18 +52,18 @@ def unknown(migrations: Iterable[tuple[str, str]]) -> list[str]:
 
 
 def sqlite_is_shared() -> bool:
-    """Whether another process that has called `migrate` is still alive. Ask while `alone`."""
+    """Whether another process that has called `migrate` is still alive. Ask under `migration_lock`."""
     try:
         fcntl.flock(_users_lock(), fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:
         return True
-    fcntl.flock(_users_lock(), fcntl.LOCK_UN)  # Or a process that starts next would wait for it while `alone`.
+    fcntl.flock(_users_lock(), fcntl.LOCK_UN)  # Or a process that starts next would wait for it under that lock.
     return False
 
 
 @contextmanager
 def migration_lock() -> Iterator[None]:
-    """Meanwhile, processes that start wait."""
+    """Keep other processes from migrating. Those that start meanwhile wait."""
     if connection.vendor == "sqlite":
         with FileLock(app_settings.AGENTSITE_HOME / "migrate.lock"):
             yield
@@ -78,7 +78,7 @@ def migration_lock() -> Iterator[None]:
 
 @contextmanager
 def _pooled_migration_lock() -> Iterator[None]:
-    """Like `alone`, with the lock held by a second connection's transaction, as PgBouncer may change a session."""
+    """Hold the migration lock in a second connection's transaction, since PgBouncer may change a session."""
     holder, migrating = (cast(Any, each) for each in (connections.create_connection(DEFAULT_DB_ALIAS), connection))
     limit, holder.idle_seconds, migrating.idle_seconds = migrating.idle_seconds, 0, 0
     try:

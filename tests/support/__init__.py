@@ -38,9 +38,9 @@ When a test fails, its report has what each process logged meanwhile.
 
 Options
     --database=sqlite|postgres  The database of site, make_site and pytest-django.
-    --second-pass               Only the tests on which that choice bears most; conftest.py picks them.
     AGENTSITE_TEST_NO_SKIPS=1   Fail, instead of skipping, where a marker's program is missing.
     AGENTSITE_TEST_DOWNLOADS=1  Run the tests marked local_model, which the variable above also does.
 
 The markers browser, postgres and redis follow from the fixtures; add bubblewrap, local_model and slow by hand.
+`make test` leaves out the slow ones, which are those that take more than about three seconds.
 """

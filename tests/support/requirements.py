@@ -31,6 +31,8 @@ def lack(marker):
             return "PostgreSQL's server programs are not installed"
         case "redis" if not shutil.which("redis-server"):
             return "redis-server is not on PATH"
+        case "pgbouncer" if not pgbouncer():
+            return "PgBouncer is not installed"
         case "nginx" if not nginx():
             return "nginx is not installed"
         case "bubblewrap" if not shutil.which("bwrap"):
@@ -47,6 +49,10 @@ def lack(marker):
 
 def nginx():
     return shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
+
+
+def pgbouncer():
+    return shutil.which("pgbouncer") or shutil.which("pgbouncer", path="/usr/sbin")
 
 
 def chromium():

@@ -26,6 +26,6 @@ class Command(BaseCommand):
 
 def _site_url() -> str:
     if app_settings.AGENTSITE_URL:
-        return str(app_settings.AGENTSITE_URL.geturl())
+        return app_settings.AGENTSITE_URL
     last = app_settings.AGENTSITE_HOME / accounts.LAST_URL_FILE
     return str(last.read_text()) if last.exists() else "http://127.0.0.1:8000"

@@ -6,6 +6,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management import BaseCommand
 from django.db import connection
+from django.urls import reverse
 
 from agentsite.auth import accounts, sign_in_links
 from agentsite.conf import app_settings
@@ -42,7 +43,7 @@ class Command(BaseCommand):
         url = f"http://{'127.0.0.1' if host in EVERYWHERE else name}:{port}"
         with suppress(OSError):  # A site on PostgreSQL need not have a home to write to.
             (app_settings.AGENTSITE_HOME / accounts.LAST_URL_FILE).write_text(url)
-        greeting = _greeting(app_settings.AGENTSITE_URL.geturl() if app_settings.AGENTSITE_URL else url)
+        greeting = _greeting(app_settings.AGENTSITE_URL or url)
         connection.close()
         WebServer(host, port, 0 if no_worker else concurrency, greeting).serve()
 
@@ -51,7 +52,8 @@ def _greeting(url: str) -> str:
     lines = [
         f"Added the model {model.name}, with the key from the environment." for model in catalog.adopt_environment()
     ]
+    home = url + reverse("agentsite:home").removesuffix("/")
     if admin := accounts.admin_without_password():
         link = url + sign_in_links.path(admin, direct=True)
         lines.append(f"Sign in as {admin.username} with this link, which works once:\n\n    {link}\n")
-    return "\n".join([*lines, f"Agentsite is running at {url} with its data in {app_settings.AGENTSITE_HOME}"])
+    return "\n".join([*lines, f"Agentsite is running at {home} with its data in {app_settings.AGENTSITE_HOME}"])

@@ -1,4 +1,8 @@
+import json
 import re
+import subprocess
+import sys
+from functools import partial
 
 import pytest
 from playwright.sync_api import expect
@@ -40,3 +44,30 @@ def test_the_docs_page_works_with_nothing_from_another_host(site, open_page):
     page.locator("#operations-sessions-sessions_fork_create .opblock-summary-control").dispatch_event("click")
     expect(page.get_by_text("Nothing is copied.")).to_be_visible()
     assert [url for url in urls if not url.startswith((site.url, "data:"))] == []
+
+
+USE_THE_CLIENT = """
+import sys
+from client import AuthenticatedClient
+from client.api.models import models_list
+from client.api.runs import runs_retrieve
+from client.api.sessions import sessions_create, sessions_runs_create
+from client.models import RunRequest, SessionRequest
+
+site = AuthenticatedClient(*sys.argv[1:], httpx_args={"trust_env": False})
+session = sessions_create.sync(client=site, body=SessionRequest(title="Generated"))
+run = sessions_runs_create.sync(session.id, client=site, body=RunRequest(input_="Hello"))
+print(models_list.sync(client=site).results[0].name, runs_retrieve.sync(run.id, client=site, wait=30).output)
+"""
+
+
+@pytest.mark.slow
+def test_a_generated_client_lacks_nothing_and_works(site, api, schema, tmp_path):
+    (tmp_path / "schema.json").write_text(json.dumps(schema))
+    (tmp_path / "config.yaml").write_text("post_hooks: []")
+    options = ["--path", "schema.json", "--config", "config.yaml", "--meta", "none", "--output-path", "client"]
+    run = partial(subprocess.run, cwd=tmp_path, capture_output=True, text=True)
+    generated = run([sys.executable, "-m", "openapi_python_client", "generate", *options, "--fail-on-warning"])
+    assert generated.returncode == 0, generated.stdout + generated.stderr
+    used = run([sys.executable, "-c", USE_THE_CLIENT, site.url, api.token])
+    assert used.stdout.split() == ["chat", "ok"], used.stderr

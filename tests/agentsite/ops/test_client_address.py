@@ -1,5 +1,3 @@
-from ipaddress import ip_network
-
 import pytest
 
 from agentsite.auth.backends import client_address
@@ -17,5 +15,5 @@ from agentsite.auth.backends import client_address
     ],
 )
 def test_only_our_own_proxies_are_believed(rf, settings, peer, forwarded, sender):
-    settings.AGENTSITE_TRUSTED_PROXIES = [ip_network("10.0.0.0/8")]
+    settings.AGENTSITE_TRUSTED_PROXIES = ["10.0.0.0/8"]
     assert client_address(rf.get("/", REMOTE_ADDR=peer, HTTP_X_FORWARDED_FOR=forwarded)) == sender
