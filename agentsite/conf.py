@@ -4,6 +4,18 @@ from collections.abc import Sequence
 
 from runs_app.conf import RunsSettings
 
+# The settings of drf-spectacular with which the API is described.
+OPENAPI = {
+    "TITLE": "Agentsite",
+    "DESCRIPTION": "Run agents in the background, watch them live, and cancel, rewind or fork them.",
+    "VERSION": "1",
+    "OAS_VERSION": "3.1.0",
+    "SCHEMA_PATH_PREFIX": ".*/api/v1",
+    "COMPONENT_SPLIT_REQUEST": True,
+    "PREPROCESSING_HOOKS": [],
+    "POSTPROCESSING_HOOKS": [],
+}
+
 
 class SiteSettings(RunsSettings):
     AGENTSITE_URL = ""  # The scheme, host and port.

@@ -4,6 +4,7 @@ To add apps or middleware, import them all into a module of your own: docs/djang
 """
 
 from agentsite import environment as env
+from agentsite.conf import OPENAPI
 from agentsite.log_config import config
 
 AGENTSITE_HOME = env.home()
@@ -132,6 +133,8 @@ STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True  # Served from where they lie: there is no collectstatic step.
 
 REST_FRAMEWORK = {"DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema"}
-SPECTACULAR_SETTINGS = {"SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None}}
+SPECTACULAR_SETTINGS = OPENAPI | {
+    "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},
+}
 
 LOGGING = config.configuration(AGENTSITE_LOG_FORMAT, AGENTSITE_LOG_LEVEL, AGENTSITE_MODULES)

@@ -7,24 +7,17 @@ from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitVie
 from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.permissions import AllowAny
 
-SETTINGS = {
-    "TITLE": "Agentsite",
-    "DESCRIPTION": "Run agents in the background, watch them live, and cancel, rewind or fork them.",
-    "VERSION": "1",
-    "OAS_VERSION": "3.1.0",
-    "SCHEMA_PATH_PREFIX": ".*/api/v1",
-    "COMPONENT_SPLIT_REQUEST": True,
-    "PREPROCESSING_HOOKS": [],
-    "POSTPROCESSING_HOOKS": [],
-}
+from agentsite.api.schema import extend_schema
+from agentsite.conf import OPENAPI
 
 
 class SchemaView(SpectacularAPIView):
     authentication_classes = ()
     permission_classes = (AllowAny,)
     content_negotiation_class: Any = DefaultContentNegotiation
-    custom_settings = SETTINGS
+    custom_settings = OPENAPI
 
+    @extend_schema(exclude=True)
     def get(self, request: Any, *args: Any, **kwargs: Any) -> Any:
         self.patterns = [path(reverse("agentsite:home")[1:] + "api/v1/", include("agentsite.api.urls"))]
         return super().get(request, *args, **kwargs)  # type: ignore[no-untyped-call]

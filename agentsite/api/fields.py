@@ -1,9 +1,10 @@
 """Serializers and fields that take only what they describe."""
 
 import json
-from typing import Any
+from typing import Any, ClassVar
 
 import pydantic
+from django.core.validators import MaxLengthValidator, MaxValueValidator, MinValueValidator
 from django.db.models import Model as Table
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
@@ -14,13 +15,31 @@ from runs_app.models import Agent, LanguageModel, validators
 
 
 class Body(serializers.Serializer[Any]):
-    """A field that is not known is refused, because a misspelt one would otherwise be lost in silence."""
+    """A request's body. It refuses an unknown field, because a misspelt one would otherwise be lost in silence.
+
+    A field takes its bounds from the column of the same name in `table`, as the forms of the pages and the admin do.
+    """
+
+    table: ClassVar[type[Table] | None] = None
+
+    def get_fields(self) -> dict[str, Any]:
+        fields = super().get_fields()
+        for column in self.table._meta.concrete_fields if self.table else ():
+            if column.name in fields and not column.is_relation and not column.choices:
+                fields[column.name].validators.extend(_bounds(column))
+        return fields
 
     def to_internal_value(self, data: Any) -> Any:
         if isinstance(data, dict) and (unknown := [name for name in data if name not in self.fields]):
             known = f"The fields are: {', '.join(self.fields)}." if self.fields else "This route takes no fields."
             raise serializers.ValidationError({name[:100]: [f"Unknown field. {known}"] for name in unknown[:20]})
         return super().to_internal_value(data)
+
+
+def _bounds(column: Any) -> list[Any]:
+    declared = column.deconstruct()[3].get("validators", [])  # Without the range that the database's type adds.
+    bounds = [each for each in declared if isinstance(each, MinValueValidator | MaxValueValidator)]
+    return [*bounds, MaxLengthValidator(column.max_length)] if column.max_length else bounds
 
 
 class Query(serializers.Serializer[Any]):

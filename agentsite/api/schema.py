@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Mapping
 from types import NoneType, UnionType
-from typing import Any, ClassVar, get_args, get_origin, get_type_hints, is_typeddict
+from typing import Any, ClassVar, TypeVar, get_args, get_origin, get_type_hints, is_typeddict
 
+from drf_spectacular import utils
 from drf_spectacular.extensions import OpenApiAuthenticationExtension, OpenApiSerializerExtension
 from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.plumbing import ComponentIdentity, resolve_type_hint
@@ -11,6 +12,8 @@ from rest_framework import serializers
 
 from agentsite.api.errors import ErrorShape
 from agentsite.api.fields import Body
+
+F = TypeVar("F")
 
 ERRORS = {
     "400": "Bad input",
@@ -64,6 +67,16 @@ class Schema(AutoSchema):
             choices = [{"type": "null"} if each is NoneType else self.describe(each) for each in get_args(hint)]
             return {"oneOf": choices}
         return resolve_type_hint(hint)  # type: ignore[no-untyped-call]
+
+
+def extend_schema(**options: Any) -> Callable[[F], F]:
+    """Describe a view's method, as drf-spectacular's decorator does, whatever the project's DEFAULT_SCHEMA_CLASS."""
+
+    def decorate(method: Any) -> Any:
+        method.kwargs = {"schema": Schema, **getattr(method, "kwargs", {})}
+        return utils.extend_schema(**options)(method)
+
+    return decorate
 
 
 class _PayloadExtension(OpenApiSerializerExtension):  # type: ignore[no-untyped-call]

@@ -6,11 +6,12 @@ from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing
 
 from django.http import StreamingHttpResponse
-from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
+from drf_spectacular.utils import OpenApiParameter, OpenApiResponse
 from rest_framework.fields import IntegerField
 from rest_framework.request import Request
 
 from agentsite.api.fields import Query
+from agentsite.api.schema import extend_schema
 from agentsite.auth import rate_limits
 from sessions_app.payloads import Frame
 

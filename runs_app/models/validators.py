@@ -4,11 +4,13 @@ from urllib.parse import urlsplit
 
 import pydantic
 from django.core.exceptions import ValidationError
-from django.core.validators import RegexValidator
+from django.core.validators import MaxLengthValidator, RegexValidator
 
 from runs_app.loop.budget import Budget
 from runs_app.loop.endpoints import ModelSettings
 from sessions_app.text import clean_json
+
+MAX_KEY_LENGTH = 10_000
 
 validate_name = RegexValidator(
     r"\A\w[\w .:@+()-]*\Z", "Start with a letter or a digit, and go on with those, spaces and . : @ + ( ) - _"
@@ -18,6 +20,7 @@ validate_key = RegexValidator(r"\A[!-~]*\Z", "A key holds only ASCII letters, di
 
 def validate_provider_key(provider: str, key: str) -> None:
     """A key that an HTTP header can carry, or for Vertex AI the JSON of a service account."""
+    MaxLengthValidator(MAX_KEY_LENGTH)(key)
     if provider != "vertex" or not key.startswith("{"):
         return validate_key(key)
     try:

@@ -1,13 +1,12 @@
 from typing import TypedDict
 
 from django.db.models import QuerySet
-from drf_spectacular.utils import extend_schema
 from rest_framework.exceptions import PermissionDenied
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from agentsite.api.fields import Body, Number, Whole
-from agentsite.api.schema import serializer_for
+from agentsite.api.schema import extend_schema, serializer_for
 from agentsite.api.views.base import Resource
 from runs_app import access
 from runs_app.actions import allowances
@@ -16,8 +15,9 @@ from sessions_app.users import User
 
 
 class AllowanceBody(Body):
-    daily_cost = Number(required=False, allow_null=True, min_value=0, max_value=10**9, help_text="USD a UTC day.")
-    concurrent_runs = Whole(required=False, allow_null=True, min_value=0, max_value=10**6)
+    table = Allowance
+    daily_cost = Number(required=False, allow_null=True, help_text="USD a UTC day.")
+    concurrent_runs = Whole(required=False, allow_null=True)
 
 
 class AllowanceShape(TypedDict):

@@ -1,13 +1,13 @@
 """tool-calls/"""
 
 from django.db.models import QuerySet
-from drf_spectacular.utils import extend_schema
 from rest_framework.decorators import action
 from rest_framework.fields import ChoiceField
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from agentsite.api.fields import Body, Text, Whole
+from agentsite.api.schema import extend_schema
 from agentsite.api.serializers import ToolCallOut
 from agentsite.api.views.base import EveryonesQuery, Resource
 from runs_app import payloads

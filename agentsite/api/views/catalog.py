@@ -13,6 +13,7 @@ from agentsite.api.views.base import IsAdministrator, Resource
 from agentsite.api.views.owned import documented
 from runs_app.actions import catalog
 from runs_app.models import Agent, LanguageModel
+from runs_app.models.validators import MAX_KEY_LENGTH
 from runs_app.presets import PRESETS
 from sessions_app.changes import writing
 from sessions_app.payloads import timestamp
@@ -21,26 +22,30 @@ RETIRED = "Refused for new sessions and runs. Sessions that have it go on."
 
 
 class ModelBody(Body):
-    name = Text(max_length=100, trim_whitespace=True)
+    table = LanguageModel
+    name = Text(trim_whitespace=True)
     provider = serializers.ChoiceField(list(PRESETS))
     protocol = serializers.ChoiceField(
         LanguageModel.Protocol.values, required=False, allow_null=True, help_text="Null: chosen for the model."
     )
-    model_id = Text(max_length=500, trim_whitespace=True)
-    base_url = Text(required=False, allow_blank=True, allow_null=True, max_length=500)
-    api_key = Text(required=False, allow_blank=True, allow_null=True, max_length=10_000, help_text="Never read back.")
-    context_window = Whole(required=False, allow_null=True, min_value=1)
-    input_price = Number(required=False, allow_null=True, min_value=0, help_text="USD a million tokens.")
-    output_price = Number(required=False, allow_null=True, min_value=0)
-    cached_input_price = Number(required=False, allow_null=True, min_value=0)
-    cache_write_price = Number(required=False, allow_null=True, min_value=0)
+    model_id = Text(trim_whitespace=True)
+    base_url = Text(required=False, allow_blank=True, allow_null=True)
+    api_key = Text(
+        required=False, allow_blank=True, allow_null=True, max_length=MAX_KEY_LENGTH, help_text="Never read back."
+    )
+    context_window = Whole(required=False, allow_null=True)
+    input_price = Number(required=False, allow_null=True, help_text="USD a million tokens.")
+    output_price = Number(required=False, allow_null=True)
+    cached_input_price = Number(required=False, allow_null=True)
+    cache_write_price = Number(required=False, allow_null=True)
     fallback = ModelName(required=False, allow_null=True)
     settings = SettingsField(required=False)
     retired = Flag(required=False, help_text=RETIRED)
 
 
 class AgentBody(Body):
-    name = Text(max_length=100, trim_whitespace=True)
+    table = Agent
+    name = Text(trim_whitespace=True)
     model = ModelName()
     instructions = Text(required=False, allow_blank=True)
     tools = Many(child=Text(), required=False, max_length=1000)

@@ -2,13 +2,12 @@
 
 from typing import TypedDict
 
-from drf_spectacular.utils import extend_schema
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from agentsite.api.fields import Body, Many, ModelName, Text
-from agentsite.api.schema import serializer_for
+from agentsite.api.schema import extend_schema, serializer_for
 from agentsite.api.views.base import SessionResource
 from runs_app import access, payloads
 from runs_app.actions import comparisons

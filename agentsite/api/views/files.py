@@ -4,7 +4,6 @@ from typing import Any, TypedDict
 
 from django.http import Http404, HttpResponse
 from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import extend_schema
 from rest_framework.fields import BooleanField
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -13,7 +12,7 @@ from rest_framework.utils.urls import replace_query_param
 from agentsite.api.fields import Query, Text
 from agentsite.api.paging import Pages
 from agentsite.api.parsing import read_at_most
-from agentsite.api.schema import serializer_for
+from agentsite.api.schema import extend_schema, serializer_for
 from agentsite.api.views.base import SessionResource
 from agentsite.api.views.history import SnapshotQuery
 from agentsite.conf import app_settings

@@ -4,13 +4,13 @@ from functools import partial
 from typing import Any
 
 from django.http import HttpResponseBase
-from drf_spectacular.utils import extend_schema
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from agentsite.api import streams
 from agentsite.api.fields import Query, Text
+from agentsite.api.schema import extend_schema
 from agentsite.api.serializers import FrameOut, MessageOut, SnapshotOut, SnapshotWithStateOut, TurnOut
 from agentsite.api.views.base import Resource, SessionResource
 from runs_app import access

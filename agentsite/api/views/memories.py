@@ -5,12 +5,12 @@ from agentsite.api.schema import serializer_for
 from agentsite.api.views.owned import Owned, documented
 from runs_app.actions import memories
 from runs_app.models import Memory
-from runs_app.models.memories import LONGEST
 from sessions_app.payloads import timestamp
 
 
 class MemoryBody(Body):
-    text = Text(max_length=LONGEST)
+    table = Memory
+    text = Text()
 
 
 class MemoryShape(TypedDict):

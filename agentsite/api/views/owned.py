@@ -3,12 +3,12 @@
 from typing import Any, TypeVar
 
 from django.db.models import Model, QuerySet
-from drf_spectacular.utils import extend_schema, extend_schema_view
+from drf_spectacular.utils import extend_schema_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from agentsite.api.fields import Body
-from agentsite.api.schema import PayloadSerializer
+from agentsite.api.schema import PayloadSerializer, extend_schema
 from agentsite.api.views.base import Resource
 
 M = TypeVar("M", bound=Model)

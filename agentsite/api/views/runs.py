@@ -7,7 +7,7 @@ from functools import partial
 from django.db import InterfaceError, OperationalError
 from django.db.models import QuerySet
 from django.http import HttpResponseBase, StreamingHttpResponse
-from drf_spectacular.utils import OpenApiParameter, extend_schema
+from drf_spectacular.utils import OpenApiParameter
 from rest_framework.decorators import action
 from rest_framework.exceptions import ValidationError
 from rest_framework.fields import ChoiceField, FloatField
@@ -17,6 +17,7 @@ from rest_framework.response import Response
 
 from agentsite.api import streams
 from agentsite.api.fields import AgentName, Body, BudgetField, Flag, Many, ModelName, Query, Text, Whole
+from agentsite.api.schema import extend_schema
 from agentsite.api.serializers import RunOut
 from agentsite.api.views.base import EveryonesQuery, Resource, SessionResource
 from agentsite.auth import rate_limits

@@ -1,13 +1,12 @@
 from typing import Any, TypedDict
 
-from drf_spectacular.utils import extend_schema
 from rest_framework.decorators import action
 from rest_framework.fields import ChoiceField
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from agentsite.api.fields import AgentName, Body, BudgetField, Flag, ModelName, Text
-from agentsite.api.schema import serializer_for
+from agentsite.api.schema import extend_schema, serializer_for
 from agentsite.api.serializers import RunOut
 from agentsite.api.views.owned import Owned, documented
 from runs_app import payloads
@@ -17,9 +16,10 @@ from sessions_app.payloads import timestamp
 
 
 class ScheduleBody(Body):
-    name = Text(max_length=150)
-    cron = Text(max_length=200, help_text="Minute, hour, day, month and weekday.")
-    time_zone = Text(required=False, max_length=64, help_text="By default UTC.")
+    table = Schedule
+    name = Text()
+    cron = Text(help_text="Minute, hour, day, month and weekday.")
+    time_zone = Text(required=False, help_text="By default UTC.")
     agent = AgentName()
     model = ModelName(required=False, allow_null=True)
     input = Text()

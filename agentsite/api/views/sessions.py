@@ -1,7 +1,6 @@
 """sessions/: the sessions themselves, and what can be done to one."""
 
 from django.db.models import Q
-from drf_spectacular.utils import extend_schema
 from rest_framework.decorators import action
 from rest_framework.fields import ChoiceField
 from rest_framework.request import Request
@@ -9,6 +8,7 @@ from rest_framework.response import Response
 
 from agentsite.api.fields import AgentName, Body, Flag, ModelName, Object, Text
 from agentsite.api.paging import Pages
+from agentsite.api.schema import extend_schema
 from agentsite.api.serializers import SessionOut
 from agentsite.api.views.base import EveryonesQuery, SessionResource
 from runs_app import access, payloads
@@ -20,9 +20,10 @@ _ORDERS = {"created": "created_at", "activity": "updated_at"}
 
 
 class SessionBody(Body):
+    table = Session
     agent = AgentName(required=False)
     model = ModelName(required=False, allow_null=True, help_text="Null follows the agent's.")
-    title = Text(required=False, allow_blank=True, max_length=200)
+    title = Text(required=False, allow_blank=True)
     metadata = Object(required=False)
     ignore_rules = Flag(required=False, help_text="Leave the workspace's AGENTS.md out of the instructions.")
 
@@ -32,10 +33,11 @@ class RewindBody(Body):
 
 
 class ForkBody(Body):
+    table = Session
     snapshot = Text(required=False, allow_null=True, help_text="By default the head.")
     agent = AgentName(required=False)
     model = ModelName(required=False, allow_null=True)
-    title = Text(required=False, allow_blank=True, max_length=200)
+    title = Text(required=False, allow_blank=True)
 
 
 class SessionQuery(EveryonesQuery):

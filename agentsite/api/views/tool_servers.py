@@ -2,14 +2,14 @@
 
 from typing import Any, TypedDict
 
-from drf_spectacular.utils import OpenApiParameter, extend_schema
+from drf_spectacular.utils import OpenApiParameter
 from rest_framework import serializers
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from agentsite.api.fields import Body, Flag, Many, Options, Text, Whole
-from agentsite.api.schema import serializer_for
+from agentsite.api.schema import extend_schema, serializer_for
 from agentsite.api.views.base import IsAdministrator, Resource
 from runs_app.actions import tool_servers
 from runs_app.models import ToolServer
@@ -23,23 +23,24 @@ _ONE_PAGE = [OpenApiParameter(name, exclude=True) for name in ("cursor", "limit"
 
 
 class ToolServerBody(Body):
-    name = Text(max_length=30)
+    table = ToolServer
+    name = Text()
     transport = serializers.ChoiceField(ToolServer.Transport.values)
-    command = Text(required=False, allow_blank=True, allow_null=True, max_length=500)
+    command = Text(required=False, allow_blank=True, allow_null=True)
     args = Many(child=Text(allow_blank=True), required=False, max_length=1000)
-    directory = Text(required=False, allow_blank=True, allow_null=True, max_length=500)
+    directory = Text(required=False, allow_blank=True, allow_null=True)
     env = Options(required=False, help_text=_SECRETS)
-    url = Text(required=False, allow_blank=True, allow_null=True, max_length=500)
+    url = Text(required=False, allow_blank=True, allow_null=True)
     headers = Options(required=False, help_text=_SECRETS)
     oauth = Flag(required=False, help_text="Staff then sign in to it under Settings.")
-    oauth_scopes = Text(required=False, allow_blank=True, allow_null=True, max_length=1000)
-    oauth_client_id = Text(required=False, allow_blank=True, allow_null=True, max_length=500)
-    oauth_issuer = Text(required=False, allow_blank=True, allow_null=True, max_length=500)
+    oauth_scopes = Text(required=False, allow_blank=True, allow_null=True)
+    oauth_client_id = Text(required=False, allow_blank=True, allow_null=True)
+    oauth_issuer = Text(required=False, allow_blank=True, allow_null=True)
     oauth_client_secret = Text(required=False, allow_blank=True, max_length=2000, help_text="Never read back.")
     effect = serializers.ChoiceField(EFFECTS, required=False)
     approval = serializers.ChoiceField(APPROVAL_RULES, required=False)
     overrides = Options(required=False, help_text="A tool's name to its own effect, approval or both.")
-    timeout = Whole(required=False, min_value=1, max_value=86_400, help_text="Seconds for one call.")
+    timeout = Whole(required=False, help_text="Seconds for one call.")
 
 
 class ToolServerShape(TypedDict):

@@ -5,13 +5,13 @@ import tempfile
 
 from django.http import HttpResponseBase, StreamingHttpResponse
 from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import extend_schema
 from rest_framework.decorators import action
 from rest_framework.fields import ChoiceField
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from agentsite.api.fields import Query
+from agentsite.api.schema import extend_schema
 from agentsite.api.serializers import SessionOut
 from agentsite.api.views.base import SessionResource
 from agentsite.conf import app_settings

@@ -3,13 +3,12 @@
 from typing import TypedDict
 
 from drf_spectacular.helpers import forced_singular_serializer
-from drf_spectacular.utils import extend_schema
 from rest_framework.fields import ChoiceField, DateTimeField
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from agentsite.api.fields import Text
-from agentsite.api.schema import serializer_for
+from agentsite.api.schema import extend_schema, serializer_for
 from agentsite.api.views.base import EveryonesQuery, Resource
 from runs_app import usage
 from runs_app.models import ModelCall

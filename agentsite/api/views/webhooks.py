@@ -1,14 +1,14 @@
 from typing import NotRequired, TypedDict
 
 from django.db.models import QuerySet
-from drf_spectacular.utils import OpenApiParameter, extend_schema
+from drf_spectacular.utils import OpenApiParameter
 from rest_framework.decorators import action
 from rest_framework.fields import ChoiceField
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from agentsite.api.fields import Body, Flag, Many, Text
-from agentsite.api.schema import serializer_for
+from agentsite.api.schema import extend_schema, serializer_for
 from agentsite.api.views.owned import Owned, documented
 from runs_app import payloads
 from runs_app.actions import webhooks
@@ -18,7 +18,8 @@ from sessions_app.payloads import timestamp
 
 
 class WebhookBody(Body):
-    url = Text(max_length=2000)
+    table = Webhook
+    url = Text()
     events = Many(child=ChoiceField(EVENTS), required=False, min_length=1, max_length=len(EVENTS))
     all_sessions = Flag(required=False, help_text="Everyone's, for staff.")
     active = Flag(required=False)
