@@ -13,6 +13,7 @@ from runs_app.engine.claims import Claim
 from runs_app.loop.budget import Budget
 from runs_app.loop.endpoints import ModelEndpoint
 from runs_app.loop.llm import history as model_history
+from runs_app.loop.llm.request import known_needs
 from runs_app.loop.types import CallModel, Entry, ToolOptions, WorkspaceRef
 from runs_app.models import LanguageModel, Revision, Run
 from runs_app.worker import message_files
@@ -52,7 +53,10 @@ def request(turn: Turn, viewer: User) -> SentRequest:
             "tools": [{"name": n} for n in agent.get("tools", [])],
         }
     media_from = math.inf if endpoint and endpoint.provider == "local" else 0
-    history = model_history.build(_history(turn, viewer), endpoint.origin if endpoint else None, media_from)
+    alternate = endpoint is not None and "alternating_roles" in known_needs(endpoint)
+    history = model_history.build(
+        _history(turn, viewer), endpoint.origin if endpoint else None, media_from, alternate=alternate
+    )
     served_by = ("provider", "model_id", "base_url") if endpoint else ()
     return SentRequest(
         model={"name": turn.model} | {name: getattr(endpoint, name) for name in served_by},
@@ -97,10 +101,13 @@ def _shapes(message: sent.ModelMessage) -> Iterator[Json]:
     for part in message.parts:
         if isinstance(part, sent.ToolReturnPart):
             call = {"call": part.tool_call_id, "name": part.tool_name, "outcome": part.outcome}
-            yield {"role": "tool", **call, "parts": [_part(part.content)]}
+            yield {"role": "tool", **call, "parts": _parts(part.content)}
         elif isinstance(part, sent.UserPromptPart):
-            content = [part.content] if isinstance(part.content, str) else part.content
-            yield {"role": "user", "parts": [_part(item) for item in content]}
+            yield {"role": "user", "parts": _parts(part.content)}
+
+
+def _parts(content: Any) -> list[Json]:
+    return [_part(item) for item in ([content] if isinstance(content, str) else content)]
 
 
 def _part(part: Any) -> Json:

@@ -49,15 +49,15 @@ class Tools(Protocol):
         """None if the call stored its own result."""
 
 
-async def drive(journal: Journal, asker: ModelCaller, tools: Tools) -> None:
+async def drive(journal: Journal, caller: ModelCaller, tools: Tools) -> None:
     """Carry a run until it ends or waits. Raises a RunFailure if it cannot go on."""
     step = await journal.advance()
     while True:
         match step:
             case CallModel(compact_only=True):
-                step = await _compact(step, compaction.cut_on_request(step), journal, asker)
+                step = await _compact(step, compaction.cut_on_request(step), journal, caller)
             case CallModel():
-                step = await _take_turn(step, journal, asker, tools)
+                step = await _take_turn(step, journal, caller, tools)
             case RunTools():
                 step = await _run_tools(step, journal, tools)
             case Fail(failure):
@@ -66,9 +66,9 @@ async def drive(journal: Journal, asker: ModelCaller, tools: Tools) -> None:
                 return
 
 
-async def _take_turn(step: CallModel, journal: Journal, asker: ModelCaller, tools: Tools) -> NextStep:
+async def _take_turn(step: CallModel, journal: Journal, caller: ModelCaller, tools: Tools) -> NextStep:
     """Ask the model, compacting first if its window is nearly full, and once more if it says that it overflows."""
-    step = await asker.prepare(step)
+    step = await caller.prepare(step)
     offered = await tools.offer(step)
     step = _with_tools_instructions(step, offered)
     listed = [{"name": spec.name, "description": spec.description, "schema": spec.schema} for spec in offered]
@@ -76,12 +76,12 @@ async def _take_turn(step: CallModel, journal: Journal, asker: ModelCaller, tool
     cut, overflowed = compaction.cut_if_full(step, offered), False
     while True:
         if cut:
-            if not isinstance(compacted := await _compact(step, cut, journal, asker), CallModel):
+            if not isinstance(compacted := await _compact(step, cut, journal, caller), CallModel):
                 return compacted
             step = _with_tools_instructions(compacted, offered)
         journal.draft.preamble = preamble
         try:
-            answer = await asker.ask(step, offered, journal.draft)
+            answer = await caller.ask(step, offered, journal.draft)
             break
         except ContextOverflow:
             if overflowed or not (cut := compaction.cut_after_overflow(step, offered, journal.draft)):
@@ -100,11 +100,11 @@ def _with_tools_instructions(step: CallModel, offered: Sequence[ToolSpec]) -> Ca
     return dataclasses.replace(step, instructions="\n\n".join(filter(None, [step.instructions, *added])))
 
 
-async def _compact(step: CallModel, cut: compaction.Cut | None, journal: Journal, asker: ModelCaller) -> NextStep:
+async def _compact(step: CallModel, cut: compaction.Cut | None, journal: Journal, caller: ModelCaller) -> NextStep:
     if cut is None:
         return await journal.advance(Compacted(None))
     await journal.before_compaction(len(cut.older))
-    return await journal.advance(Compacted(await compaction.summarize(step, cut, asker, journal.draft)))
+    return await journal.advance(Compacted(await compaction.summarize(step, cut, caller, journal.draft)))
 
 
 async def _run_tools(step: NextStep, journal: Journal, tools: Tools) -> NextStep:

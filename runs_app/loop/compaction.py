@@ -74,11 +74,11 @@ def cut_on_request(step: CallModel) -> Cut | None:
     return _cut(step, step.endpoints[0].context_window or USUAL_WINDOW, min(KEPT_TURNS, turns // 2))
 
 
-async def summarize(step: CallModel, cut: Cut, asker: ModelCaller, draft: Draft) -> HistorySummary:
+async def summarize(step: CallModel, cut: Cut, caller: ModelCaller, draft: Draft) -> HistorySummary:
     """What it costs is added to the draft. If even a chunk overflows, the window is smaller than it seemed."""
     while True:
         try:
-            text = await _fold(step, cut, asker, draft)
+            text = await _fold(step, cut, caller, draft)
         except ContextOverflow:
             if cut.window // 2 < SMALLEST_WINDOW:
                 raise
@@ -88,7 +88,7 @@ async def summarize(step: CallModel, cut: Cut, asker: ModelCaller, draft: Draft)
             return HistorySummary(new_id(), text, max(through))
 
 
-async def _fold(step: CallModel, cut: Cut, asker: ModelCaller, draft: Draft) -> str:
+async def _fold(step: CallModel, cut: Cut, caller: ModelCaller, draft: Draft) -> str:
     """Fold the messages into the summary so far, a chunk at a time."""
     window = max(cut.window, SMALLEST_WINDOW)
     size, longest = _characters(window, CHUNK), _characters(window, LONGEST_SUMMARY)
@@ -104,16 +104,16 @@ async def _fold(step: CallModel, cut: Cut, asker: ModelCaller, draft: Draft) -> 
         chunk = transcript[:size].encode()[:size].decode(errors="ignore")
         earlier = f"Your notes on what came before:\n{notes}\n\n" if notes else ""
         prompt = f"{earlier}The transcript:\n{chunk}\n\nWrite the notes on all of it."
-        notes = clip(await _whole_notes(step, prompt, words, asker, draft), longest)
+        notes = clip(await _whole_notes(step, prompt, words, caller, draft), longest)
         transcript = transcript[len(chunk) :]
     return notes
 
 
-async def _whole_notes(step: CallModel, prompt: str, words: int, asker: ModelCaller, draft: Draft) -> str:
+async def _whole_notes(step: CallModel, prompt: str, words: int, caller: ModelCaller, draft: Draft) -> str:
     """Notes that are cut must not replace the history. Shorter ones are asked for once, and then the run fails."""
     for limit in (words, words // 3):
         instructions = INSTRUCTIONS.format(words=max(limit, 10))
-        notes, stopped_by = await asker.complete(step.endpoints, step.budget, instructions, prompt, draft, "summary")
+        notes, stopped_by = await caller.complete(step.endpoints, step.budget, instructions, prompt, draft, "summary")
         if stopped_by == "content_filter":
             raise Refused("The provider's filter stopped the summary, so the history was not compacted.")
         if not stopped_by:

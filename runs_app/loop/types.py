@@ -1,4 +1,4 @@
-"""What the loop and its journal say to each other: the next move one way, its outcome the other."""
+"""The values that pass between the loop and its journal: the next step one way, its outcome the other."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field

@@ -11,7 +11,7 @@ from runs_app.models import validators
 from runs_app.providers.clients import sdk
 from sessions_app.text import clean, clip
 
-PATIENCE = 15
+TIMEOUT_SECONDS = 15
 
 
 def list_models(provider: str, base_url: str = "", api_key: str = "") -> list[str]:
@@ -23,13 +23,13 @@ def list_models(provider: str, base_url: str = "", api_key: str = "") -> list[st
     lister = sdk(provider).list_models
 
     async def fetch() -> list[str]:
-        async with asyncio.timeout(PATIENCE):
+        async with asyncio.timeout(TIMEOUT_SECONDS):
             return await lister(endpoint)
 
     try:
         return sorted({clean(name) for name in async_to_sync(fetch)()})
     except TimeoutError:
-        raise ValidationError(f"{url} gave no answer within {PATIENCE} seconds.") from None
+        raise ValidationError(f"{url} gave no answer within {TIMEOUT_SECONDS} seconds.") from None
     except ValueError as error:
         raise ValidationError(f"{url}: {clip(clean(endpoint.redact(str(error))), 500)}") from None
     except (AttributeError, TypeError):  # The SDKs hand on whatever was served, such as a web page.

@@ -1,4 +1,4 @@
-"""Frames that arrive together and only continue one text become one frame.
+"""Joins frames that arrive together and only continue one text.
 
 An SDK spends as long on a frame of one word as on a frame of a hundred. Nothing is held back, so a word is never late;
 but a process that falls behind finds more in each read, and so catches up.

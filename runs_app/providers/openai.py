@@ -7,21 +7,18 @@ from typing import Any
 
 import httpx2
 import openai
-from openai.resources.chat import AsyncCompletions
-from openai.types.chat import ChatCompletion, ChatCompletionChunk
 from pydantic_ai.exceptions import ModelHTTPError
 from pydantic_ai.models import Model, StreamedResponse
 from pydantic_ai.models.openai import OpenAIResponsesModel
 from pydantic_ai.providers.azure import AzureProvider
 from pydantic_ai.providers.openai import OpenAIProvider
-from pydantic_core import to_json
 
 from runs_app.loop.endpoints import ModelEndpoint
 from runs_app.loop.llm import idle_timeout
 from runs_app.presets import PRESETS
 from runs_app.providers import addresses, compatible, joining
+from runs_app.providers.chat_completions import Completions
 
-_CHUNKS = openai.AsyncStream[ChatCompletionChunk]
 _NO_SUCH_ROUTE = (404, 405, 501)
 
 
@@ -31,7 +28,7 @@ def build(endpoint: ModelEndpoint) -> Model:
     if (address.protocol or ("responses" if endpoint.provider == "openai" else "chat")) == "responses":
         return OpenAIResponsesModel(endpoint.model_id, provider=_responses_provider(endpoint))
     client = _client(endpoint)
-    client.chat.completions = _Completions(client, compatible.renamed_fields(endpoint))  # type: ignore[misc]
+    client.chat.completions = Completions(client, compatible.renamed_fields(endpoint))  # type: ignore[misc]
     chat = compatible.build(endpoint, client)
     if address.chosen or not compatible.needs_responses(endpoint):
         return chat
@@ -69,26 +66,6 @@ class _ResponsesOrChat(OpenAIResponsesModel):
                 stream = await streams.enter_async_context(self.chat.request_stream(*args, **options))
                 self._only_chat = True
             yield stream
-
-
-class _Completions(AsyncCompletions):
-    def __init__(self, client: openai.AsyncOpenAI, renamed: dict[str, str | None]) -> None:
-        super().__init__(client)
-        self._renamed = renamed
-
-    async def create(self, *, extra_headers: Any, extra_body: Any, **fields: Any) -> Any:  # type: ignore[override]
-        """Spares the request the SDK's walk over it, which changes nothing in plain JSON, and its slow encoder."""
-        body = {name: value for name, value in fields.items() if not isinstance(value, openai.Omit | openai.NotGiven)}
-        if self._renamed:
-            body = {known: value for name, value in body.items() if (known := self._renamed.get(name, name))}
-        return await self._client.post(
-            "/chat/completions",
-            content=to_json(body | (extra_body or {})),
-            options={"headers": extra_headers, "security": {"bearer_auth": True}},
-            cast_to=ChatCompletion,
-            stream=body["stream"],
-            stream_cls=_CHUNKS,
-        )
 
 
 def _responses_provider(endpoint: ModelEndpoint) -> AzureProvider | OpenAIProvider:

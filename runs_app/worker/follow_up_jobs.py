@@ -1,4 +1,4 @@
-"""Doing an errand: read a piece of the session, ask its model, and store the outcome with the cursor."""
+"""Runs a title or memory job: reads a piece of the session, asks its model, and stores the outcome with the cursor."""
 
 import asyncio
 import re
@@ -52,45 +52,45 @@ def due(worker_id: str, now: datetime) -> QuerySet[Errand]:
     return Errand.objects.filter(Q(due_at__lte=now) | claims.orphaned(worker_id))
 
 
-async def run(errand_id: str, worker_id: str, providers: Providers) -> None:
+async def run(job_id: str, worker_id: str, providers: Providers) -> None:
     with suppress(ObjectDoesNotExist):
-        errand = await threads.write(_claim, errand_id, worker_id)
-        asker, bill = ModelCaller(providers, _tell_nobody), Draft(lambda delta: None)
+        job = await threads.write(_claim, job_id, worker_id)
+        caller, bill = ModelCaller(providers, _ignore_event), Draft(lambda delta: None)
         try:
-            while piece := await threads.write(_next_piece, errand):
-                answer = await _ask(asker, piece, bill, errand.kind)
-                await threads.write(_store, errand, piece, answer, bill.charges)
+            while piece := await threads.write(_next_piece, job):
+                answer = await _ask(caller, piece, bill, job.kind)
+                await threads.write(_store, job, piece, answer, bill.charges)
                 bill.charges = []
         except RunFailure as failure:
-            await threads.write(_fail, errand, failure.detail, bill.charges)
+            await threads.write(_fail, job, failure.detail, bill.charges)
         except ObjectDoesNotExist:
             raise
         except Exception as error:
-            await threads.write(_fail, errand, describe(error), bill.charges)
+            await threads.write(_fail, job, describe(error), bill.charges)
             raise
 
 
-async def _ask(asker: ModelCaller, piece: _Piece, bill: Draft, purpose: str) -> Completion:
+async def _ask(caller: ModelCaller, piece: _Piece, bill: Draft, purpose: str) -> Completion:
     try:
         async with asyncio.timeout(BUDGET.max_seconds):
-            return await asker.complete(piece.endpoints, BUDGET, piece.instructions, piece.prompt, bill, purpose)
+            return await caller.complete(piece.endpoints, BUDGET, piece.instructions, piece.prompt, bill, purpose)
     except TimeoutError:
         raise BudgetExhausted("max_seconds") from None
 
 
-def _claim(errand_id: str, worker_id: str) -> Errand:
-    with changing(due(worker_id, timezone.now()).values_list("session", flat=True).get(id=errand_id)) as change:
-        errand = due(worker_id, change.now).get(id=errand_id)
-        follow_ups.take(change, errand, worker_id)
-        return errand
+def _claim(job_id: str, worker_id: str) -> Errand:
+    with changing(due(worker_id, timezone.now()).values_list("session", flat=True).get(id=job_id)) as change:
+        job = due(worker_id, change.now).get(id=job_id)
+        follow_ups.take(change, job, worker_id)
+        return job
 
 
-def _next_piece(errand: Errand) -> _Piece | None:
-    """With nothing left, the errand ends under the same lock under which a run would add to it."""
-    with follow_ups.fenced(errand) as change:
-        piece = _title_piece(change) if errand.kind == Errand.Kind.TITLE else _memory_piece(change)
+def _next_piece(job: Errand) -> _Piece | None:
+    """With nothing left, the job ends under the same lock under which a run would add to it."""
+    with follow_ups.fenced(job) as change:
+        piece = _title_piece(change) if job.kind == Errand.Kind.TITLE else _memory_piece(change)
         if piece is None:
-            follow_ups.end(change, errand, "completed")
+            follow_ups.end(change, job, "completed")
         elif _is_over_cap(change):
             raise BudgetExhausted("daily_cost")
         return piece
@@ -134,11 +134,11 @@ def _memory_piece(change: Change) -> _Piece | None:
     return None
 
 
-def _store(errand: Errand, piece: _Piece, answer: Completion, charges: list[Charge]) -> None:
-    with follow_ups.fenced(errand) as change:
+def _store(job: Errand, piece: _Piece, answer: Completion, charges: list[Charge]) -> None:
+    with follow_ups.fenced(job) as change:
         session = change.session
         follow_ups.charge(change, charges)
-        if errand.kind == Errand.Kind.MEMORY:
+        if job.kind == Errand.Kind.MEMORY:
             text = answer.text.rpartition("\n")[0] if answer.stopped_by else answer.text  # Half a fact may be false.
             recall.learn(session.owner_id, session.id, re.findall(r"^\s*[-*•] +(.+)", text, re.MULTILINE)[:20])
             Setup.objects.filter(session=session).update(mined_seq=piece.through)
@@ -147,11 +147,11 @@ def _store(errand: Errand, piece: _Piece, answer: Completion, charges: list[Char
             change.emit("session.updated", {"title": session.title})
 
 
-def _fail(errand: Errand, detail: str, charges: list[Charge]) -> None:
-    """The cursor stays, so the errand that follows the next run takes up from it."""
-    with follow_ups.fenced(errand) as change:
+def _fail(job: Errand, detail: str, charges: list[Charge]) -> None:
+    """The cursor stays, so the job that follows the next run takes up from it."""
+    with follow_ups.fenced(job) as change:
         follow_ups.charge(change, charges)
-        follow_ups.end(change, errand, "failed", clean(clip(detail, 2000)))
+        follow_ups.end(change, job, "failed", clean(clip(detail, 2000)))
 
 
 def _endpoints(change: Change) -> list[ModelEndpoint]:
@@ -164,5 +164,5 @@ def _line(message: Message, limit: int) -> str:
     return f"[{message.role}] {clip(message.text, limit)}"
 
 
-async def _tell_nobody(kind: str, data: dict[str, Any]) -> None:
-    """An errand's fallback is no event of the session."""
+async def _ignore_event(kind: str, data: dict[str, Any]) -> None:
+    """A job's fallback is no event of the session."""

@@ -20,6 +20,7 @@ class Step:
 
     delay: float = 0  # Seconds before the HTTP answer begins.
     wait: str = ""  # A probe whose gate must open before the HTTP answer begins.
+    busy: float = 0  # Seconds for which only keep-alives are sent, before the first piece.
     rate: float = 0  # Pieces a second.
     holds: list[list] = field(default_factory=list)  # From `hold`: [pieces sent before it, probe].
 

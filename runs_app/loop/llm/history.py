@@ -1,4 +1,4 @@
-"""The one gate that every model request passes. Whatever is stored, what leaves here is a legal history."""
+"""Builds the messages of every model request. Whatever is stored, they form a history that providers accept."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence

@@ -18,7 +18,7 @@ _restart: ContextVar[Callable[[], None] | None] = ContextVar("restart", default=
 
 def allowed(budget: Budget, endpoint: ModelEndpoint) -> float:
     """The seconds for which this model may be silent."""
-    if endpoint.provider in ("ollama", "local") and "turn_timeout" not in budget.model_fields_set:
+    if endpoint.silent_while_working and "turn_timeout" not in budget.model_fields_set:
         return SILENT_WORK_SECONDS
     return budget.turn_timeout
 

@@ -1,4 +1,4 @@
-"""What a provider does only when it is asked to. The model's and the agent's own settings come first."""
+"""Default settings: caching, streaming and `store`. The model's and the agent's own settings come first."""
 
 import re
 from collections.abc import Collection

@@ -1,4 +1,4 @@
-"""A question, and the request in which one model gets it."""
+"""Turns a prompt into the request for one model, and simplifies it when the model refuses."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -48,25 +48,30 @@ class Limits:
     why_no_tools: str = ""
 
 
-class PreparedRequest:
-    """What the model turns down is left out, or sent in another form."""
+def known_needs(endpoint: ModelEndpoint) -> set[model_errors.Need]:
+    """What a model is known to need before it has refused anything."""
+    needs: set[model_errors.Need] = set() if endpoint.supports_tools else {"no_tools"}
+    if _ALTERNATING.search(endpoint.model_id.lower()):
+        needs.add("alternating_roles")
+    return needs
 
-    def __init__(self, endpoint: ModelEndpoint, question: Prompt, limits: Limits) -> None:
-        self._endpoint, self._question, self._limits = endpoint, question, limits
+
+class PreparedRequest:
+    """One prompt for one model. What the model refuses is left out, or sent in another form."""
+
+    def __init__(self, endpoint: ModelEndpoint, prompt: Prompt, limits: Limits) -> None:
+        self._endpoint, self._prompt, self._limits = endpoint, prompt, limits
         self._origin: str | None = endpoint.origin
-        self._files = history_files.of(question.history)
+        self._files = history_files.of(prompt.history)
         self._omitted: set[history_files.File] = set()
         self._suspects: Iterator[list[history_files.File]] | None = None
         self._suspected: list[history_files.File] = []
-        if not endpoint.supports_tools:
-            limits.needs.add("no_tools")
-        if _ALTERNATING.search(endpoint.model_id.lower()):
-            limits.needs.add("alternating_roles")
+        limits.needs |= known_needs(endpoint)
 
     def fit(self, model: Model) -> Iterator[str]:
         """Choose the files that the model does not get, and yield a warning for each thing that it goes without."""
         endpoint, limits = self._endpoint, self._limits
-        if "no_tools" in limits.needs and self._question.tools:
+        if "no_tools" in limits.needs and self._prompt.tools:
             yield f"{endpoint.name} cannot call tools, so it goes on without them. {limits.why_no_tools}".strip()
         if self._files:
             images = history_files.takes_images(model, endpoint) and "no_images" not in limits.needs
@@ -76,9 +81,9 @@ class PreparedRequest:
                 yield f"{endpoint.name} takes no images, so it is told only their names."
 
     async def send(self, model: Model, draft: Draft) -> ModelResponse:
-        question, endpoint, needs = self._question, self._endpoint, self._limits.needs
+        prompt, endpoint, needs = self._prompt, self._endpoint, self._limits.needs
         history = await history_files.without(
-            question.history, {*self._omitted, *self._suspected}, endpoint.context_window
+            prompt.history, {*self._omitted, *self._suspected}, endpoint.context_window
         )
         messages = model_history.build(
             model_history.calls_as_text(history) if "no_tools" in needs else history,
@@ -90,11 +95,11 @@ class PreparedRequest:
             model,
             endpoint,
             messages,
-            streaming.parameters(question.instructions, [] if "no_tools" in needs else question.tools),
-            provider_options.settings(model, endpoint, self._limits.options, one_off=question.one_off),
+            streaming.parameters(prompt.instructions, [] if "no_tools" in needs else prompt.tools),
+            provider_options.settings(model, endpoint, self._limits.options, one_off=prompt.one_off),
             draft,
-            idle_timeout.allowed(question.budget, endpoint),
-            question.estimate,
+            idle_timeout.allowed(prompt.budget, endpoint),
+            prompt.estimate,
         )
         finish_reasons.settle(response, endpoint)
         self._limits.omitted.update(self._suspected)
@@ -106,7 +111,7 @@ class PreparedRequest:
 
     def simplify(self, error: model_errors.ProviderError) -> bool:
         """Whether there was something to change that may have caused the error."""
-        history, limits = self._question.history, self._limits
+        history, limits = self._prompt.history, self._limits
         if (need := model_errors.need(error)) and need not in limits.needs:
             limits.needs.add(need)
             if need == "no_tools":
@@ -119,7 +124,7 @@ class PreparedRequest:
             self._origin = None
             return True
         if model_errors.rejects_request(error):
-            self._suspects = self._suspects or history_files.suspects(history, self._sent(), self._question.input_from)
+            self._suspects = self._suspects or history_files.suspects(history, self._sent(), self._prompt.input_from)
             if suspected := next(self._suspects, None):
                 self._suspected = suspected
                 return True

@@ -1,4 +1,4 @@
-"""From a provider's response to our own stored format."""
+"""Converts a provider's response to the stored format."""
 
 import json
 from typing import Any

@@ -1,4 +1,4 @@
-"""Getting an answer from models that may be slow, busy or broken."""
+"""Calls a model, with retries and fallbacks."""
 
 import asyncio
 import math
@@ -48,12 +48,12 @@ class Completion(NamedTuple):
     stopped_by: str
 
 
-class _HandOver(Exception):
-    """The model is out, and has a fallback."""
+class _FallBack(Exception):
+    """Raised when a model that has a fallback is unavailable."""
 
 
 class ModelCaller:
-    """Asks the models of one run. If it `parks`, it raises RetryLater in place of a long pause in a turn.
+    """Calls the models of one run. If it `parks`, it raises RetryLater in place of a long pause in a turn.
 
     `retried_seconds` are those for which the first turn was retried before the run was parked.
     """
@@ -61,12 +61,12 @@ class ModelCaller:
     def __init__(
         self,
         providers: Providers,
-        tell: Callable[[str, dict[str, Any]], Awaitable[None]],
+        emit: Callable[[str, dict[str, Any]], Awaitable[None]],
         *,
         parks: bool = False,
         retried_seconds: float = 0,
     ) -> None:
-        self._providers, self._tell = providers, tell
+        self._providers, self._emit = providers, emit
         self._parks, self._retried_seconds = parks, retried_seconds
         self._limits: defaultdict[str, Limits] = defaultdict(Limits)
         self._warned: set[str] = set()
@@ -74,19 +74,19 @@ class ModelCaller:
 
     async def prepare(self, step: CallModel) -> CallModel:
         """The step with what the first model's server says of it, such as the window that the history must fit."""
-        first, *spares = step.endpoints
-        if spares and first.failures >= CIRCUIT_OPENS_AT:
+        first, *fallbacks = step.endpoints
+        if fallbacks and first.failures >= CIRCUIT_OPENS_AT:
             return step
         self._prepared = await self._providers.prepare(first, partial(self._waiting, first))
-        return step if self._prepared is first else replace(step, endpoints=[self._prepared, *spares])
+        return step if self._prepared is first else replace(step, endpoints=[self._prepared, *fallbacks])
 
     async def ask(self, step: CallModel, tools: Sequence[ToolSpec], draft: Draft) -> Answer:
         """Return an answer or raise a RunFailure. Either way the draft holds what was shown and spent.
 
         The calls of an answer that the length limit cut come with their verdicts: none of them runs.
         """
-        question = Prompt(step.instructions, step.shown(), tools, step.budget, step.input_from)
-        response = await self._first_to_answer(step.endpoints, question, draft)
+        prompt = Prompt(step.instructions, step.shown(), tools, step.budget, step.input_from)
+        response = await self._first_to_answer(step.endpoints, prompt, draft)
         self._retried_seconds, draft.finish_reason = 0, response.finish_reason or ""
         answer = responses.read(response)
         if answer.calls and response.finish_reason == "length":
@@ -100,7 +100,7 @@ class ModelCaller:
         endpoints: Sequence[ModelEndpoint],
         budget: Budget,
         instructions: str,
-        prompt: str,
+        text: str,
         bill: Draft,
         purpose: str,
     ) -> Completion:
@@ -109,39 +109,37 @@ class ModelCaller:
         Only a turn's answer closes a circuit, so this leaves the probe of an open one to the next turn.
         """
         draft = Draft(lambda delta: None)
-        question = Prompt(instructions, [Entry(0, "user", prompt)], [], budget, one_off=True)
+        prompt = Prompt(instructions, [Entry(0, "user", text)], [], budget, one_off=True)
         closed = [endpoint for endpoint in endpoints[:-1] if endpoint.failures < CIRCUIT_OPENS_AT]
         try:
-            response = await self._first_to_answer([*closed, endpoints[-1]], question, draft)
+            response = await self._first_to_answer([*closed, endpoints[-1]], prompt, draft)
         finally:
             bill.endpoint = draft.endpoint
             bill.charges += [replace(charge, purpose=purpose) for charge in draft.charges]
         stopped_by = response.finish_reason if response.finish_reason in ("length", "content_filter") else ""
         return Completion(responses.read(response).text, stopped_by or "")
 
-    async def _first_to_answer(
-        self, endpoints: Sequence[ModelEndpoint], question: Prompt, draft: Draft
-    ) -> ModelResponse:
+    async def _first_to_answer(self, endpoints: Sequence[ModelEndpoint], prompt: Prompt, draft: Draft) -> ModelResponse:
         began = time.monotonic()
-        for endpoint, spare in pairwise(endpoints):
+        for endpoint, fallback in pairwise(endpoints):
             reason = "Its circuit is open after failing again and again."
             if await self._providers.admits(endpoint):
                 try:
-                    return await self._persist(endpoint, question, draft, began, ATTEMPTS_BEFORE_FALLBACK)
-                except _HandOver as handing:
-                    reason = str(handing)
+                    return await self._with_retries(endpoint, prompt, draft, began, ATTEMPTS_BEFORE_FALLBACK)
+                except _FallBack as outage:
+                    reason = str(outage)
                     await self._providers.failed(endpoint)
-            await self._tell("model.fell_back", {"from": endpoint.name, "to": spare.name, "reason": reason})
-        return await self._persist(endpoints[-1], question, draft, began, None)
+            await self._emit("model.fell_back", {"from": endpoint.name, "to": fallback.name, "reason": reason})
+        return await self._with_retries(endpoints[-1], prompt, draft, began, None)
 
-    async def _persist(
-        self, endpoint: ModelEndpoint, question: Prompt, draft: Draft, began: float, attempts: int | None
+    async def _with_retries(
+        self, endpoint: ModelEndpoint, prompt: Prompt, draft: Draft, began: float, attempts: int | None
     ) -> ModelResponse:
-        """Try one model. With `attempts`, raise _HandOver once they are used up, or in place of a long pause."""
+        """Try one model. With `attempts`, raise _FallBack once they are used up, or in place of a long pause."""
         if endpoint is not self._prepared:
             endpoint = await self._providers.prepare(endpoint, partial(self._waiting, endpoint))
-        request = PreparedRequest(endpoint, question, self._limits[endpoint.origin])
-        backoff = Backoff(question.budget.retry_seconds, 0 if attempts else self._retried_seconds)
+        request = PreparedRequest(endpoint, prompt, self._limits[endpoint.origin])
+        backoff = Backoff(prompt.budget.retry_seconds, 0 if attempts else self._retried_seconds)
         tries = timeouts = 0
         while True:
             draft.retry_ms = round((time.monotonic() - began) * 1000) if draft.endpoint else 0
@@ -149,9 +147,9 @@ class ModelCaller:
                 return await self._attempt(endpoint, request, draft)
             except TimeoutError:
                 tries, timeouts = tries + 1, timeouts + 1
-                reason = f"{endpoint.name} was silent for {idle_timeout.allowed(question.budget, endpoint):g} s."
+                reason = f"{endpoint.name} was silent for {idle_timeout.allowed(prompt.budget, endpoint):g} s."
                 if tries == attempts:
-                    raise _HandOver(reason) from None
+                    raise _FallBack(reason) from None
                 if timeouts == MAX_TIMEOUTS:
                     raise failures.BudgetExhausted("inference_latency") from None
                 await self._waiting(endpoint, reason, 0)
@@ -163,9 +161,9 @@ class ModelCaller:
                 pause = backoff.pause(tries, retry_after := getattr(error, "retry_after", None))
                 long = is_long(pause or 0, retry_after)
                 if pause is None or tries == attempts or (attempts and long) or not model_errors.is_transient(error):
-                    raise _HandOver(failure) if attempts and model_errors.is_outage(error) else failure from None
+                    raise _FallBack(failure) if attempts and model_errors.is_outage(error) else failure from None
                 await self._waiting(endpoint, failure.detail, pause)
-                if long and self._parks and not question.one_off:
+                if long and self._parks and not prompt.one_off:
                     raise failures.RetryLater(pause, backoff.retried_seconds, tries) from None
                 await asyncio.sleep(pause)
 
@@ -181,7 +179,7 @@ class ModelCaller:
     async def _warn(self, message: str) -> None:
         if message not in self._warned:
             self._warned.add(message)
-            await self._tell("run.warning", {"message": message})
+            await self._emit("run.warning", {"message": message})
 
     async def _waiting(self, endpoint: ModelEndpoint, message: str, pause: float | None = None) -> None:
         """Say what the run waits for: the next attempt after `pause` seconds, or else a model that is starting."""
@@ -191,4 +189,4 @@ class ModelCaller:
                 (datetime.now(UTC) + timedelta(seconds=pause)).isoformat(timespec="microseconds").replace("+00:00", "Z")
             )
             message = f"{message.rstrip('.')}. Trying again{f' in {math.ceil(pause)} s' if pause else ''}."
-        await self._tell("model.waiting", {"model": endpoint.name, "message": message, "retry_at": retry_at})
+        await self._emit("model.waiting", {"model": endpoint.name, "message": message, "retry_at": retry_at})

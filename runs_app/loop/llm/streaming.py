@@ -51,10 +51,10 @@ async def stream(
     request: ModelRequestParameters,
     settings: ModelSettings,
     draft: Draft,
-    patience: float,
+    idle_seconds: float,
     estimate: Callable[[], int],
 ) -> ModelResponse:
-    """Stream a whole response into the draft. Raises TimeoutError after `patience` seconds of silence.
+    """Stream a whole response into the draft. Raises TimeoutError after `idle_seconds` seconds of silence.
 
     A stream that is cut or cancelled is billed without ever reporting its usage, so that is then estimated.
     """
@@ -63,8 +63,8 @@ async def stream(
     calls: dict[int, int] = {}
     draft.restart(endpoint)
     async with (
-        _blaming_the_reply(),
-        idle_timeout.timeout(patience) as restart_timeout,
+        _reporting_bad_frames(),
+        idle_timeout.timeout(idle_seconds) as restart_timeout,
         model_request_stream(model, messages, model_settings=settings, model_request_parameters=request) as events,
     ):
         try:
@@ -87,8 +87,8 @@ async def stream(
 
 
 @asynccontextmanager
-async def _blaming_the_reply() -> AsyncIterator[None]:
-    """The SDKs do not validate frames, so JSON of the wrong shape fails wherever it is first touched."""
+async def _reporting_bad_frames() -> AsyncIterator[None]:
+    """Report a frame of the wrong shape as the provider's fault. The SDKs do not validate frames."""
     try:
         yield
     except (AttributeError, TypeError, LookupError, pydantic.ValidationError) as error:

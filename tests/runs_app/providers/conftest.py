@@ -3,6 +3,7 @@
 import importlib
 import json
 import threading
+from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 
@@ -33,12 +34,21 @@ class Handler(BaseHTTPRequestHandler):
 
 
 class Replay(ThreadingHTTPServer):
-    """It is also the Asker's providers."""
+    """Replays given replies. It also serves as the ModelCaller's `Providers`."""
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.requests, self.replies, self.models = [], [], {}
+
+    @contextmanager
+    def serving(self):
+        with self:
+            threading.Thread(target=self.serve_forever, args=(0.005,)).start()
+            try:
+                yield self
+            finally:
+                self.shutdown()
 
     async def ask(self, provider, *replies, history=(), spare=False, model_id="lab/m", **fields):
         """The text of the answer. After these replies the model answers "Again", or its fallback does "Spare"."""
@@ -46,9 +56,11 @@ class Replay(ThreadingHTTPServer):
         endpoints = [ModelEndpoint(name, provider, model_id, self.url, "key", **fields) for name in ("first", "spare")]
         history = [*history, Entry(len(history), "user", "Hello")]
         settings = ("", [], {}, Budget(), WorkspaceRef(None, None), ToolOptions())
-        move = CallModel("turn", endpoints[: 1 + spare], *settings, history=history, input_from=len(history) - 1)
-        self.draft = Draft(lambda delta: None)
-        return (await retry.ModelCaller(self, self.ignore).ask(move, [], self.draft)).text
+        step = CallModel("turn", endpoints[: 1 + spare], *settings, history=history, input_from=len(history) - 1)
+        self.deltas = []
+        self.draft = Draft(self.deltas.append)
+        self.answer = await retry.ModelCaller(self, self.ignore).ask(step, [], self.draft)
+        return self.answer.text
 
     async def connect(self, endpoint):
         if endpoint.name not in self.models:
@@ -68,9 +80,7 @@ class Replay(ThreadingHTTPServer):
 @pytest.fixture
 async def replay(monkeypatch):
     monkeypatch.setattr(backoff, "FIRST_PAUSE", 0)
-    with Replay() as server:
-        threading.Thread(target=server.serve_forever, args=(0.005,)).start()
+    with Replay().serving() as server:
         yield server
-        server.shutdown()
         for model in server.models.values():
             await (model.client.aio.aclose() if model.system == "google" else model.client.close())

@@ -1,3 +1,5 @@
+"""These also pin our use of the SDKs' private `_custom_headers`: they fail if its name or meaning changes."""
+
 import pytest
 
 from runs_app.presets import PRESETS

@@ -65,6 +65,13 @@ async def test_a_long_wait_or_an_empty_account_hands_over_at_once(replay, provid
         "llama.cpp": (COMPATIBLE, error(500, "the request exceeds the available context size", code=500)),
         "vllm": (COMPATIBLE, error(400, "The decoder prompt (length 9) is longer than the maximum model length of 8")),
         "ollama": ("ollama", error(400, "prompt too long; exceeded max context length by 4 tokens")),
+        "ollama's runner": ("ollama", error(400, "the prompt is longer than the context length currently available")),
+        "kimi": (COMPATIBLE, error(400, "Invalid request: Your request exceeded model token limit: 262144")),
+        "minimax": (COMPATIBLE, error(400, "invalid params, context window exceeds limit (2013)")),
+        "z.ai": (COMPATIBLE, error(400, "Prompt exceeds max length", code="1261")),
+        "z.ai's finish": (COMPATIBLE, chat("model_context_window_exceeded")),
+        "qwen": (COMPATIBLE, error(400, "InternalError.Algo.InvalidParameter: Range of input length should be [1, 9]")),
+        "bedrock": (COMPATIBLE, error(400, "Input is too long for requested model.")),
     }
 )
 async def test_a_request_that_is_too_long_overflows(replay, provider, reply):

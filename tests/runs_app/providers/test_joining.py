@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from runs_app.providers.joining import join
+from tests.runs_app.providers import wire as replies
 
 
 def frame(text, field="content", **more):
@@ -54,3 +55,14 @@ def test_the_text_is_the_same_wherever_the_network_cuts_the_stream(sent, cuts, e
     data, cuts = wire(sent, ensure_ascii=escaped), sorted(cuts)
     joined = b"".join(join(data[start:end]) for start, end in zip([0, *cuts], [*cuts, None], strict=True))
     assert letters(read(joined)) == letters(sent)
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize("provider", ["openai-compatible", "openai"])
+async def test_the_sdk_still_reads_its_stream_through_the_joining(replay, provider):
+    """Fails if the SDK's client stops calling its response hooks, or stops reading the stream that they set."""
+    first, word, last = replies.answer(provider, "word ").body.rpartition('"word "')
+    start, end = first.rfind("\n\n") + 2 if "\n\n" in first else 0, last.index("\n\n") + 2
+    body = first[:start] + (first[start:] + word + last[:end]) * 100 + last[end:]
+    assert await replay.ask(provider, replies.Reply(200, body, {"Content-Type": "text/event-stream"})) == "word " * 100
+    assert len(replay.deltas) < 20

@@ -29,11 +29,12 @@ def stream(*frames):
     return Reply(200, "".join(events), {"Content-Type": "text/event-stream"})
 
 
-def chat(finish="stop", text="Hi", *, failure=None, usage=None, **first):
-    def chunk(delta, finish_reason=None, **fields):
-        choices = [{"index": 0, "delta": delta, "finish_reason": finish_reason}]
-        return {"id": "c", "object": "chat.completion.chunk", "created": 1, "model": "m", "choices": choices, **fields}
+def chunk(delta, finish_reason=None, **fields):
+    choices = [{"index": 0, "delta": delta, "finish_reason": finish_reason}]
+    return {"id": "c", "object": "chat.completion.chunk", "created": 1, "model": "m", "choices": choices, **fields}
 
+
+def chat(finish="stop", text="Hi", *, failure=None, usage=None, **first):
     last = {"error": failure} if failure else chunk({}, finish, usage=usage)
     return stream(chunk({"role": "assistant", "content": text, **first}), last)
 

@@ -1,7 +1,8 @@
 """A scripted model that speaks four providers' protocols and is as strict as they are.
 
 A model id changes its behaviour: one that ends in `-down` always answers 503, and one that holds `-window-N`
-refuses a request of more than N tokens, at four bytes a token.
+refuses a request of more than N tokens, at four bytes a token. One that holds `-caching` has a prompt cache (cache.py),
+and one that holds `-binding` ties Claude's thinking to the system prompt. makers.py has the rules of other models.
 """
 
 import sys
@@ -40,7 +41,8 @@ class ModelServer:
     def requests(self, holding=""):
         """The requests whose body holds a script or a piece of ASCII text, oldest first.
 
-        Each has protocol, model, headers, body, key, status, error, script (its tag), step, opened_at and closed_at.
+        Each has protocol, model, headers, body, key, status, error, script (its tag), step, usage, opened_at
+        and closed_at.
         """
         return self.http.get("/requests", params={"holding": getattr(holding, "tag", holding)}).json()
 

@@ -8,7 +8,7 @@ import time
 
 from aiohttp import web
 
-from tests.support.model_server import KEY, anthropic, chat, gemini, responses
+from tests.support.model_server import KEY, anthropic, cache, chat, gemini, makers, responses
 from tests.support.model_server.director import BEFORE_FINISH, Director
 from tests.support.model_server.rules import Refusal, check_history, parse_object
 from tests.support.probes import Probe
@@ -68,8 +68,13 @@ async def answer(request, protocol):
         history = protocol.read(body)
         check_history(history, protocol)
         check_model(model, len(raw) // 4, protocol)
+        makers.check(model, body, protocol)
         reply = director.direct(history, model, len(raw) // 4)
+        reply.body = body
+        if "-caching" in model:
+            reply.input_tokens, reply.cached, reply.written = cache.count(body, model, protocol)
         entry.update(script=reply.tag, step=reply.number)
+        entry["usage"] = {"input_tokens": reply.input_tokens, "cached_tokens": reply.cached}
         return await play(request, protocol, reply)
     except Refusal as refusal:
         return refuse(entry, protocol, refusal)
@@ -90,6 +95,8 @@ async def play(request, protocol, reply):
     await stream.prepare(request)
     for frame in protocol.frames(reply):
         if isinstance(frame, int):
+            if frame == 0:
+                await keep_alive(stream, protocol, step.busy)
             for probe in (probe for position, probe in step.holds if position == frame):
                 await stop_at(probe)
             if step.rate and 0 < frame < len(step.pieces):
@@ -107,6 +114,12 @@ async def play(request, protocol, reply):
     return stream
 
 
+async def keep_alive(stream, protocol, seconds):
+    for _ in range(round(seconds * 10)):
+        await stream.write(protocol.KEEP_ALIVE)
+        await asyncio.sleep(0.1)
+
+
 async def stop_at(name):
     Probe(name).record()
     await Probe(name).apass_gate()
@@ -119,7 +132,7 @@ def encode(frame, event=None):
 
 
 def open_entry(request, protocol, text):
-    entry = dict.fromkeys(["model", "body", "error", "script", "step", "closed_at"])
+    entry = dict.fromkeys(["model", "body", "error", "script", "step", "usage", "closed_at"])
     entry.update(protocol=protocol.NAME, key=key_of(request), status=200, opened_at=time.time())
     entry["headers"] = list(request.headers.items())
     log.append((text, entry))

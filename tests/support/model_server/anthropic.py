@@ -9,6 +9,7 @@ NAME = "anthropic"
 TOOL_NAME = r"[a-zA-Z0-9_-]{1,128}"
 CALL_ID = r"[a-zA-Z0-9_-]+"
 GARBAGE_EVENT = "content_block_delta"
+KEEP_ALIVE = b'event: ping\ndata: {"type": "ping"}\n\n'
 OVERFLOW = "prompt is too long: {tokens} tokens > {window} maximum"
 FINISH = {"stop": "end_turn", "calls": "tool_use", "length": "max_tokens", "filter": "refusal"}
 ERRORS = {
@@ -28,9 +29,24 @@ MODELS = {
     "first_id": LISTED_MODELS[0],
     "last_id": LISTED_MODELS[-1],
 }
+bound = {}  # For each thought of a `-binding` model, the system prompt under which it was written.
+
+
+def stale_thinking(body):
+    """The paths of the thinking blocks that were written under another system prompt."""
+    system = texts_of(body.get("system"))
+    return [
+        f"messages.{number}.content.{place}"
+        for number, message in enumerate(body["messages"])
+        for place, block in enumerate(message["content"])
+        if isinstance(block, dict) and bound.get(block.get("thinking"), system) != system
+    ]
 
 
 def read(body):
+    if body.get("thinking", {}).get("block_binding") != {"prefix_mismatch_behavior": "drop_block"}:
+        stale = stale_thinking(body)
+        require(not stale, f"{stale}: Invalid `signature`. The block is bound to a different conversation.")
     require(body["max_tokens"] > 0, "max_tokens must be positive.")
     messages = [Message("system", texts_of(body.get("system"))), *map(read_message, body["messages"])]
     return History(messages, [tool["name"] for tool in body.get("tools", [])])
@@ -69,11 +85,17 @@ def frames(reply):
     def stop():
         return {"type": "content_block_stop", "index": index}
 
-    usage = {"input_tokens": reply.input_tokens - step.cached, "cache_read_input_tokens": step.cached}
+    usage = {"cache_read_input_tokens": reply.cached, "cache_creation_input_tokens": reply.written}
+    usage["input_tokens"] = reply.input_tokens - reply.cached - reply.written
     message = {"id": unique("msg_"), "type": "message", "role": "assistant", "model": reply.model, "content": []}
+    if stale := stale_thinking(reply.body):
+        dropped = {"type": "thinking_dropped", "reason": "prefix_binding_mismatch"}
+        message["input_transformations"] = [dropped | {"path": path} for path in stale]
     yield {"type": "message_start", "message": message | {"stop_reason": None, "usage": usage | {"output_tokens": 0}}}
     yield {"type": "ping"}
     if step.think:
+        if "-binding" in reply.model:
+            bound[step.think] = texts_of(reply.body.get("system"))
         yield start("thinking", thinking="", signature="")
         yield from (delta("thinking", thinking=half) for half in halves(step.think))
         yield from (delta("signature", signature=sign(NAME, step.think)), stop())

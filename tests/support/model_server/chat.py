@@ -11,6 +11,7 @@ NAME = "chat"
 TOOL_NAME = r"[a-zA-Z0-9_-]{1,64}"
 CALL_ID = r".{1,40}"
 GARBAGE_EVENT = None
+KEEP_ALIVE = b": OPENROUTER PROCESSING\n\n"
 OVERFLOW = "This model's maximum context length is {window} tokens. However, your messages resulted in {tokens} tokens."
 FINISH = {"calls": "tool_calls", "filter": "content_filter"}
 MODELS = {
@@ -59,7 +60,7 @@ def frames(reply):
     yield delta(reply.finish(FINISH))
     usage = {
         "prompt_tokens": reply.input_tokens,
-        "prompt_tokens_details": {"cached_tokens": step.cached},
+        "prompt_tokens_details": {"cached_tokens": reply.cached, "cache_write_tokens": reply.written},
         "completion_tokens": reply.output_tokens,
         "total_tokens": reply.input_tokens + reply.output_tokens,
     }

@@ -25,6 +25,9 @@ class Reply:
     calls: list[Call]
     input_tokens: int
     output_tokens: int
+    cached: int = 0  # Input tokens that were read from the cache,
+    written: int = 0  # and those that were written to it.
+    body: dict | None = None  # The request.
 
     def finish(self, words):
         """The finish reason in a protocol's own words."""
@@ -54,7 +57,7 @@ class Director:
             for call in step.calls
         ]
         usage = step.usage or (input_tokens + step.cached, len(step.pieces) + bool(step.think) + 5 * len(calls))
-        return Reply(step, tag, number, model, calls, *usage)
+        return Reply(step, tag, number, model, calls, *usage, step.cached)
 
     def _choose(self, history):
         replies = 0

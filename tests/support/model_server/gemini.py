@@ -11,6 +11,7 @@ NAME = "gemini"
 TOOL_NAME = r"[a-zA-Z_][a-zA-Z0-9_.:-]{0,63}"
 CALL_ID = r".+"
 GARBAGE_EVENT = None
+KEEP_ALIVE = b"\r\n"
 OVERFLOW = "The input token count ({tokens}) exceeds the maximum number of tokens allowed ({window})."
 FINISH = {"stop": "STOP", "calls": "STOP", "length": "MAX_TOKENS", "filter": "SAFETY"}
 ERRORS = {
@@ -81,7 +82,7 @@ def frames(reply):
     yield BEFORE_FINISH
     usage = {
         "promptTokenCount": reply.input_tokens,
-        "cachedContentTokenCount": step.cached,
+        "cachedContentTokenCount": reply.cached,
         "candidatesTokenCount": reply.output_tokens,
         "totalTokenCount": reply.input_tokens + reply.output_tokens,
     }

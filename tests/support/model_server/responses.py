@@ -11,6 +11,7 @@ NAME = "responses"
 TOOL_NAME = chat.TOOL_NAME
 CALL_ID = r".{1,64}"
 GARBAGE_EVENT = "response.output_text.delta"
+KEEP_ALIVE = b": keep-alive\n\n"
 OVERFLOW = "Your input exceeds the context window of this model."
 INCOMPLETE = {"stop": None, "calls": None, "length": "max_output_tokens", "filter": "content_filter"}
 ID_PREFIXES = {"message": "msg", "reasoning": "rs", "function_call": "fc"}
@@ -33,6 +34,9 @@ def read(body):
             if messages[-1].role != "assistant":  # One reply is spread over several items.
                 messages.append(Message("assistant"))
             read_output(item, kind, messages[-1])
+    if body.get("store") is False:
+        for item in (item for item in items if item.get("type") == "reasoning"):
+            require(item.get("encrypted_content"), "Items are not persisted when `store` is set to false.")
     return History(messages, [tool["name"] for tool in body.get("tools", []) if tool["type"] == "function"])
 
 
@@ -79,7 +83,8 @@ def events(reply):
         yield from (event("reasoning_summary_text.delta", summary_index=0, delta=half) for half in halves(step.think))
         yield event("reasoning_summary_text.done", summary_index=0, text=step.think)
         yield event("reasoning_summary_part.done", summary_index=0, part=summary)
-        yield end(summary=[summary], encrypted_content=sign(NAME, output[-1]["id"]))
+        asked = "reasoning.encrypted_content" in reply.body.get("include", []) or reply.body.get("store") is False
+        yield end(summary=[summary], encrypted_content=sign(NAME, output[-1]["id"]) if asked else None)
     yield 0
     if step.pieces:
         part = {"type": "output_text", "text": "".join(step.pieces), "annotations": []}
@@ -100,7 +105,7 @@ def events(reply):
     status = "incomplete" if reason else "completed"
     usage = {
         "input_tokens": reply.input_tokens,
-        "input_tokens_details": {"cached_tokens": step.cached},
+        "input_tokens_details": {"cached_tokens": reply.cached},
         "output_tokens": reply.output_tokens,
         "output_tokens_details": {"reasoning_tokens": 0},
         "total_tokens": reply.input_tokens + reply.output_tokens,
