@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 
 from tests.chaos import trial
+from tests.chaos.faults import KINDS
 from tests.support.model_server import ModelServer
 from tests.support.probes import FOLDER_VARIABLE
 from tests.support.servers import Postgres, Redis
@@ -22,6 +23,7 @@ def main():
     parser.add_argument("--runs", type=int, default=1000)
     parser.add_argument("--faults", type=int, default=100)
     parser.add_argument("--seed", type=int, default=1, help="decides the faults and the inputs, but not their timing")
+    parser.add_argument("--kinds", nargs="+", choices=KINDS, default=KINDS, help="the faults to choose from")
     parser.add_argument("--no-fence", dest="fence", action="store_false", help="show that the audit can fail")
     options = parser.parse_args()
     began, folder = time.monotonic(), Path(tempfile.mkdtemp(prefix="agentsite-chaos-"))

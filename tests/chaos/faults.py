@@ -32,10 +32,10 @@ class Faults:
         self.workers = [cluster.worker() for _ in range(WORKERS)]
         self.done, self.runs_hit, self.complaints = Counter(), 0, []
 
-    def plan(self, count):
+    def plan(self, count, kinds):
         """One of each kind as far as they go, and the rest by weight."""
-        kinds = KINDS[:count] + self.dice.choices(KINDS, WEIGHTS.values(), k=max(0, count - len(KINDS)))
-        return self.dice.sample(kinds, count)
+        more = self.dice.choices(kinds, [WEIGHTS[kind] for kind in kinds], k=max(0, count - len(kinds)))
+        return self.dice.sample(kinds[:count] + more, count)
 
     def strike(self, kind):
         time.sleep(self.dice.uniform(0.1, 0.8))

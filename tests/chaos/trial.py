@@ -4,22 +4,22 @@ from concurrent.futures import ThreadPoolExecutor
 
 from tests.chaos.audit import Audit
 from tests.chaos.crowd import HUNG_TOOLS, PATIENCE, RUNS_IN_A_SESSION, TOOLS, Crowd
-from tests.chaos.faults import Faults
+from tests.chaos.faults import KINDS, Faults
 from tests.support.small_disk import SmallDisk
 from tests.support.waiting import wait_until
 
 PEOPLE = 40
 
 
-def hold(cluster, *, runs, faults, seed, fence=True, tell=lambda line: None):
+def hold(cluster, *, runs, faults, seed, kinds=KINDS, fence=True, tell=lambda line: None):
     """Return the finished audit. The cluster must be serving, with the model chat and no workers."""
     cluster.env["AGENTSITE_MODULES"] += ",tests.chaos.tools" + ("" if fence else ",tests.chaos.no_fence")
     cluster.server.kill()
     with SmallDisk(cluster.postgres, cluster.database, megabytes=100 + runs // 8) as disk:
-        return run_trial(cluster, disk, runs, faults, seed, tell)
+        return run_trial(cluster, disk, runs, faults, seed, kinds, tell)
 
 
-def run_trial(cluster, disk, runs, faults, seed, tell):
+def run_trial(cluster, disk, runs, faults, seed, kinds, tell):
     crowd = Crowd(cluster.api, seed)
     storm = Faults(cluster, disk, crowd, seed)
     cluster.serve("--no-worker")
@@ -29,7 +29,7 @@ def run_trial(cluster, disk, runs, faults, seed, tell):
         numbers = range(runs)
         visits = [people.submit(crowd.visit, numbers[n : n + RUNS_IN_A_SESSION]) for n in numbers[::RUNS_IN_A_SESSION]]
         try:
-            for number, kind in enumerate(storm.plan(faults), 1):
+            for number, kind in enumerate(storm.plan(faults, kinds), 1):
                 admit(crowd, runs * number // faults)
                 storm.strike(kind)
                 tell(f"fault {number}/{faults}: {kind}, after {len(crowd.errands)} runs")
