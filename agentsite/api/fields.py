@@ -4,7 +4,7 @@ import json
 from typing import Any, ClassVar
 
 import pydantic
-from django.core.validators import MaxLengthValidator, MaxValueValidator, MinValueValidator
+from django.core.validators import MaxLengthValidator, MinValueValidator
 from django.db.models import Model as Table
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
@@ -38,7 +38,8 @@ class Body(serializers.Serializer[Any]):
 
 def _bounds(column: Any) -> list[Any]:
     declared = column.deconstruct()[3].get("validators", [])  # Without the range that the database's type adds.
-    bounds = [each for each in declared if isinstance(each, MinValueValidator | MaxValueValidator)]
+    # A maximum is left to `full_clean`: the released schema states none, and generated clients would enforce it.
+    bounds = [each for each in declared if isinstance(each, MinValueValidator)]
     return [*bounds, MaxLengthValidator(column.max_length)] if column.max_length else bounds
 
 

@@ -18,7 +18,7 @@ class Completions(AsyncCompletions):
         super().__init__(client)
         self._renamed = renamed
 
-    async def create(self, **fields: Any) -> Any:  # type: ignore[override]
+    async def create(self, **fields: Any) -> Any:
         for name, known_as in self._renamed.items():
             value = fields.pop(name, openai.omit)
             if known_as and not isinstance(value, openai.Omit | openai.NotGiven):

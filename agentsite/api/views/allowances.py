@@ -16,8 +16,8 @@ from sessions_app.users import User
 
 class AllowanceBody(Body):
     table = Allowance
-    daily_cost = Number(required=False, allow_null=True, help_text="USD a UTC day.")
-    concurrent_runs = Whole(required=False, allow_null=True)
+    daily_cost = Number(required=False, allow_null=True, max_value=10**9, help_text="USD a UTC day.")
+    concurrent_runs = Whole(required=False, allow_null=True, min_value=0, max_value=10**6)
 
 
 class AllowanceShape(TypedDict):
