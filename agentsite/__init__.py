@@ -1,1 +1,1 @@
-"""The site: settings, commands, and the three doors of API, dashboard and admin."""
+"""The site: settings, commands, the API, the dashboard and the admin."""

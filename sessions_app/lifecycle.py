@@ -1,4 +1,4 @@
-"""A session's birth and its deletion."""
+"""Creating and deleting sessions."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager

@@ -36,7 +36,7 @@ class BoundedRequest(WebRequest):  # type: ignore[misc]
     content: Any
     _received = 0
     _refused = _whole = False
-    _vetting: asyncio.Task[None] | None = None
+    _authenticating: asyncio.Task[None] | None = None
 
     def gotLength(self, length: int | None) -> None:
         super().gotLength(length)
@@ -44,11 +44,11 @@ class BoundedRequest(WebRequest):  # type: ignore[misc]
         self._limit = limit_for(self.channel._command, self.channel._path)
         if self.requestHeaders.getRawHeaders(b"Upgrade", [b""])[0].lower() == b"websocket":
             self._limit = 0  # Daphne would copy a handshake's body into memory.
-        self._weigh(length or 0)
+        self._check_size(length or 0)
 
     def handleContentChunk(self, data: bytes) -> None:
         self._received += len(data)
-        self._weigh(self._received)
+        self._check_size(self._received)
         if not self._refused:
             super().handleContentChunk(data)
 
@@ -66,14 +66,14 @@ class BoundedRequest(WebRequest):  # type: ignore[misc]
         body, self.content = self.content, io.BytesIO()
         return body
 
-    def _weigh(self, size: int) -> None:
+    def _check_size(self, size: int) -> None:
         if size > self._limit:
             self._refuse(413, "body_too_large", f"The body is larger than {self._limit:,} bytes.")
-        elif size > app_settings.AGENTSITE_MAX_BODY_BYTES and not self._vetting:
+        elif size > app_settings.AGENTSITE_MAX_BODY_BYTES and not self._authenticating:
             self.channel.transport.pauseProducing()
-            self._vetting = asyncio.get_running_loop().create_task(self._vet(self.channel.transport))
+            self._authenticating = asyncio.get_running_loop().create_task(self._authenticate(self.channel.transport))
 
-    async def _vet(self, transport: Any) -> None:
+    async def _authenticate(self, transport: Any) -> None:
         sent = self.requestHeaders.getAllRawHeaders()
         headers = {name.decode("latin-1").lower(): values[-1].decode("latin-1") for name, values in sent}
         try:
@@ -85,7 +85,7 @@ class BoundedRequest(WebRequest):  # type: ignore[misc]
             transport.resumeProducing()
 
     def _refuse(self, status: int, code: str, message: str) -> None:
-        """Answer at once, but go on reading for a moment: a client that is still sending would miss a closed door."""
+        """Answer at once, but go on reading for a moment: a client that is still sending would miss the answer."""
         if self._refused or self._whole or self._disconnected:
             return
         self._refused = True

@@ -29,7 +29,7 @@ def schedule_after(change: Change, run: Run) -> None:
 
 
 def schedule_memory(change: Change, run: Run | None = None) -> None:
-    """Have all that was said since the cursor read for facts, if the agent remembers. A subagent hears no user."""
+    """Have all that was said since the cursor read for facts, if the agent remembers. A subagent has no user."""
     if change.session.source == Session.Source.SUBAGENT:
         return
     if REMEMBER in (run.agent.tools if run and run.agent else _TOOLS.get(change.session.id)[0]):

@@ -14,7 +14,7 @@ Ruling = Allow | Ask | Block | None
 
 
 async def rule(moment: Moment, event: ToolEvent) -> Ruling:
-    """The strictest ruling of the moment's hooks. One that fails blocks: a broken guard must not be an open door."""
+    """The strictest ruling of the moment's hooks. One that fails blocks the call, since it might have."""
     rulings: list[Ruling] = []
     for function in HOOKS[moment]:
         outcome = await _call(function, event)

@@ -50,7 +50,7 @@ class Tools(Protocol):
 
 
 async def drive(journal: Journal, caller: ModelCaller, tools: Tools) -> None:
-    """Carry a run until it ends or waits. Raises a RunFailure if it cannot go on."""
+    """Execute a run until it ends or waits. Raises a RunFailure if it cannot go on."""
     step = await journal.advance()
     while True:
         match step:

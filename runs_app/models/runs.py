@@ -11,7 +11,7 @@ UNENDED = ("queued", *ACTIVE)
 
 
 class Worker(Row):
-    """A process that carries runs. One lease covers all of them, so renewing it locks no run."""
+    """A process that executes runs. One lease covers all of them, so renewing it locks no run."""
 
     host = models.CharField(max_length=255)
     pid = models.PositiveIntegerField()

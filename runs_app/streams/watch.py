@@ -81,7 +81,7 @@ class _Watcher:
     def on_poll(self, last_seq: int | None) -> None:
         """It takes its place behind the hints, which usually hold all that it could report."""
         self._over |= last_seq is None
-        self.on_hint({"type": "pulse", "seq": last_seq or 0})
+        self.on_hint({"type": "polled", "seq": last_seq or 0})
 
     async def next(self) -> list[Frame] | None:
         while not self._over:
@@ -124,7 +124,7 @@ class _Watcher:
                     batch += self._deltas.hear_output(hint)
                 case "events" if hint["frames"][0]["seq"] <= self._seq + 1:
                     batch += self._pass_on(hint["frames"])
-                case "pulse":
+                case "polled":
                     self._pulsed, self._stale = True, hint["seq"] > self._seq
                     # The last words before a silence may have been lost, and no later delta would show the gap.
                     self._deltas.behind |= self._quiet

@@ -11,6 +11,8 @@ from yarl import URL
 
 from runs_app.conf import app_settings
 
+__all__ = ["Refused", "check_url", "session"]
+
 Address = IPv4Address | IPv6Address
 
 GLOBAL_UNICAST = ip_network("2000::/3")

@@ -38,7 +38,7 @@ class Journal:
         self.outputs = Outputs(claim.session_id, claim.run_id, claim.number)
         self.news = asyncio.Event()
         self.asked: CallModel | None = None
-        self.asking = self.leaving = False
+        self.calling_model = self.leaving = False
         self._began = time.monotonic()
         self._results: list[Result] = []
         self._context = ModelContext(claim)
@@ -56,14 +56,14 @@ class Journal:
         self._results.append(result)
 
     async def advance(self, answer: Answer | Compacted | None = None, in_flight: Collection[str] = ()) -> NextStep:
-        self.asking = False  # This write may start calls, which must then be run.
+        self.calling_model = False  # This write may start calls, which must then be run.
         step = await self._commit(self._advance, answer=answer, in_flight=in_flight)
         self.asked = None
         if not isinstance(step, CallModel):
             return step
         if self.leaving:
             return Stop()
-        self.asking = True
+        self.calling_model = True
         self.asked, self.draft = step, Draft(self._show, self.draft.attempt)
         return await self._context.load(step)
 

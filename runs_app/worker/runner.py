@@ -26,8 +26,8 @@ class Runner:
         self._interrupted = False
         self._showing: asyncio.TimerHandle | None = None
         self._show_at = 0.0
-        asker = ModelCaller(providers, self.journal.emit, parks=True, retried_seconds=claim.retried_seconds)
-        self._loop = asyncio.create_task(drive(self.journal, asker, ToolRunner(self.journal)))
+        caller = ModelCaller(providers, self.journal.emit, parks=True, retried_seconds=claim.retried_seconds)
+        self._loop = asyncio.create_task(drive(self.journal, caller, ToolRunner(self.journal)))
 
     async def finish(self) -> None:
         """Wait for the loop and record how it ended. An exception without a name is raised again, for Celery."""
@@ -67,7 +67,7 @@ class Runner:
     def leave(self) -> None:
         """Start nothing more. Tools may finish; a model call is cheap to repeat, so it is dropped."""
         self.journal.leaving = True
-        if self.journal.asking:
+        if self.journal.calling_model:
             self.interrupt()
 
     def _show(self) -> None:

@@ -81,7 +81,7 @@ def _objection(delivery: Delivery) -> str:
     if delivery.session.owner_id != owner.pk and not (
         access.may_subscribe_to_all(owner) and delivery.webhook.all_sessions
     ):
-        return "The webhook no longer hears of other people's sessions."
+        return "The webhook is no longer told of other people's sessions."
     return ""
 
 

@@ -84,7 +84,7 @@ WebhookOut, DeliveryOut = serializer_for(_webhook), serializer_for(_delivery)
 
 @documented(WebhookBody, WebhookOut)
 class Webhooks(Owned[Webhook]):
-    """Addresses that hear when a run ends or waits. The signing `secret` is shown only when it is made."""
+    """Addresses that are told when a run ends or waits. The signing `secret` is shown only when it is made."""
 
     queryset = Webhook.objects.all()
     serializer_class, body_class = WebhookOut, WebhookBody

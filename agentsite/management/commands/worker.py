@@ -12,7 +12,7 @@ from agentsite.server import lifecycle
 
 
 class Command(BaseCommand):
-    help = "Run a Celery worker that carries runs."
+    help = "Run a Celery worker that executes runs."
     requires_system_checks = ["models"]
 
     def add_arguments(self, parser: ArgumentParser) -> None:

@@ -54,8 +54,8 @@ def _work(now: datetime) -> Iterator[Metric]:
 def _workers() -> Iterator[Metric]:
     slots = dict(claims.live_workers().values_list("id", "concurrency"))
     yield _single("workers", "Workers whose lease holds.", len(slots))
-    yield _single("worker_slots", "Runs that they can carry at once.", sum(slots.values()))
-    yield _single("worker_slots_used", "Runs that they carry.", Run.objects.filter(worker__in=slots).count())
+    yield _single("worker_slots", "Runs that they can execute at once.", sum(slots.values()))
+    yield _single("worker_slots_used", "Runs that they are executing.", Run.objects.filter(worker__in=slots).count())
 
 
 def _models() -> Iterator[Metric]:

@@ -1,4 +1,4 @@
-"""A worker's probes. They are served from the loop that carries its runs, so a stuck loop fails them."""
+"""A worker's probes. They are served from the loop that executes its runs, so a stuck loop fails them."""
 
 from aiohttp import web
 from django.core.management import CommandError

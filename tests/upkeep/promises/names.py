@@ -7,10 +7,11 @@ from typing import get_args
 from django.core.management import BaseCommand, get_commands, load_command_class
 
 from agentsite import environment
-from runs_app import hooks, tools
+from runs_app import hooks, testing, tools
 from runs_app.hooks.registry import Moment
 from runs_app.loop.types import Effect, ToolInvocation, ToolOptions, WorkspaceRef
 from runs_app.tools.registry import APPROVAL_RULES, TOOLS
+from runs_app.web import guard
 
 UNDOCUMENTED = {"edits", "options", "read_many", "state_id", "state_patch", "stored", "terms"}
 
@@ -71,7 +72,7 @@ def _python():
         "python tool(effect=)": _thing(get_args(Effect)),
         "python hook(moment=)": _thing(get_args(Moment)),
     }
-    for module in (tools, hooks):
+    for module in (tools, hooks, testing, guard):
         for name in module.__all__:
             title, value = f"python {module.__name__}.{name}", getattr(module, name)
             if name.endswith("Event"):  # A hook is given these, and makes none.
