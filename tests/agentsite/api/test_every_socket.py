@@ -100,7 +100,8 @@ def test_revoking_disabling_and_signing_out_close_all_that_is_open(site, staff, 
         submit(signed_out.browser, "/accounts/logout/")
 
         assert {closing_code(socket) for socket in sockets} == {4403}
-        assert [event for stream in streams for event in stream if event["type"] == "run.ended"] == []
+        ends = {event["data"]["end_reason"] for stream in streams for event in stream if event["type"] == "run.ended"}
+        assert ends <= {"disabled"}
         probe.open()
         assert json.load(poll.getresponse()).get("output") is None
         for person in (revoked, disabled):

@@ -80,7 +80,8 @@ def test_a_run_switches_to_it_and_away_from_it(api, model, model_server):
         assert [seen["status"] for seen in model_server.requests(text)] == [200, 200]
 
 
-def test_an_attached_image_and_a_tools_image_reach_the_model(api, session, model, model_server):
+def test_an_attached_image_and_a_tools_image_reach_the_model(api, model, model_server):
+    session = api.new_session(agent=api.new_agent(tools=["show_files"]))
     upload(api, session, "cat.png", PNG)
     text = script(call("show_files", paths=["cat.png"]), "A cat.")
     assert api.ask(session, text, model=model, attachments=["cat.png"])["output"] == "A cat."

@@ -1,18 +1,20 @@
 """A prompt cache that follows the providers' docs.
 
 Claude, also behind OpenRouter, writes an entry only at a breakpoint, takes four of those, and looks for an earlier
-entry in the 20 blocks up to each. OpenAI and Gemini cache any prefix unasked, and here charge nothing for the writing.
+entry in the 20 blocks up to each. Anthropic's own API counts a run of calls, or of results, as one block.
+OpenAI and Gemini cache any prefix unasked, and here charge nothing for the writing.
 """
 
 import hashlib
 import json
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from tests.support.model_server.rules import require
 
 MIN_TOKENS = 1024
 MAX_BREAKPOINTS = 4
 LOOKBACK = 20
+RUNS = ("tool_use", "tool_result")
 
 entries = set()
 
@@ -28,7 +30,9 @@ def count(body, model, protocol):
         marks = {place for place, block in enumerate(blocks) if block != unmarked(block)}
         marks |= {len(blocks) - 1} if "cache_control" in body else set()
         require(len(marks) <= MAX_BREAKPOINTS, "A maximum of 4 blocks with cache_control may be provided.")
-        searched = {place for mark in marks for place in range(max(mark - LOOKBACK + 1, 0), mark + 1)}
+        kinds = [block.get("type") for block in blocks]
+        steps = [0, *accumulate(now != last or now not in RUNS for last, now in pairwise(kinds))]
+        searched = {place for mark in marks for place in range(mark + 1) if steps[mark] - steps[place] < LOOKBACK}
     else:
         marks = searched = set(range(len(blocks)))
     read = max((sizes[place] for place in searched if keys[place] in entries), default=0)

@@ -189,7 +189,7 @@ def test_a_request_holds_the_summary_and_the_runs_input_but_not_the_turns_own_an
 
 def test_an_empty_tree_says_so_and_an_unknown_snapshot_is_not_found(own, owner):
     client = client_of(owner)
-    assert "Nothing has grown yet" in client.get(f"/sessions/{own.id}/tree/").text
+    assert "No snapshots yet" in client.get(f"/sessions/{own.id}/tree/").text
     for query in ("tree/?a=none", "compare/?snapshot=none", "compare/?snapshot=%00"):
         assert client.get(f"/sessions/{own.id}/{query}").status_code == 404
 
