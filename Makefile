@@ -13,10 +13,10 @@ run: .venv/installed
 test: .venv/installed-dev
 	$(PYTEST) --database=sqlite -m "not slow"
 
-# The whole suite on both databases.
+# The whole suite, and on PostgreSQL again each test that the choice of database reaches.
 test-all: test
 	$(PYTEST) --database=sqlite -m slow
-	$(PYTEST) --database=postgres
+	$(PYTEST) --database=postgres -m database
 
 # A real model calls a tool through Ollama, llama.cpp and the local provider. docs/local-models.md says what it needs.
 test-real: .venv/installed-dev

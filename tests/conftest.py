@@ -17,6 +17,7 @@ from tests.support.site import NO_CLOUD_IDENTITY, clean_environment
 pytest_plugins = ["tests.support.browser", "tests.support.fixtures"]
 
 MARKER_OF_FIXTURE = {"browser": "browser", "cluster": "postgres", "nginx": "nginx", "redis": "redis"}
+SLOW_FIXTURES = {"browser", "cluster", "make_site", "redis"}
 DATABASE_FIXTURES = {"template", "db", "transactional_db", "live_server"}
 POSTGRES = pytest.StashKey()
 
@@ -53,8 +54,12 @@ def pytest_collection_modifyitems(config, items):
     for item in items:
         for fixture in MARKER_OF_FIXTURE.keys() & item.fixturenames:
             item.add_marker(MARKER_OF_FIXTURE[fixture])
-        if config.getoption("database") == "postgres" and uses_chosen_database(item):
-            item.add_marker("postgres")
+        if SLOW_FIXTURES & set(item.fixturenames) or item.get_closest_marker("local_model"):
+            item.add_marker("slow")
+        if uses_chosen_database(item):
+            item.add_marker("database")
+            if config.getoption("database") == "postgres":
+                item.add_marker("postgres")
     if "real_model" not in config.getoption("markexpr"):
         config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("real_model")])
         items[:] = [item for item in items if not item.get_closest_marker("real_model")]

@@ -13,6 +13,8 @@ import pytest
 from tests.support.processes import CHECKOUT, Process, free_port
 from tests.support.site import clean_environment
 
+pytestmark = pytest.mark.slow
+
 PIP = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
 OFFLINE = ["--no-deps", "--no-index", "--no-build-isolation"]
 

@@ -42,5 +42,5 @@ Options
     AGENTSITE_TEST_DOWNLOADS=1  Run the tests marked local_model, which the variable above also does.
 
 The markers browser, postgres and redis follow from the fixtures; add bubblewrap, local_model and slow by hand.
-`make test` leaves out the slow ones, which are those that take more than about three seconds.
+`make test` leaves out the slow ones, among them all that start a browser, Redis or a private site.
 """

@@ -15,7 +15,7 @@ from tests.agentsite.api import routes
 from tests.agentsite.api.routes import ADMIN, IN, METHODS, SIGN_IN, Rule
 from tests.agentsite.api.world import PRIVATE, a_world, undone
 
-pytestmark = pytest.mark.filterwarnings("ignore:No directory at")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore:No directory at")]
 
 
 @pytest.fixture

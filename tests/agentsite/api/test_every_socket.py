@@ -14,6 +14,8 @@ from tests.agentsite.api.routes import IN, SOCKETS, Rule
 from tests.support.scripts import hold, say, script
 from tests.support.waiting import PATIENCE
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def staff(site):

@@ -14,6 +14,8 @@ from tests.agentsite.api.examples import curl, python
 from tests.support.scripts import call, script
 from tests.support.waiting import wait_until
 
+pytestmark = pytest.mark.slow
+
 CURL = {"README", "automation", "long-runs", "mcp", "trajectories"}
 PYTHON = {
     "README",

@@ -5,6 +5,8 @@ import pytest
 from tests.support.scripts import calls, invocation, say, script
 from tests.support.site import MODELS
 
+pytestmark = pytest.mark.slow
+
 SUM = {"a": 1, "b": 2}
 RESULTS = ("blank", "bytes", "circular", "empty", "nan", "none", "nul", "object", "surrogate", "tuple_key")
 CALL_IDS = ("same", "same", "", "functions.add:0", "x" * 300, "ä\0 \n")

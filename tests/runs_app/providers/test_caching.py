@@ -9,6 +9,8 @@ from tests.runs_app.tools.samples import picture
 from tests.support.probes import unique
 from tests.support.scripts import call, calls, invocation, script
 
+pytestmark = pytest.mark.slow
+
 PRICES = {"input_price": 3, "output_price": 15, "cached_input_price": 0.3}
 MODEL_IDS = {
     "anthropic": "claude-sonnet-4-5-caching",

@@ -6,6 +6,8 @@ from tests.runs_app.worker.events import data_of
 from tests.support.scripts import call, calls, invocation, script
 from tests.support.site import MODELS
 
+pytestmark = pytest.mark.slow
+
 SUMMARY = "Summary of the conversation so far"
 NOTES = "You write the notes"
 

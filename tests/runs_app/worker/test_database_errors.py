@@ -14,6 +14,8 @@ from tests.support.scripts import call, hold, say, script
 from tests.support.small_disk import SmallDisk
 from tests.support.waiting import wait_until
 
+pytestmark = pytest.mark.slow
+
 REFUSE = """
     CREATE OR REPLACE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql
     AS $$ BEGIN RAISE 'No room for this' USING ERRCODE = 'disk_full'; END $$;
@@ -113,7 +115,6 @@ def test_deleting_a_session_while_its_fork_is_sent_to_does_not_deadlock(crowded)
     assert statuses == {202, 204}
 
 
-@pytest.mark.slow
 def test_a_frozen_postgres_gives_503_and_costs_no_result(cluster, probe):
     api = cluster.api
     cluster.worker()
@@ -142,7 +143,6 @@ def frozen(postgres):
         postgres.process.thaw()
 
 
-@pytest.mark.slow
 @pytest.mark.bubblewrap
 def test_the_largest_input_and_large_files_from_the_shell_are_stored(make_site):
     site = make_site(AGENTSITE_LEASE_SECONDS="10")

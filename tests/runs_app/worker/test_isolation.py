@@ -9,6 +9,8 @@ from tests.support.processes import free_port
 from tests.support.scripts import call, calls, invocation, script
 from tests.support.waiting import wait_until
 
+pytestmark = pytest.mark.slow
+
 
 def begin(api, *steps):
     return api.send(api.new_session(agent="careless"), script(*steps))
@@ -90,7 +92,6 @@ def test_while_a_tool_holds_sqlites_lock_reads_are_answered_and_writes_get_503(c
     assert outcomes(api, run) == [("succeeded", "done")]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("part", ["event loop", "database threads"])
 def test_a_stalled_worker_fails_its_probes_loses_its_runs_and_comes_back(cluster, probe, part):
     cluster.env["AGENTSITE_MODULES"] = MISBEHAVING

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+import pytest
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
@@ -9,6 +10,8 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 from tests.runs_app.worker.checks import assert_sound, waiting_call
 from tests.support.probes import Probe
 from tests.support.scripts import call, hold, say, script
+
+pytestmark = pytest.mark.slow
 
 CHOICE = st.integers(0, 50)
 
