@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from rapidfuzz.distance import Indel, Levenshtein
 
 from sessions_app.text import clean, decode
 
@@ -88,6 +87,8 @@ def _matches(old: list[str], new: list[str]) -> list[tuple[int, int, int]] | Non
 
     Indel gives the shortest diff, but takes a bit of memory for each pair of lines. Levenshtein takes little.
     """
+    from rapidfuzz.distance import Indel, Levenshtein  # noqa: PLC0415 - 3 MB that most processes never need.
+
     numbers = {line: number for number, line in enumerate({*old, *new})}
     a, b = [numbers[line] for line in old], [numbers[line] for line in new]
     if len(a) * len(b) <= MOST_PAIRS:

@@ -15,10 +15,11 @@ from benchmarks.target import new_bench
 # Agentsite's figure is to be at most so many times the peer's.
 GOALS = (
     ("CPU ms a turn", "dbos", 0.6),
+    ("CPU ms a turn", "agno", 1.15),
     ("ms a turn, alone", "dbos", 0.8),
     ("CPU µs a streamed word", "dbos", 0.95),
     ("word lag p99 ms, 100 streams", "dbos", 1),
-    ("MB resident", "dbos", 1.3),
+    ("MB resident", "dbos", 1.2),
     ("ms, exchange 200", "agno", 1),
     ("bytes stored a byte said", "agno", 0.8),
     ("cancel of a stalled model, ms (5,000: never)", "dbos", 0.05),

@@ -59,7 +59,8 @@ class Audit:
         self.figures[f"{kind} ended as {reason}"] += 1
         self.expect(run["status"] in ENDED, f"never ended: {name}")
         self.expect(events.count("run.ended") == 1, f"not ended once: {name}, {events.count('run.ended')} times")
-        self.expect(events[-1] == "run.ended", f"written to after its end: {name}, {events[-6:]}")
+        last = [kind for kind in events if kind != "run.dismissed"][-1]  # That is about an ended run.
+        self.expect(last == "run.ended", f"written to after its end: {name}, {events[-6:]}")
         allowed = ["answered", "worker_lost", "a full disk", *cancelled_by]
         self.expect(reason in allowed, f"wrong end: {name}, {reason}, {run['detail']}")
         self.expect(run["status"] != "completed" or run["output"] == output, f"wrong output: {name}")
