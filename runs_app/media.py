@@ -1,5 +1,6 @@
 """What kind of file some bytes are, and the forms in which a model can take them. Imports no Django."""
 
+import codecs
 import io
 import math
 import re
@@ -27,12 +28,12 @@ MAX_IMAGE_BYTES = 1_500_000
 _SIGNATURES = {
     "image/png": rb"\x89PNG",
     "image/jpeg": rb"\xff\xd8\xff",
-    "image/gif": rb"GIF8[79]a",
+    "image/gif": rb"GIF8[79]a[^\0]*+\0",
     "image/webp": rb"(?s)RIFF....WEBP",
     "image/bmp": rb"(?s)BM....\0\0\0\0",
     "image/tiff": rb"II\*\0|MM\0\*",
     "image/avif": rb"(?s)....ftypavi[fs]",
-    PDF: rb"%PDF-",
+    PDF: rb"\s*%PDF-",
 }
 _FOLDERS = {"word": DOCX, "xl": XLSX, "ppt": PPTX}
 _FORMATS = ["PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF", "AVIF"]
@@ -74,6 +75,8 @@ def why_unreadable(data: bytes, name: str) -> str:
             f"{name} is an Office file that is encrypted or in a format from before 2007. "
             "Save it without a password as .docx, .xlsx or .pptx."
         )
+    if data.startswith(codecs.BOM_UTF8):
+        return f"{name} is marked as UTF-8, but holds bytes that are not. Save it again in one encoding."
     if data[4:11] in (b"ftyphei", b"ftypmif"):
         return f"{name} is a HEIC photo. Save it as JPEG or PNG."
     return f"{name} is neither UTF-8 text, UTF-16 or Windows-1252 text, an image, a PDF nor an Office file."

@@ -45,7 +45,8 @@ def decode(data: bytes) -> Decoded | None:
     from charset_normalizer import from_bytes  # noqa: PLC0415 - many processes never read a file
 
     # No threshold: valid UTF-8 is UTF-8, however many symbols it holds.
-    matches = from_bytes(data, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    allowed = ["utf_8"] if data.startswith(codecs.BOM_UTF8) else ENCODINGS
+    matches = from_bytes(data, cp_isolation=allowed, threshold=math.inf, preemptive_behaviour=False)
     match = min(matches, key=lambda match: ENCODINGS.index(match.encoding), default=None)
     if match is None or "\0" in str(match) or (match.encoding == "cp1252" and match.chaos > 1):
         return None

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-
 from sessions_app.text import clean, decode
 
 MOST_BYTES = 500_000

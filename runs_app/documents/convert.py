@@ -4,6 +4,7 @@
 
 import datetime
 import io
+import re
 import resource
 import sys
 from collections.abc import Iterable, Iterator
@@ -13,6 +14,8 @@ from typing import Any
 MAX_CHARACTERS = 4_000_000
 MAX_MEMORY = 2**30
 MAX_CPU_SECONDS = 70  # Ends a child whose worker was killed.
+LITERAL = re.compile(r'"[^"]*"|[\\_*].')  # The parts of a number format that do not change the number.
+UNREAD = {"oMath": "equations", "fldSimple": "simple fields"}
 
 
 def main(kind: str) -> None:
@@ -53,9 +56,12 @@ def _word(file: io.BytesIO) -> Iterator[str]:
     from markdownify import markdownify
 
     without_data = mammoth.images.img_element(lambda image: {"src": "image"})
-    html = mammoth.convert_to_html(file, convert_image=without_data, style_map="comment-reference => sup").value
+    converted = mammoth.convert_to_html(file, convert_image=without_data, style_map="comment-reference => span")
     plain: dict[str, Any] = {"escape_underscores": False, "escape_asterisks": False}
-    yield markdownify(html, heading_style="atx", table_infer_header=True, **plain).strip()
+    raised: dict[str, Any] = {"sup_symbol": "<sup>", "sub_symbol": "<sub>"}
+    yield markdownify(converted.value, heading_style="atx", table_infer_header=True, **plain, **raised).strip()
+    if lost := [what for tag, what in UNREAD.items() if any(tag in each.message for each in converted.messages)]:
+        yield f"[This text lacks the document's {' and '.join(lost)}.]"
 
 
 def _excel(file: io.BytesIO) -> Iterator[str]:
@@ -79,8 +85,10 @@ def _cell(cell: Any, formula: Any) -> str:
             return str(value).upper()
         case datetime.datetime() as moment:
             return str(moment).removesuffix(" 00:00:00")
-        case int(number) | float(number) if cell.number_format.endswith("%"):
+        case int(number) | float(number) if "%" in LITERAL.sub("", cell.number_format):
             return f"{number * 100:.15g}%"
+        case int(number) | float(number) if "%" in cell.number_format:
+            return f"{number:.15g}%"
         case int(number) if set(cell.number_format) == {"0"}:  # As postal codes keep their leading zeros.
             return f"{number:0{len(cell.number_format)}}"
         case float(number):
@@ -107,10 +115,19 @@ def _shapes(shapes: Iterable[Any]) -> Iterator[str]:
         elif getattr(shape, "has_chart", False):
             with suppress(ValueError):  # A kind of chart that the library does not know.
                 for plot in shape.chart.plots:
-                    series = ([one.name, *map(str, one.values)] for one in plot.series)
-                    yield from _table([["Chart", *plot.categories], *series])
+                    yield from _table(_plot(plot, dated=bool(shape.chart.element.xpath("//c:dateAx"))))
         elif shape.has_text_frame and shape.text_frame.text:
             yield shape.text_frame.text.replace("\v", "\n")
+
+
+def _plot(plot: Any, *, dated: bool) -> Iterator[list[str]]:
+    from openpyxl.utils.datetime import from_excel
+
+    yield ["Chart", *(str(from_excel(float(x))).removesuffix(" 00:00:00") if dated else x for x in plot.categories)]
+    for place, series in enumerate(plot.series, 1):
+        if across := plot.chart.element.xpath(f"(//c:ser)[{place}]/c:xVal//c:v/text()"):
+            yield [f"{series.name} (x)", *across]
+        yield [series.name, *("" if value is None else str(value) for value in series.values)]
 
 
 def _table(rows: Iterable[list[str]]) -> Iterator[str]:

@@ -6,7 +6,10 @@ from typing import Any
 
 Schema = dict[str, Any]
 
-_ONE = ("additionalProperties", "contains", "else", "if", "items", "not", "propertyNames", "then")
+_ONE = (
+    *("additionalProperties", "contains", "else", "if", "items", "not", "propertyNames", "then"),
+    *("unevaluatedItems", "unevaluatedProperties"),
+)
 _LISTS = ("allOf", "anyOf", "oneOf", "prefixItems")
 _MAPS = ("$defs", "definitions", "dependentSchemas", "patternProperties", "properties")
 
@@ -16,6 +19,8 @@ def upgraded(schema: Any) -> Any:
     if not isinstance(schema, dict):
         return schema
     node = {key: value for key, value in schema.items() if key != "$schema"}
+    if str(node.get("$id")).startswith("#"):  # Older drafts named parts of a schema in this way.
+        del node["$id"]
     for rewrite in (_tuples, _bounds, _dependencies, _patterns):
         rewrite(node)
     for key, value in node.items():
@@ -69,4 +74,4 @@ def _is_portable(pattern: str) -> bool:
             re.compile(pattern)
     except (re.error, OverflowError):
         return False
-    return True
+    return not re.search(r"(?<!\\)\[\^?\]", pattern)  # Python reads [] and [^] as the start of a longer class.

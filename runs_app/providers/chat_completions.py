@@ -1,7 +1,7 @@
 """Adapts the SDK's chat completions to servers that depart from OpenAI's protocol."""
 
 import json
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Set
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -23,7 +23,8 @@ class Completions(AsyncCompletions):
             value = fields.pop(name, openai.omit)
             if known_as and not isinstance(value, openai.Omit | openai.NotGiven):
                 fields["extra_body"] = {known_as: value, **(fields.get("extra_body") or {})}
-        return _Renumbered(await super().create(**fields))
+        tools = {tool["function"]["name"] for tool in fields.get("tools") or () if "function" in tool}
+        return _Renumbered(await super().create(**fields), tools)
 
 
 @dataclass
@@ -40,6 +41,11 @@ class _Call:
             return False
         return True
 
+    def is_followed_by(self, arguments: object) -> bool:
+        """Whether these open a second object after a whole one. Most pieces are told apart without parsing."""
+        last = next((piece for piece in reversed(self.arguments) if piece.strip()), "")
+        return str(arguments).startswith("{") and last.rstrip().endswith("}") and self.is_whole()
+
 
 class _Renumbered:
     """A stream in which each call has an index of its own, and is named once.
@@ -47,8 +53,8 @@ class _Renumbered:
     Some servers give every call the index 0, or none. Some repeat the name, or make up an id, with each piece.
     """
 
-    def __init__(self, stream: openai.AsyncStream[ChatCompletionChunk]) -> None:
-        self._stream = stream
+    def __init__(self, stream: openai.AsyncStream[ChatCompletionChunk], tools: Set[str]) -> None:
+        self._stream, self._tools = stream, tools
         self._count = 0
         self._latest: dict[int | None, _Call] = {}
         self._by_id: dict[tuple[int | None, str], _Call] = {}
@@ -76,7 +82,9 @@ class _Renumbered:
     def _renumber(self, piece: ChoiceDeltaToolCall) -> None:
         name, arguments = (piece.function.name, piece.function.arguments) if piece.function else (None, None)
         call = self._by_id.get((piece.index, piece.id or "")) or self._latest.get(piece.index)
-        if call is None or (name and _begins_another(call, piece.id, arguments)):
+        if call and piece.function and not name and call.is_followed_by(arguments):
+            piece.function.name = name = call.name
+        if call is None or (name and self._begins_another(call, piece.id, name, arguments)):
             call, self._count = _Call(self._count), self._count + 1
         if piece.id and call.id in ("", piece.id):
             call.id, self._by_id[piece.index, piece.id] = piece.id, call
@@ -89,11 +97,12 @@ class _Renumbered:
         call.arguments.append(str(arguments or ""))
         self._latest[piece.index], piece.index = call, call.index
 
-
-def _begins_another(call: _Call, given_id: str | None, arguments: str | None) -> bool:
-    """Whether a piece that names a tool begins a new call, and does not continue this one."""
-    if not call.name:
-        return False
-    if given_id and call.id and given_id != call.id:
-        return True
-    return (not given_id or bool(arguments)) and any(call.arguments) and call.is_whole()
+    def _begins_another(self, call: _Call, given_id: str | None, name: str, arguments: str | None) -> bool:
+        """Whether a piece that names a tool begins a new call, and does not continue this one."""
+        if not call.name:
+            return False
+        if given_id and call.id and given_id != call.id:
+            return True
+        if name != call.name and {name, call.name} <= self._tools and call.name + name not in self._tools:
+            return True
+        return (not given_id or bool(arguments)) and any(call.arguments) and call.is_whole()

@@ -52,17 +52,15 @@ def build(endpoint: ModelEndpoint, client: AsyncOpenAI) -> OpenAIChatModel:
     settings = ModelSettings(thinking=False) if needs_responses(endpoint) else None
     if not (service := _service(endpoint)):
         provider = OpenAICompatibleProvider("compatible", openai_client=client, profile=_family_profile(name))
-        # Groq refuses a field that it does not know, and takes `reasoning_effort`.
-        templated = _bare(name).startswith("qwen") and not addresses.is_at(endpoint.base_url, "api.groq.com")
-        model_class = _TemplateSwitchModel if templated else OpenAIChatModel
-        return model_class(name, provider=provider, profile=profile, settings=settings)
+        return _family_model(endpoint)(name, provider=provider, profile=profile, settings=settings)
     if service == "ollama" and endpoint.supports_thinking is not None:
         efforts = frozenset({"none", "low", "medium", "high"})
         thinking = {"supports_thinking": endpoint.supports_thinking, "openai_reasoning_efforts": efforts}
         profile = merge_profile(profile, cast(ModelProfile, thinking))
     provider_class: Callable[..., Any] = infer_provider_class(service)
     known = provider_class(openai_client=client)
-    return _MODELS.get(service, OpenAIChatModel)(name, provider=known, profile=profile, settings=settings)
+    model_class = _family_model(endpoint) if service == "deepseek" else _MODELS.get(service, OpenAIChatModel)
+    return model_class(name, provider=known, profile=profile, settings=settings)
 
 
 def needs_responses(endpoint: ModelEndpoint) -> bool:
@@ -92,6 +90,18 @@ def _service(endpoint: ModelEndpoint) -> str:
     if endpoint.provider == "openai" or addresses.is_at(endpoint.base_url, "api.openai.com"):
         return "openai"
     return next((name for domain, name in _SERVICES.items() if addresses.is_at(endpoint.base_url, domain)), "")
+
+
+def _family_model(endpoint: ModelEndpoint) -> type[OpenAIChatModel]:
+    """The class for a model whose thinking is switched by a field that Pydantic AI does not send."""
+    name = _bare(endpoint.model_id)
+    if addresses.is_at(endpoint.base_url, "api.groq.com"):  # It refuses unknown fields, and takes `reasoning_effort`.
+        return OpenAIChatModel
+    if name == "deepseek-chat":
+        return _DeepSeekSwitchModel
+    if re.match(r"deepseek-v3[.p-][12]\b", name):
+        return _DeepSeekTemplateModel
+    return _TemplateSwitchModel if name.startswith("qwen") else OpenAIChatModel
 
 
 def _family_profile(model_id: str) -> ModelProfile | None:
@@ -133,6 +143,20 @@ class _TemplateSwitchModel(_SwitchModel):
 
     def switch(self, *, on: bool) -> dict[str, Any]:
         return {"chat_template_kwargs": {"enable_thinking": on}}
+
+
+class _DeepSeekSwitchModel(_SwitchModel):
+    """The same for DeepSeek's own service."""
+
+    def switch(self, *, on: bool) -> dict[str, Any]:
+        return {"thinking": {"type": "enabled" if on else "disabled"}}
+
+
+class _DeepSeekTemplateModel(_SwitchModel):
+    """The same for the chat templates of DeepSeek V3.1 and V3.2."""
+
+    def switch(self, *, on: bool) -> dict[str, Any]:
+        return {"chat_template_kwargs": {"thinking": on}}
 
 
 _MODELS: dict[str, Callable[..., OpenAIChatModel]] = {

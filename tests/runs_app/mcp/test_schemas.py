@@ -75,3 +75,17 @@ def test_a_javascript_pattern_is_told_in_words_and_left_to_the_server(pattern):
     listed = listing.read("t", "", schema)
     assert listed.schema["properties"]["name"] == TEXT | {"description": f"Must match /{pattern}/."}
     listed.check({"name": "Zoë", "names": {"Zoë": "x"}})
+
+
+@pytest.mark.parametrize(
+    "schema",
+    [
+        {"properties": {"a": TEXT | {"$id": "#/properties/a"}}},
+        {"unevaluatedProperties": TEXT | {"pattern": r"^\p{L}"}},
+        {"properties": {"a": TEXT | {"pattern": "^[^][a-z]+$"}}},
+    ],
+)
+def test_what_only_an_older_draft_or_javascript_allows_is_offered_and_refuses_no_valid_call(schema):
+    listed = listing.read("t", "", {"type": "object", **schema})
+    assert listed.fault == ""
+    listed.check({"a": "1abc"})

@@ -50,7 +50,7 @@ class Replay(ThreadingHTTPServer):
             finally:
                 self.shutdown()
 
-    async def ask(self, provider, *replies, history=(), spare=False, model_id="lab/m", **fields):
+    async def ask(self, provider, *replies, history=(), tools=(), spare=False, model_id="lab/m", **fields):
         """The text of the answer. After these replies the model answers "Again", or its fallback does "Spare"."""
         self.replies = [*replies, wire.answer(provider, "Spare" if spare else "Again")]
         endpoints = [ModelEndpoint(name, provider, model_id, self.url, "key", **fields) for name in ("first", "spare")]
@@ -59,7 +59,7 @@ class Replay(ThreadingHTTPServer):
         step = CallModel("turn", endpoints[: 1 + spare], *settings, history=history, input_from=len(history) - 1)
         self.deltas = []
         self.draft = Draft(self.deltas.append)
-        self.answer = await retry.ModelCaller(self, self.ignore).ask(step, [], self.draft)
+        self.answer = await retry.ModelCaller(self, self.ignore).ask(step, tools, self.draft)
         return self.answer.text
 
     async def connect(self, endpoint):

@@ -54,6 +54,8 @@ def send(monkeypatch):
     [
         ("https://api.deepseek.com", "deepseek-v4-flash", "high", {"reasoning_effort": "high"}),
         (OWN, "deepseek-ai/DeepSeek-V4-Flash", "high", {"reasoning_effort": "high"}),
+        ("https://api.deepseek.com", "deepseek-chat", True, {"thinking": {"type": "enabled"}}),
+        (OWN, "deepseek-ai/DeepSeek-V3.1", True, {"chat_template_kwargs": {"thinking": True}}),
         (OWN, "Qwen/Qwen3-32B", True, {"chat_template_kwargs": {"enable_thinking": True}}),
         (OWN, "Qwen/Qwen3-32B", False, {"chat_template_kwargs": {"enable_thinking": False}, "reasoning_effort": None}),
         ("https://dashscope-intl.aliyuncs.com/compatible-mode/v1", "qwen-plus", True, {"enable_thinking": True}),

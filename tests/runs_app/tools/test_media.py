@@ -1,11 +1,16 @@
 import codecs
+import datetime
 import io
 import random
 
+import openpyxl
+import pptx
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
+from pptx.chart.data import CategoryChartData, XyChartData
+from pptx.enum.chart import XL_CHART_TYPE
 
 from runs_app import documents, media
 from sessions_app.text import decode
@@ -55,6 +60,46 @@ def test_a_workbook_keeps_its_codes_digits_and_dates():
         r"| 01067 |  | 0.3 | a\|b<br>c |",
         "## Old (hidden)",
         "| TRUE |",
+    ]
+
+
+def test_a_percent_sign_scales_a_number_only_where_excel_does():
+    book = openpyxl.Workbook()
+    for column, (value, form) in enumerate([(12.5, r"0.0\%"), (12.5, '0.0" %"'), (0.125, "0.0%_);(0.0%)")], 1):
+        book.active.cell(1, column, value).number_format = form
+    assert "| 12.5% | 12.5% | 12.5% |" in media.as_text(samples.saved(book.save), "a.xlsx")
+
+
+def test_word_keeps_a_power_and_says_what_it_lacks():
+    raised = '<w:r><w:rPr><w:vertAlign w:val="superscript"/></w:rPr><w:t>6</w:t></w:r>'
+    equation = '<m:oMath xmlns:m="http://schemas.openxmlformats.org/officeDocument/2006/math"/>'
+    text = media.as_text(samples.word_of(f"<w:p><w:r><w:t>10</w:t></w:r>{raised}{equation}</w:p>"), "a.docx")
+    assert text.strip().splitlines() == ["10<sup>6</sup>", "[This text lacks the document's equations.]"]
+
+
+def test_a_chart_keeps_its_dates_gaps_and_x_values():
+    line, scatter, deck = CategoryChartData(), XyChartData(), pptx.Presentation()
+    line.categories = [datetime.date(2024, 1, 1), datetime.date(2024, 2, 1)]
+    line.add_series("Sales", [None, 2])
+    scatter.add_series("Load").add_data_point(7, 9)
+    shapes = deck.slides.add_slide(deck.slide_layouts[6]).shapes
+    shapes.add_chart(XL_CHART_TYPE.LINE, 0, 0, 100, 100, line)
+    shapes.add_chart(XL_CHART_TYPE.XY_SCATTER, 0, 0, 100, 100, scatter)
+    assert media.as_text(samples.saved(deck.save), "a.pptx").strip().splitlines()[1:] == [
+        *("| Chart | 2024-01-01 | 2024-02-01 |", "| Sales |  | 2.0 |"),
+        *("| Chart |", "| Load (x) | 7 |", "| Load | 9.0 |"),
+    ]
+
+
+def test_a_file_marked_as_utf_8_is_never_read_as_another_encoding():
+    with pytest.raises(media.Unreadable, match="encoding"):
+        media.as_text("Zoë\n".encode("utf-8-sig") + "Jürgen".encode("cp1252"), "a.csv")
+
+
+def test_a_signature_is_neither_missed_nor_imagined():
+    assert [media.media_type(data) for data in (b"\n" + samples.pdf("Hi"), b"GIF89a is a format")] == [
+        media.PDF,
+        media.TEXT,
     ]
 
 
