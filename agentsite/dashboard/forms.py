@@ -37,9 +37,11 @@ class SeenForm(forms.Form):
     """What the page showed when it posted.
 
     `last_run` is the `seq` of the last unended run that the page showed, or 0 if it showed none.
+    `head` is the session's head.
     """
 
     last_run = forms.IntegerField(required=False)
+    head = forms.CharField(max_length=ids.LENGTH, required=False)
 
 
 class OptionsForm(forms.Form):

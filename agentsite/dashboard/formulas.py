@@ -33,6 +33,7 @@ _BRACKETED = re.compile(rf"\\\((.{{1,{LONGEST}}}?)\\\)|\\\[(.{{1,{LONGEST}}}?)\\
 _LOOKS_LIKE_MATH = re.compile(r"[\\^=+<>{\n]|^ .* $")
 # A few macros that call each other can expand without bound.
 _DEFINES = re.compile(r"\\(newcommand|newenvironment|def)(?![a-zA-Z])")
+_ALIGNED = re.compile(r"\\(begin|end)\{(?:aligned|gathered|gather\*?)\}")  # The library knows only `align`.
 _dollars = math_inline_dollar(allow_space=False, allow_digits=False, allow_double=False)
 _double_dollars = math_inline_dollar(allow_double=True)
 
@@ -75,16 +76,18 @@ def _read_brackets(state: StateInline, silent: bool) -> bool:
 
 def _render(renderer: Any, tokens: Sequence[Token], index: int, options: Any, env: dict[str, float]) -> str:
     """Convert a formula to MathML. One that cannot be converted, or not in time, is shown as it was written."""
-    from latex2mathml.converter import convert_to_element  # Its table of symbols is large.  # noqa: PLC0415 - most answers have no formula
+    from latex2mathml.converter import convert_to_element  # noqa: PLC0415 - its table of symbols is large
 
     latex, display = tokens[index].content.strip(), "inline" if tokens[index].type == "math_inline" else "block"
     as_written = format_html("<code>{}</code>", latex)
     if len(latex) > LONGEST or _DEFINES.search(latex) or time.thread_time() > env["deadline"]:
         return as_written
     try:
-        math = convert_to_element(latex, display=display)
+        math = convert_to_element(_ALIGNED.sub(r"\\\1{align*}", latex), display=display)
     except Exception:  # Its errors share no base class.
         return as_written
+    if any(element.text == "&" or element.get("linebreak") for element in math.iter()):
+        return as_written  # Rows that the library has run together would read as another formula.
     # The library writes symbols as character references. Its own `convert` would unescape a formula's tags as well.
     for element in math.iter():
         element.text = element.text and unescape(element.text)

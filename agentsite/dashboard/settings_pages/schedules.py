@@ -8,6 +8,7 @@ from django.http import HttpResponse
 from agentsite.dashboard.decorators import AuthenticatedRequest, go_to
 from agentsite.dashboard.settings_pages import fields
 from agentsite.dashboard.settings_pages.base import Group, RowForm, Section, deleting
+from agentsite.dashboard.submissions import once
 from runs_app.actions import schedules
 from runs_app.models import Agent, LanguageModel, Schedule
 from runs_app.models.schedules import time_zones
@@ -43,6 +44,7 @@ def resume(request: AuthenticatedRequest, schedule: Schedule) -> str:
     return f"Resumed {schedules.set_paused(schedule.id, False)}."
 
 
+@once
 def run_now(request: AuthenticatedRequest, schedule: Schedule) -> HttpResponse:
     return go_to(schedules.run_now(schedule.id).session)
 

@@ -12,14 +12,15 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_http_methods
 
+from agentsite.dashboard import submissions
 from agentsite.dashboard.decorators import AuthenticatedRequest, action, page
 from agentsite.dashboard.paging import page_of
 from agentsite.dashboard.settings_pages import (
     agents,
+    conflicts,
     language_models,
     memories,
     schedules,
-    submissions,
     tokens,
     tool_servers,
     users,
@@ -63,7 +64,7 @@ def edit(request: AuthenticatedRequest, slug: str, pk: str = "") -> HttpResponse
     form = section.form(request, row, request.POST if request.method == "POST" else None)
     if form.is_valid():
         try:
-            with (submissions.changing if pk else submissions.creating)(form):
+            with conflicts.changing(form) if pk else submissions.using(form.data.get("submission")):
                 secret = form.save()
         except submissions.Repeated:
             messages.info(request, f"The {section.noun} was already created. Sending the form again made no other.")
@@ -75,7 +76,7 @@ def edit(request: AuthenticatedRequest, slug: str, pk: str = "") -> HttpResponse
                 return _list(request, section, secret)
             messages.success(request, f"The {section.noun} is saved.")
             return redirect("agentsite:settings_list", slug)
-    context |= {"form": form, "hidden": submissions.hidden_fields(form)}
+    context |= {"form": form, "hidden": conflicts.hidden_fields(form)}
     return _render(request, section, "agentsite/settings/form.html", context)
 
 

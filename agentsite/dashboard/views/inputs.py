@@ -3,27 +3,29 @@
 from agentsite.dashboard import positions, questions
 from agentsite.dashboard.decorators import AuthenticatedRequest, action, read, require
 from agentsite.dashboard.forms import MessageForm, OptionsForm, SeenForm, SnapshotForm
+from agentsite.dashboard.submissions import once
 from agentsite.dashboard.workspace import uploads
 from runs_app.access import may_manage, may_write
 from runs_app.actions import runs, sessions
 from runs_app.engine import queue
 from runs_app.engine.uploads import Upload
 from runs_app.models import Run
-from sessions_app import blobs
+from sessions_app import blobs, tree
 from sessions_app.errors import Conflict
-from sessions_app.models import Message
+from sessions_app.models import Message, Session, Snapshot
 from sessions_app.text import clean
 
 
 @action
 def send(request: AuthenticatedRequest, session_id: str) -> None:
-    require(may_write, request, session_id)
+    session = require(may_write, request, session_id)
     message = read(MessageForm, request)
     text, on_busy, key = message["input"], message["on_busy"], message["key"]
     files: list[str | Upload] = [*request.POST.getlist("attachments"), *uploads.attached(request)]
     if on_busy == "answer":
         questions.answer(session_id, message["question"], request.user, text, files, key)
         return
+    _require_same_branch(session, read(SeenForm, request)["head"])
     if on_busy == "interrupt":
         _require_seen(request, session_id)
     try:
@@ -39,6 +41,7 @@ def send(request: AuthenticatedRequest, session_id: str) -> None:
 
 
 @action
+@once
 def resend(request: AuthenticatedRequest, session_id: str) -> None:
     """Run an edited text, with the old one's attachments as they were sent."""
     replaced = positions.find(require(may_write, request, session_id), read(SnapshotForm, request)["snapshot"])
@@ -49,6 +52,7 @@ def resend(request: AuthenticatedRequest, session_id: str) -> None:
 
 
 @action
+@once
 def compact(request: AuthenticatedRequest, session_id: str) -> None:
     require(may_write, request, session_id)
     runs.compact(session_id)
@@ -92,3 +96,12 @@ def _require_seen(request: AuthenticatedRequest, session_id: str) -> None:
     front = queue.unended(session_id).exclude(status=Run.Status.CANCELLING).first()
     if seen is not None and front and front.seq > seen:
         raise Conflict("run_changed", "A newer run is working than the one that this page showed. Nothing was stopped.")
+
+
+def _require_same_branch(session: Session, shown_head: str) -> None:
+    """Refuse a text that was written to follow messages which the session has since left behind."""
+    if shown_head in ("", session.head_id):
+        return
+    shown = Snapshot.objects.filter(id=shown_head).first()
+    if not (shown and tree.lies_before(shown, session.head)):
+        raise Conflict("head_moved", "The session has moved to another branch than this page shows. Reload it first.")

@@ -7,6 +7,7 @@ from agentsite.dashboard import positions, session_context, transcript
 from agentsite.dashboard.decorators import AuthenticatedRequest, action, go_to, page, read, require
 from agentsite.dashboard.forms import RulesForm, SetupForm, SnapshotForm, TitleForm
 from agentsite.dashboard.live.rendering import View, regions_context
+from agentsite.dashboard.submissions import once
 from runs_app import access
 from runs_app.access import may_manage, may_write
 from runs_app.actions import sessions
@@ -73,6 +74,7 @@ def follow_branch(request: AuthenticatedRequest, session_id: str) -> None:
 
 
 @action
+@once
 def fork(request: AuthenticatedRequest, session_id: str) -> HttpResponse:
     require(may_manage, request, session_id)
     return go_to(sessions.fork(session_id, request.user, Session.Source.WEB, read(SnapshotForm, request)["snapshot"]))

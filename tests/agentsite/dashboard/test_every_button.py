@@ -5,7 +5,7 @@ from typing import NamedTuple
 import pytest
 from playwright.sync_api import expect
 
-from tests.agentsite.dashboard.pages import freeze
+from tests.agentsite.dashboard.pages import answers, button, freeze
 from tests.support.browser import double_click, posts, slow_network
 from tests.support.probes import unique
 from tests.support.scripts import call, fail, script
@@ -122,6 +122,61 @@ def test_a_button_posts_once_and_a_stale_one_is_harmless_or_refused(page, consol
     assert (first.value.status, second.value.status, len(made)) == (204, case.stale, 1)
     if case.stale >= 400:
         expect(stale_tab.locator("#toast")).to_contain_text(second.value.text())
+
+
+def lose_one_reply(page, address):
+    page.route(address, lambda route: (route.fetch(), route.abort()), times=1)
+
+
+def test_an_edit_whose_reply_was_lost_does_not_run_twice(chat, console, api, session, probe):
+    console.allow("ERR_FAILED|Failed to fetch|status of 409|Response Status Error")
+    api.ask(session, "Hello")
+    chat.get_by_label("Edit", exact=True).click()
+    chat.get_by_label("New text").fill(script(call("unsafe", probe=probe), "Once."))
+    lose_one_reply(chat, "**/resend/")
+    button(chat, "Save and run").click()
+    expect(answers(chat).last).to_have_text("Once.")
+    button(chat, "Save and run").click()
+    expect(chat.locator("#edit [data-error]")).to_contain_text("only its reply was lost")
+    assert (len(probe.trace), len(api.rows(f"sessions/{session['id']}/runs/"))) == (1, 2)
+
+
+def fork(api, session, probe):
+    api.ask(session, "Hello")
+    return Case(page_of(session), ".input [aria-label='Fork from here']", 204)
+
+
+def run_now(api, session, probe):
+    return Case("/settings/schedules/", f"[hx-post$='/{schedule(api)['id']}/run/']", 204)
+
+
+@pytest.mark.parametrize("prepare", [fork, run_now])
+def test_a_button_whose_reply_was_lost_acts_once(page, console, api, session, probe, prepare):
+    console.allow("ERR_FAILED|Failed to fetch|status of 409|Response Status Error")
+    control = reach(page, prepare(api, session, probe))
+    lose_one_reply(page, f"**{control.get_attribute('hx-post')}")
+    control.click()
+    expect(page.locator("#toast")).to_contain_text("could not be reached")
+    control.click()
+    expect(page.locator("#toast")).to_contain_text("only its reply was lost")
+
+
+def test_a_stale_tab_sends_after_newer_messages_but_not_after_a_rewind(chat, console, api, session):
+    console.allow("status of 409|Response Status Error|WebSocket")
+    api.ask(session, "One")
+    freeze(chat)
+    api.ask(session, "Two")
+    box = chat.get_by_label("Message")
+    box.fill("Three")
+    with chat.expect_response(posted) as first:
+        box.press("Enter")
+    assert first.value.status == 204
+    api.wait_for(api.rows(f"sessions/{session['id']}/runs/")[-1])
+    api.post(f"sessions/{session['id']}/rewind/", snapshot=session["head"])
+    box.fill("Four")
+    box.press("Enter")
+    expect(chat.locator("#composer [data-error]")).to_contain_text("another branch")
+    expect(box).to_have_value("Four")
 
 
 def test_pages_that_close_their_sockets_leave_no_traceback(site, page, api, session, probe):

@@ -80,3 +80,9 @@ def test_prices_and_variables_stay_text(text):
 def test_a_formula_runs_nothing_and_a_broken_one_is_shown(latex):
     html = markdown.render(f"${latex}$")
     assert ("<img" in html, "href=" in html, "<math" in html or "<code>" in html) == (False, False, True)
+
+
+def test_the_rows_of_a_formula_stay_apart():
+    aligned = markdown.render(r"$$\begin{aligned} a &= b \\ c &= d \end{aligned}$$")
+    assert (aligned.count("<mtr>"), "&amp;" in aligned) == (2, False)
+    assert "<code>" in markdown.render(r"$$\begin{unknown} a &= b \\ c &= d \end{unknown}$$")

@@ -28,6 +28,17 @@ document.addEventListener("htmx:config:request", ({ detail: { ctx } }) => {
   ctx.request.headers["X-CSRFToken"] = cookie?.split("=")[1] ?? "";
 });
 
+// A post that got no reply keeps its key, so the server can tell when it is made again.
+const unanswered = new Map();
+const randomKey = () => [...crypto.getRandomValues(new Uint8Array(16))].map((n) => n.toString(16).padStart(2, "0")).join("");
+
+document.addEventListener("htmx:before:request", ({ detail: { ctx } }) => {
+  if (ctx.request.method !== "POST") return;
+  ctx.post = `${ctx.request.action}?${new URLSearchParams(ctx.request.body)}`;
+  if (!unanswered.has(ctx.post)) unanswered.set(ctx.post, randomKey());
+  ctx.request.headers["Idempotency-Key"] = unanswered.get(ctx.post);
+});
+
 // fetch would follow a redirect to the sign-in page, and htmx would swap that in.
 document.addEventListener("htmx:before:response", (event) => {
   if (!event.detail.ctx.response.raw.redirected) return;
@@ -36,6 +47,7 @@ document.addEventListener("htmx:before:response", (event) => {
 });
 
 document.addEventListener("htmx:finally:request", ({ detail: { ctx } }) => {
+  if (ctx.response?.status < 500) unanswered.delete(ctx.post);
   const place = ctx.sourceElement.closest("form")?.querySelector("[data-error]");
   if (succeeded(ctx)) {
     if (place) place.hidden = true;

@@ -1,44 +1,18 @@
-"""Guards against a form that is sent twice, or that was opened before its row last changed."""
+"""Guards against a form that was opened before its row last changed."""
 
 import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import timedelta
-from uuid import UUID, uuid4
+from uuid import uuid4
 
 from django.core.exceptions import ValidationError
-from django.db import IntegrityError
-from django.utils import timezone
 
 from agentsite.dashboard.settings_pages.base import RowForm
-from agentsite.models import Submission
-from sessions_app.changes import writing
-
-KEY_LIFE = timedelta(days=7)
-
-
-class Repeated(Exception):
-    """This very form has created its row already."""
 
 
 def hidden_fields(form: RowForm) -> dict[str, str]:
     """Return what the page sends back with the form: a key for this copy, and a digest of the row as it is now."""
     return {"submission": form.data.get("submission") or str(uuid4()), "opened_as": _digest(form)}
-
-
-@contextmanager
-def creating(form: RowForm) -> Iterator[None]:
-    """Use up the form's key together with what the block saves. Raises Repeated."""
-    with writing():
-        if given := form.data.get("submission"):
-            Submission.objects.filter(created_at__lt=timezone.now() - KEY_LIFE).delete()
-            try:
-                Submission.objects.create(key=UUID(given))
-            except IntegrityError:
-                raise Repeated from None
-            except ValueError:
-                raise ValidationError("The form is damaged. Reload the page.") from None
-        yield
 
 
 @contextmanager
