@@ -18,6 +18,7 @@ OPENAPI = {
 
 
 class SiteSettings(RunsSettings):
+    AGENTSITE_STANDALONE = False  # Whether the project is Agentsite's own, and not one that mounts its apps.
     AGENTSITE_URL = ""  # The scheme, host and port.
     AGENTSITE_TRUSTED_PROXIES: Sequence[str] = ()
     AGENTSITE_LOG_LEVEL = "warning"

@@ -7,6 +7,7 @@ from agentsite import environment as env
 from agentsite.conf import OPENAPI
 from agentsite.log_config import config
 
+AGENTSITE_STANDALONE = True
 AGENTSITE_HOME = env.home()
 _origin = env.origin("AGENTSITE_URL")
 AGENTSITE_URL = _origin.geturl() if _origin else ""

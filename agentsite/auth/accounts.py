@@ -14,7 +14,12 @@ LAST_URL_FILE = "url"
 
 
 def admin_without_password() -> User | None:
-    """Make the first admin if there is no staff. Return them for as long as a link is their only way in."""
+    """Make the first admin if there is no staff. Return them for as long as a link is their only way in.
+
+    A project that mounts the apps has its own accounts, so there is no such admin there.
+    """
+    if not app_settings.AGENTSITE_STANDALONE:
+        return None
     with writing():
         if not access.administrators().exists():
             fields = {"is_staff": True, "is_superuser": True, "password": make_password(None)}

@@ -59,6 +59,8 @@ def _warns(number: int, *, deploy: bool = False, reads_database: bool = False) -
 
 @_warns(1)
 def unknown_variables() -> Iterator[str]:
+    if not app_settings.AGENTSITE_STANDALONE:  # The project's own settings may read any variable.
+        return
     known = {name.removeprefix("AGENTSITE_"): name for name in env.READ}
     for name in sorted(os.environ.keys() - env.READ):
         if name.startswith("AGENTSITE_") and not NOT_SETTINGS.fullmatch(name):

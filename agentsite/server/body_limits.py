@@ -6,6 +6,7 @@ import json
 import re
 from http import HTTPStatus
 from typing import Any
+from urllib.parse import unquote_to_bytes
 
 from daphne.http_protocol import WebRequest
 from django.db import Error as DatabaseError
@@ -19,13 +20,16 @@ LINGER_SECONDS = 5
 FORM_OVERHEAD = 8 * 2**20
 
 
-def limit_for(method: bytes, path: bytes) -> int:
+def limit_for(method: bytes, path: bytes) -> int | None:
+    """None for the routes of a project that mounts the apps."""
+    if not unquote_to_bytes(path).startswith(prefix := reverse("agentsite:home")[:-1].encode()):
+        return None
     limits = {
         rb"PUT /api/v1/sessions/\w+/files/.+": app_settings.AGENTSITE_MAX_FILE_BYTES,
         rb"POST (/api/v1/sessions)?/import/": app_settings.AGENTSITE_MAX_IMPORT_BYTES,
         rb"POST /sessions/\w+/workspace/upload/": app_settings.AGENTSITE_MAX_WORKSPACE_BYTES + FORM_OVERHEAD,
     }
-    line = method + b" " + path.partition(b"?")[0].removeprefix(reverse("agentsite:home")[:-1].encode())
+    line = method + b" " + path.partition(b"?")[0].removeprefix(prefix)
     matching = (limit for route, limit in limits.items() if re.fullmatch(route, line))
     return int(next(matching, app_settings.AGENTSITE_MAX_BODY_BYTES))
 
@@ -67,6 +71,8 @@ class BoundedRequest(WebRequest):  # type: ignore[misc]
         return body
 
     def _check_size(self, size: int) -> None:
+        if self._limit is None:
+            return
         if size > self._limit:
             self._refuse(413, "body_too_large", f"The body is larger than {self._limit:,} bytes.")
         elif size > app_settings.AGENTSITE_MAX_BODY_BYTES and not self._authenticating:

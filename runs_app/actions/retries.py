@@ -1,7 +1,5 @@
 """Which runs can be retried, and from where."""
 
-from django.db.models import Exists, OuterRef
-
 from runs_app.actions.sessions import require_idle, require_open
 from runs_app.models import Run
 from sessions_app.errors import Conflict
@@ -9,8 +7,6 @@ from sessions_app.models import Session
 
 STOPPED = (Run.Status.FAILED, Run.Status.CANCELLED)
 INHERITED = ("pending_input", "attachments", "prompt", "agent", "mode", "replay_of_id", "priority")
-# An annotation for runs: whether a later run of the same session went on from it.
-WAS_RETRIED = Exists(Run.objects.filter(session=OuterRef("session"), seq__gt=OuterRef("seq"), retry_of=OuterRef("id")))
 
 
 def starting_point(session: Session, run: Run) -> Run:

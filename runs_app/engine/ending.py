@@ -28,7 +28,7 @@ def end(change: Change, run: Run, reason: str, detail: str = "", draft: Draft | 
         follow_ups.schedule_after(change, run)
     if reason in (Reason.AUTH_ERROR, Reason.MODEL_ERROR, Reason.CONNECTION_LOST) and run.turn:
         LanguageModel.record_failure(run.turn.model_revision, detail, key_refused=reason == Reason.AUTH_ERROR)
-    queue.advance(change)
+    queue.offer_next(change)
 
 
 def cancel(change: Change, run: Run, reason: str) -> None:
@@ -42,7 +42,7 @@ def cancel(change: Change, run: Run, reason: str) -> None:
     else:
         _finish(change, run, reason)
     _drop_followers(change, run)
-    queue.advance(change)
+    queue.offer_next(change)
 
 
 def cancel_all(change: Change, reason: str) -> None:

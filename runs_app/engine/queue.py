@@ -39,8 +39,8 @@ def append(change: Change, *, first: bool, **fields: Any) -> Run:
     return run
 
 
-def advance(change: Change) -> None:
-    """After a run has ended: offer the next one to the workers, or let the session rest."""
+def offer_next(change: Change) -> None:
+    """After a run has ended: offer the next one to the workers, or mark the session idle."""
     front = _FRONT.first(change.session.id)
     if front is None:
         _set_session_status(change, Session.Status.IDLE)

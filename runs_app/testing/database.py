@@ -3,6 +3,7 @@
 import atexit
 import os
 import shutil
+import sys
 import tempfile
 from functools import cache
 from pathlib import Path
@@ -24,6 +25,8 @@ def setup() -> None:
     The other helpers call this. Call it yourself, in conftest.py, if a module of tools imports Django models.
     """
     if hasattr(mail, "outbox"):  # Django's runner and pytest-django make this, and a test database too.
+        return
+    if apps.ready and "pytest_django.plugin" in sys.modules:  # It will, once it has loaded conftest.py.
         return
     folder = Path(tempfile.mkdtemp(prefix="agentsite-test-"))
     atexit.register(shutil.rmtree, folder, ignore_errors=True)

@@ -49,7 +49,6 @@ DATABASES["default"] |= {"OPTIONS": {"transaction_mode": "IMMEDIATE"}, "ATOMIC_R
 if "DATABASE_URL" in os.environ:
     import environ
     DATABASES["default"] = environ.Env().db() | {"ATOMIC_REQUESTS": True}
-MIDDLEWARE.insert(1, "whitenoise.middleware.WhiteNoiseMiddleware")
 REST_FRAMEWORK = {
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.AllowAny"],
     "DEFAULT_AUTHENTICATION_CLASSES": ["rest_framework.authentication.BasicAuthentication"],

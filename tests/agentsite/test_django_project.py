@@ -9,6 +9,7 @@ from django.core import checks
 from django.db import connection
 from playwright.sync_api import expect
 
+from agentsite.auth import accounts
 from tests.agentsite import projects
 from tests.agentsite.dashboard.pages import answers, button, send
 from tests.support.client import Api
@@ -61,6 +62,9 @@ def test_the_apps_work_under_a_prefix_in_another_project(make_site, open_page, m
     assert api.ask(session, script(call("write_file", path="a.txt", content="A"), "Written."))["output"] == "Written."
     assert site.http.get("/agents/api/v1/sessions/").json()["error"]["code"] == "not_authenticated"
     assert "/agents/api/v1/sessions/" in site.http.get("/agents/api/schema/?format=json").json()["paths"]
+    if server == "serve":
+        large = [site.http.post(path, content=b"x" * 11 * 2**20) for path in ("/admin/login/", "/agents/inbox/")]
+        assert [answer.status_code for answer in large] == [403, 413]
     assert "Content-Security-Policy" not in site.http.get("/admin/login/").headers
 
     page, requested = open_page(site, None), []
@@ -78,6 +82,11 @@ def test_the_apps_work_under_a_prefix_in_another_project(make_site, open_page, m
         links.update(page.eval_on_selector_all("a[href^='/']", "links => links.map(link => link.pathname)"))
     assert [path for path in {*requested, *links} if not re.match("/(agents|static|admin)/|data:", path)] == []
     assert "Traceback" not in site.log
+
+
+def test_no_admin_is_made_in_a_project_that_mounts_the_apps(db, settings, django_user_model):
+    settings.AGENTSITE_STANDALONE = False
+    assert (accounts.admin_without_password(), django_user_model.objects.count()) == (None, 0)
 
 
 def test_a_project_is_told_what_it_lacks(settings, monkeypatch):

@@ -6,6 +6,7 @@ from django.core.exceptions import ValidationError
 from django.core.management import BaseCommand, CommandError
 
 from agentsite.auth import accounts, tokens
+from agentsite.conf import app_settings
 from agentsite.ops import schema_updates
 from sessions_app.changes import writing
 from sessions_app.users import User
@@ -37,7 +38,9 @@ class Command(BaseCommand):
             if not user.is_active:
                 raise CommandError(f"{username} is disabled. Enable the user in the admin first.")
             if staff:
-                user.is_staff = user.is_superuser = True
+                user.is_staff = True
+            if staff and app_settings.AGENTSITE_STANDALONE:
+                user.is_superuser = True
             if password:
                 user.password = hashed
             user.save()

@@ -19,7 +19,7 @@ USUAL_WINDOW = 100_000
 PDF_SHARE = 0.4  # Of the window, for the text of one PDF.
 
 
-class File(NamedTuple):
+class MediaRef(NamedTuple):
     """An image or a PDF, by its message's position and its place among that message's parts."""
 
     position: int
@@ -28,9 +28,9 @@ class File(NamedTuple):
     is_pdf: bool
 
 
-def of(history: Sequence[Entry]) -> list[File]:
+def of(history: Sequence[Entry]) -> list[MediaRef]:
     return [
-        File(entry.position, place, part["path"], part["media_type"] == media.PDF)
+        MediaRef(entry.position, place, part["path"], part["media_type"] == media.PDF)
         for entry in history
         if entry.role != "assistant"
         for place, part in enumerate(entry.parts)
@@ -49,7 +49,7 @@ def takes_pdfs(model: Model, endpoint: ModelEndpoint) -> bool:
     return media.PDF in model.profile.get("supported_document_media_types", [media.PDF])
 
 
-async def without(history: Sequence[Entry], omitted: Collection[File], window: int | None) -> Sequence[Entry]:
+async def without(history: Sequence[Entry], omitted: Collection[MediaRef], window: int | None) -> Sequence[Entry]:
     """The history with a note in place of each of these images, and the text in place of each of these PDFs."""
     if not omitted:
         return history
@@ -63,7 +63,7 @@ async def without(history: Sequence[Entry], omitted: Collection[File], window: i
     return await asyncio.to_thread(lambda: [change(entry) for entry in history])
 
 
-def suspects(history: Sequence[Entry], sent: Sequence[File], input_from: int) -> Iterator[list[File]]:
+def suspects(history: Sequence[Entry], sent: Sequence[MediaRef], input_from: int) -> Iterator[list[MediaRef]]:
     """What to try omitting after a provider has refused a request, the smallest loss first.
 
     A refusal seldom says which file it is about. The images of the run's own input are never among these.

@@ -44,7 +44,7 @@ class Limits:
 
     needs: set[model_errors.Need] = field(default_factory=set)
     options: set[str] = field(default_factory=set)
-    omitted: set[history_files.File] = field(default_factory=set)
+    omitted: set[history_files.MediaRef] = field(default_factory=set)
     why_no_tools: str = ""
 
 
@@ -63,9 +63,9 @@ class PreparedRequest:
         self._endpoint, self._prompt, self._limits = endpoint, prompt, limits
         self._origin: str | None = endpoint.origin
         self._files = history_files.of(prompt.history)
-        self._omitted: set[history_files.File] = set()
-        self._suspects: Iterator[list[history_files.File]] | None = None
-        self._suspected: list[history_files.File] = []
+        self._omitted: set[history_files.MediaRef] = set()
+        self._suspects: Iterator[list[history_files.MediaRef]] | None = None
+        self._suspected: list[history_files.MediaRef] = []
         limits.needs |= known_needs(endpoint)
 
     def fit(self, model: Model) -> Iterator[str]:
@@ -137,5 +137,5 @@ class PreparedRequest:
             return type(failure)(f"{failure} The model may not take the attachment {', '.join(attached)}.")
         return failure
 
-    def _sent(self) -> list[history_files.File]:
+    def _sent(self) -> list[history_files.MediaRef]:
         return [file for file in self._files if file not in self._omitted]

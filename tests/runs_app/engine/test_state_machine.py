@@ -7,7 +7,7 @@ from django.contrib.auth.models import User
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from runs_app.actions import decisions, retries, runs
+from runs_app.actions import decisions, runs
 from runs_app.engine import claims, state_machine
 from runs_app.loop.draft import Draft
 from runs_app.loop.types import Answer, CallModel, Fail, Result, RunTools, Stop, Verdict
@@ -138,15 +138,6 @@ def test_a_cancel_keeps_results_and_output_and_says_what_became_of_each_call():
         ("Interrupted, may have run", "So far"),
         ("Never ran", ""),
     ]
-
-
-def test_a_retried_run_is_marked():
-    step = Stepper()
-    step.answer(Verdict("ask"))
-    runs.cancel(step.id)
-    again = runs.retry(step.id)
-    marks = Run.objects.annotate(retried=retries.WAS_RETRIED).values_list("id", "retried")
-    assert dict(marks.filter(session=again.session_id)) == {step.id: True, again.id: False}
 
 
 def test_no_turn_opens_once_the_owner_is_disabled():

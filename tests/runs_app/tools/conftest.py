@@ -1,17 +1,6 @@
 import pytest
 
-from runs_app.tools import tool
-from runs_app.tools.registry import TOOLS
 from tests.runs_app.builtin_tools.steps import FILE_TOOLS
-
-
-@pytest.fixture
-def register():
-    """`@tool`, for tools that last as long as the test."""
-    before = dict(TOOLS)
-    yield tool
-    for name in TOOLS.keys() - before.keys():
-        del TOOLS[name]
 
 
 @pytest.fixture(scope="package")

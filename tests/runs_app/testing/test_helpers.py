@@ -55,8 +55,7 @@ def test_the_manuals_example_passes_in_plain_pytest_and_leaves_the_sites_data_al
 def test_tools_that_import_models_can_be_tested(tmp_path, with_pytest_django):
     marker = "\nimport pytest\npytestmark = pytest.mark.django_db(transaction=True)\n"
     (tmp_path / "test_count.py").write_text(WITH_MODELS + marker * with_pytest_django)
-    if not with_pytest_django:
-        (tmp_path / "conftest.py").write_text("from runs_app.testing import setup\nsetup()\n")
+    (tmp_path / "conftest.py").write_text("from runs_app.testing import setup\nsetup()\n")
     assert "1 passed" in pytest_in(tmp_path, "--ds=agentsite.settings" if with_pytest_django else "-pno:django")
 
 
