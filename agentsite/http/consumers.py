@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
 
+from autobahn.exception import Disconnected
 from channels.generic.websocket import AsyncWebsocketConsumer
 from django.conf import settings
 from django.http import QueryDict
@@ -42,6 +43,11 @@ class FeedConsumer(AsyncWebsocketConsumer):
     async def dispatch(self, message: dict[str, Any]) -> None:
         # Channels would first close old database connections, on a thread that has none.
         await getattr(self, message["type"].replace(".", "_"))(message)
+
+    async def send(self, *args: Any, **options: Any) -> None:
+        """Drop a message for a client that is leaving. Its `disconnect` is still to come."""
+        with suppress(Disconnected, OSError):  # Daphne raises the first, and other ASGI servers the second.
+            await super().send(*args, **options)
 
     async def connect(self) -> None:
         self.query = QueryDict(self.scope["query_string"])
