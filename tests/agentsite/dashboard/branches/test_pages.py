@@ -144,6 +144,8 @@ def test_thousands_of_snapshots_fold_and_any_is_three_clicks_away(own, owner):
     for depth in range(1, 3001):
         line.append(Snapshot(session=own, parent=line[-1], depth=depth))
     Snapshot.objects.bulk_create(line[1:])
+    with connection.cursor() as cursor:  # As autovacuum would. PostgreSQL still takes the table to be tiny.
+        cursor.execute(f"ANALYZE {Snapshot._meta.db_table}")
     Session.objects.filter(id=own.id).update(head=line[-1])
     client, url = client_of(owner), f"/sessions/{own.id}/tree/"
     page = client.get(url).text
