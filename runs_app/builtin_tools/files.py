@@ -69,7 +69,9 @@ def edit_file(
     encoding: Encoding = "",
 ) -> str:
     """Replace a piece of a text file. `old` must occur exactly once, unless `replace_all` is set."""
-    before = _decode(_read(ctx, path), path, encoding)
+    data = _read(ctx, path)
+    marked = "utf_8" if data.startswith(codecs.BOM_UTF8) else ""  # Stray bytes in such a file need not stop an edit.
+    before = _decode(data, path, encoding or marked)
     if not old:
         raise ToolError("`old` is empty. Use write_file to replace the whole file.")
     after, count = _replace(before.text, old, new)
