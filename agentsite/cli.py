@@ -1,10 +1,7 @@
 """The `agentsite` command, which is Django's own command line."""
 
-import ctypes
-import gc
 import logging
 import os
-import platform
 import sys
 from argparse import ArgumentParser
 from importlib import import_module
@@ -14,13 +11,11 @@ from django.conf import ENVIRONMENT_VARIABLE
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line, handle_default_options
 
-M_ARENA_MAX = -8  # From malloc.h.
+from agentsite import memory
 
 
 def main() -> None:
-    gc.set_threshold(50_000)  # By default the collector takes a fifth of the start, and often runs under load.
-    if platform.libc_ver()[0] == "glibc":  # Its heap for each thread buys nothing under the GIL, and costs 17 MB.
-        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
+    memory.tune()
     os.environ.setdefault(ENVIRONMENT_VARIABLE, "agentsite.settings")
     parser = ArgumentParser(add_help=False, allow_abbrev=False)
     parser.add_argument("--settings")

@@ -13,6 +13,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 from filelock import FileLock
 
+from agentsite import memory
 from agentsite.conf import app_settings
 from runs_app.actions import restores
 
@@ -38,7 +39,8 @@ def migrate() -> int:
                     "Upgrade, or restore a backup that this release made."
                 )
             if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-                call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+                with memory.released():  # Django builds every model anew for each step: 40 MB on a first start.
+                    call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
             return _finish_restore() if RESTORED in connection.introspection.table_names() else 0
     except OperationalError as error:
         raise CommandError(f"The database cannot be used: {error}") from None
