@@ -3,6 +3,7 @@
 import copy
 import inspect
 import logging
+import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
@@ -11,9 +12,9 @@ from functools import partial
 from typing import Any
 
 from asgiref.sync import async_to_sync
-from django.db import close_old_connections, transaction
+from django.db import DEFAULT_DB_ALIAS, connections, transaction
 
-from runs_app.hooks.registry import HOOKS, OBSERVERS, Moment, RunEvent, SessionEvent
+from runs_app.hooks.registry import HOOKS, OBSERVERS, TIMEOUT, Moment, RunEvent, SessionEvent
 from runs_app.user_code import db_scope
 from sessions_app import changes
 from sessions_app.models import Session
@@ -68,13 +69,28 @@ def _queue(function: Callable[..., Any], event: object) -> None:
 
 
 def _call(function: Callable[..., Any], event: object) -> None:
-    db_scope.current.set(db_scope.Scope())
+    scope, done = db_scope.Scope(), threading.Event()
+    db_scope.current.set(scope)
+    watch = partial(_limit_transactions, function, connections[DEFAULT_DB_ALIAS], scope, done)
+    threading.Thread(target=watch, name="observer-limit", daemon=True).start()
     try:
         (async_to_sync(function) if inspect.iscoroutinefunction(function) else function)(event)
     except BaseException:
         logger.exception("The observer %r failed", function)
     finally:
-        close_old_connections()
+        done.set()
+        db_scope.close_all()
+
+
+def _limit_transactions(function: object, database: Any, scope: db_scope.Scope, done: threading.Event) -> None:
+    """Roll back a transaction that stays open for too long. Outside one, an observer may take any time."""
+    seconds = 0
+    while not done.wait(1):
+        seconds = seconds + 1 if database.in_atomic_block else 0
+        if seconds > TIMEOUT:
+            logger.error("The observer %r kept a transaction open for %g s. It is rolled back.", function, TIMEOUT)
+            scope.revoke()
+            return
 
 
 changes.subscribers.append(_on_events)

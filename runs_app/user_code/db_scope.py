@@ -15,6 +15,9 @@ logger = logging.getLogger(__name__)
 
 STEPS_BETWEEN_CHECKS = 100_000  # Of SQLite's virtual machine: a few milliseconds.
 
+# The id of the user whose run this is. One user's calls cannot take all of the connections.
+owner: ContextVar[int | None] = ContextVar("owner", default=None)
+
 
 class Revoked(OperationalError):
     def __init__(self) -> None:
@@ -25,6 +28,7 @@ class Scope:
     """The connections of one call of a tool or hook, on whichever threads it opens them."""
 
     def __init__(self) -> None:
+        self.owner = owner.get()
         self.revoked = False
         self.used = False
         self._kept = False

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import socket
 import threading
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -41,11 +42,21 @@ class _ThreadForEach(ThreadPoolExecutor):
         return start_thread(partial(work, *args, **kwargs))
 
 
+class EngineExecutor(ThreadPoolExecutor):
+    """The engine loop's default executor. Users choose the names to look up, so a slow lookup gets its own thread."""
+
+    def submit(self, work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> Future[T]:
+        if work is socket.getaddrinfo:
+            return start_thread(partial(work, *args, **kwargs))
+        return super().submit(work, *args, **kwargs)
+
+
 class Loop:
     """An event loop on a thread of its own, which goes on whatever its tasks raise."""
 
     def __init__(self) -> None:
         self.blocked = False
+        self.unfinished: set[Future[Any]] = set()
         self._loop = asyncio.new_event_loop()
         self._loop.set_default_executor(_ThreadForEach())
         self._tasks: dict[Future[Any], asyncio.Task[None]] = {}
@@ -54,6 +65,8 @@ class Loop:
     def submit(self, work: Callable[[], Coroutine[Any, Any, T]]) -> Future[T]:
         """`work` must not raise. The future can be cancelled until the loop has taken it up."""
         future: Future[T] = Future()
+        self.unfinished.add(future)
+        future.add_done_callback(self.unfinished.discard)
         self._loop.call_soon_threadsafe(self._start, work, future)
         return future
 
@@ -95,8 +108,11 @@ class Loop:
 _loops: list[Loop] = []
 
 
-def free_loop() -> Loop:
-    """The oldest loop that is not blocked. Clients and locks that a module keeps are bound to the first."""
-    if (loop := next((loop for loop in _loops if not loop.blocked), None)) is None:
+def free_loop(*, alone: bool) -> Loop:
+    """The oldest loop that is not blocked, and with `alone` has no other work.
+
+    Clients and locks that a module keeps are bound to the first.
+    """
+    if (loop := next((each for each in _loops if not (each.blocked or (alone and each.unfinished))), None)) is None:
         _loops.append(loop := Loop())
     return loop

@@ -48,14 +48,15 @@ async def attempt(work: Callable[[], Any], seconds: float, scope: Scope | None =
     """
     if scope is None and not is_built_in(work):
         scope = Scope()
-    loop = asyncio.get_running_loop()
-    while True:
-        deadline, job = loop.time() + seconds, _start(work, scope)
+    loop, withdrawals = asyncio.get_running_loop(), 0
+    while True:  # Withdrawn calls move on together, and those that block would block each next loop in turn.
+        deadline, job = loop.time() + seconds, _start(work, scope, alone=withdrawals > 1)
         try:
             await asyncio.wait([job.outcome], timeout=min(seconds, BLOCKED_SECONDS))
             if not job.outcome.done():
                 if job.withdraw and job.withdraw():
                     job.outcome.cancel()
+                    withdrawals += 1
                     continue
                 await asyncio.wait([job.outcome], timeout=max(deadline - loop.time(), 0))
             return job.outcome.result() if job.outcome.done() else TimedOut()
@@ -63,7 +64,7 @@ async def attempt(work: Callable[[], Any], seconds: float, scope: Scope | None =
             await _abandon(job, scope, deadline)
 
 
-def _start(work: Callable[[], Any], scope: Scope | None) -> _Job:
+def _start(work: Callable[[], Any], scope: Scope | None, *, alone: bool) -> _Job:
     if not inspect.iscoroutinefunction(work):
         context = copy_context()
         context.run(db_scope.current.set, scope)
@@ -71,7 +72,7 @@ def _start(work: Callable[[], Any], scope: Scope | None) -> _Job:
     if scope is None:
         task = asyncio.create_task(_await(work))
         return _Job(task, task.cancel)
-    loop = executors.free_loop()
+    loop = executors.free_loop(alone=alone)
     future = loop.submit(partial(_await_in, scope, work))
     return _Job(asyncio.wrap_future(future), partial(loop.interrupt, future), partial(loop.withdraw, future))
 

@@ -12,6 +12,7 @@ from runs_app.engine import claims
 from runs_app.mcp.pool import POOL
 from runs_app.providers.clients import Clients
 from runs_app.tools.results import describe
+from runs_app.user_code.executors import EngineExecutor
 from runs_app.worker import db_retries, webhook_sender
 from runs_app.worker.job_slots import JobSlots
 from runs_app.worker.runner import Runner
@@ -50,6 +51,7 @@ class WorkerProcess:
         self._exits = AsyncExitStack()
 
     async def start(self) -> None:
+        self.loop.set_default_executor(EngineExecutor(thread_name_prefix="asyncio"))
         await self._exits.enter_async_context(hub.listening(hub.WORKERS, self.on_hint))
         self._exits.push_async_callback(POOL.close)
         WorkerProcess.current = self

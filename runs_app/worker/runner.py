@@ -11,6 +11,7 @@ from runs_app.loop.failures import RetryLater, RunFailure
 from runs_app.loop.llm.retry import ModelCaller, Providers
 from runs_app.models import Run
 from runs_app.tools.results import describe
+from runs_app.user_code import db_scope
 from runs_app.worker.journal import Journal
 from runs_app.worker.tool_runner import ToolRunner
 from sessions_app.text import clean, clip
@@ -21,6 +22,7 @@ RESEND_PAUSE = 0.2
 class Runner:
     def __init__(self, claim: Claim, providers: Providers) -> None:
         log_context.add(session_id=claim.session_id)
+        db_scope.owner.set(claim.user.pk)
         self.claim = claim
         self.journal = Journal(claim)
         self._interrupted = False

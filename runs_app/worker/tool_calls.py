@@ -28,6 +28,21 @@ Review = Callable[[Result], Coroutine[Any, Any, Result]]
 _retries: WeakKeyDictionary[claims.Claim, dict[str, Retries]] = WeakKeyDictionary()
 
 
+async def check_arguments(tool: Tool, call: ToolInvocation, context: ToolContext) -> None:
+    """Raise ValueError unless the tool takes the call's arguments. Its validators are users' code too."""
+    bind = partial(tool.bind, parse_arguments(call.arguments), context)
+    if isolation.is_built_in(tool.function):
+        bind()
+        return
+    match await isolation.attempt(bind, tool.timeout, Scope()):
+        case isolation.TimedOut():
+            raise ValueError(f"checking them took over {tool.timeout:g} s")
+        case ValueError() as error:
+            raise error
+        case BaseException() as error:
+            raise ValueError(results.describe(error))
+
+
 async def execute(
     tool: Tool, call: ToolInvocation, context: ToolContext, claim: claims.Claim, review: Review
 ) -> Result | None:

@@ -68,7 +68,7 @@ class ToolRunner:
         tool, terms = self._offered[call.name]
         try:
             call = _unquoted(call, tool)
-            tool.bind(parse_arguments(call.arguments), self._context(call))
+            await tool_calls.check_arguments(tool, call, self._context(call))
         except Exception as error:
             text = f"Invalid arguments for {call.name}: {error}\nYou wrote: {clip(call.arguments, 1000)}"
             return Verdict("invalid", results.storable(text, self._window))

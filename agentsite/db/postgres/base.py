@@ -10,6 +10,7 @@ import psycopg
 from django.db.backends.postgresql import base
 from django.db.utils import DatabaseErrorWrapper
 from django.utils.asyncio import async_unsafe
+from psycopg_pool import PoolTimeout
 
 from agentsite.db.postgres.watchdog import Connection, Watchdog
 from runs_app.user_code import db_scope
@@ -27,8 +28,8 @@ class DatabaseWrapper(base.DatabaseWrapper):
     """
 
     _pools: ClassVar[dict[bool, dict[str, Any]]] = {False: {}, True: {}}
-    _user_slots: ClassVar[dict[str, threading.Semaphore]] = {}
-    _user_holders: ClassVar[set["DatabaseWrapper"]] = set()
+    _user_slots: ClassVar[dict[tuple[Any, ...], threading.Semaphore]] = {}
+    _holders: ClassVar[set["DatabaseWrapper"]] = set()
     _watchdogs: ClassVar[dict[tuple[str, str], Watchdog]] = {}
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -60,11 +61,13 @@ class DatabaseWrapper(base.DatabaseWrapper):
                 return super().get_new_connection(conn_params)
             with ExitStack() as borrowed:
                 if scope:
-                    borrowed.callback(self._wait_for_slot(scope).release)
-                    self._user_holders.add(self)
-                    borrowed.callback(self._user_holders.discard, self)
+                    size = self.pool.max_size  # A quarter of it is left for other users' calls.
+                    borrowed.callback(self._wait_for_slot(scope, size - size // 4, scope.owner).release)
+                    borrowed.callback(self._wait_for_slot(scope, size).release)
                 connection = self._borrow(conn_params, threads.time_left(CONNECTION_SECONDS))
                 borrowed.callback(self.pool.putconn, connection)
+                self._holders.add(self)
+                borrowed.callback(self._holders.discard, self)
                 self._borrowed = borrowed.pop_all()
         except psycopg.OperationalError as error:
             raise threads.Unavailable(*error.args) from error
@@ -75,8 +78,6 @@ class DatabaseWrapper(base.DatabaseWrapper):
         return connection
 
     def cursor(self) -> Any:
-        if db_scope.current.get() is None:
-            return super().cursor()
         with self._in_use:
             self._cursors.add(cursor := super().cursor())
             self._used_at = time.monotonic()
@@ -125,13 +126,13 @@ class DatabaseWrapper(base.DatabaseWrapper):
             self.connection = None
             self._borrowed.close()
 
-    def _wait_for_slot(self, scope: db_scope.Scope) -> threading.Semaphore:
-        """With all of the pool lent out, take a connection that another call leaves idle, or wait for one."""
-        slots = self._user_slots.setdefault(self.alias, threading.Semaphore(self.pool.max_size))
+    def _wait_for_slot(self, scope: db_scope.Scope, size: int, *share: Any) -> threading.Semaphore:
+        """With all of a pool or a share lent out, take a connection that another call leaves idle, or wait for one."""
+        slots = self._user_slots.setdefault((self.alias, *share), threading.Semaphore(size))
         while not scope.revoked:
             if slots.acquire(timeout=0.1):
                 return slots
-            any(other._reclaim() for other in self._user_holders.copy() if other.alias == self.alias)
+            self._reclaim_idle()
         raise db_scope.Revoked
 
     def _borrow(self, conn_params: dict[str, Any], seconds: float) -> Connection:
@@ -145,7 +146,13 @@ class DatabaseWrapper(base.DatabaseWrapper):
                 if time.monotonic() >= deadline:
                     raise psycopg.OperationalError("The server does not answer.")
                 time.sleep(0.05)
-            connection: Connection = pool.getconn(max(deadline - time.monotonic(), 0.05))
+            try:
+                connection: Connection = pool.getconn(min(max(deadline - time.monotonic(), 0.05), 1))
+            except PoolTimeout:
+                if time.monotonic() >= deadline:
+                    raise PoolTimeout(f"No connection could be had in {seconds:.0f} s.") from None
+                self._reclaim_idle()  # Threads that a tool starts itself use the engine's pool, and give nothing back.
+                continue
             connection.watchdog = watchdog
             try:
                 pool.check_connection(connection)
@@ -154,25 +161,29 @@ class DatabaseWrapper(base.DatabaseWrapper):
             else:
                 return connection
 
-    def _reclaim(self) -> bool:
+    def _reclaim_idle(self) -> None:
+        for other in self._holders.copy():
+            if other is not self and (other.alias, other._for_users) == (self.alias, self._for_users):
+                other._reclaim()
+
+    def _reclaim(self) -> None:
         """From another thread: close the connection if it is idle, with no open transaction or cursor.
 
-        Its call gets a new one at its next query.
+        Its thread gets a new one at its next query.
         """
         if not self._in_use.acquire(blocking=False):
-            return False
+            return
         try:
             with self._lock:
                 connection = self.connection
                 idle = connection and connection.info.transaction_status == psycopg.pq.TransactionStatus.IDLE
                 if not idle or not self.autocommit or time.monotonic() - self._used_at < RECLAIM_AFTER_SECONDS:
-                    return False
+                    return
                 if any(not cursor.closed for cursor in self._cursors):
-                    return False
+                    return
                 self.connection = None
                 connection.close()  # Not lent on, as it may hold the call's settings or advisory locks.
                 self._borrowed.close()
-                return True
         finally:
             self._in_use.release()
 

@@ -2,17 +2,50 @@
 
 import asyncio
 import os
+import socket
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from typing import Annotated
 
 from django.contrib.auth.models import Group
-from django.db import Error, connection
+from django.db import Error, connection, transaction
 from django.db.backends.signals import connection_created
 from django.dispatch import receiver
+from pydantic import AfterValidator
 
+from runs_app.hooks import hook, observing
 from runs_app.tools import ToolContext, tool
 from runs_app.worker.process import WorkerProcess
 from sessions_app.db import threads
+from sessions_app.models import Session
 from tests.support.probes import Probe, unique
+
+_own_threads = ThreadPoolExecutor(8)
+_getaddrinfo = socket.getaddrinfo
+
+
+def look_up(host, *arguments, **options):
+    """A name under .invalid is never sent to a resolver. It fails once the gate of SLOW_DNS_PROBE opens."""
+    if not str(host).endswith(".invalid"):
+        return _getaddrinfo(host, *arguments, **options)
+    (gate := Probe(os.environ["SLOW_DNS_PROBE"])).record()
+    gate.pass_gate()
+    raise socket.gaierror(socket.EAI_AGAIN, "Temporary failure in name resolution")
+
+
+if "SLOW_DNS_PROBE" in os.environ:
+    socket.getaddrinfo = look_up
+
+if "HUNG_HOOK_PROBE" in os.environ:
+    observing.TIMEOUT = 1
+
+    @hook("session_end")
+    def hang_after_a_write(event):
+        gate = Probe(os.environ["HUNG_HOOK_PROBE"])
+        with transaction.atomic():
+            Session.objects.filter(id=event.session_id).update(title="Never")
+            gate.record()
+            gate.pass_gate()
 
 
 @receiver(connection_created)
@@ -112,3 +145,23 @@ def write_noise(ctx: ToolContext, probe: str, kilobytes: int) -> str:
     Probe(probe).record()
     ctx.files["noise"] = os.urandom(kilobytes * 1024)
     return "written"
+
+
+@tool(effect="repeatable")
+def query_from_threads() -> int:
+    """Query from more threads of its own than a pool has connections."""
+    return sum(_own_threads.map(lambda _: Group.objects.filter(name="").count(), range(16)))
+
+
+def validate_carelessly(how):
+    if how == "exit":
+        sys.exit("Bad input")
+    if how == "query":
+        return str(Group.objects.filter(name="").count())
+    return Probe(how).pass_gate()
+
+
+@tool(effect="repeatable", timeout=2)
+def validated(how: Annotated[str, AfterValidator(validate_carelessly)]) -> str:
+    """Return what its validator made of the argument."""
+    return how

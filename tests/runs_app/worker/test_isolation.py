@@ -39,6 +39,53 @@ def test_more_hung_calls_than_connections_hold_up_no_run_and_no_other_tool(crowd
     assert outcomes(api, hung) == [("succeeded", "0")] * 9
 
 
+def test_a_tools_own_threads_do_not_keep_the_engines_connections(crowded):
+    assert [result(crowded.api, "query_from_threads") for _ in range(2)] == ["0", "0"]
+    assert result(crowded.user("bob"), "add", a=1, b=2) == "3"
+
+
+def test_one_users_open_transactions_leave_a_connection_for_another(crowded, probe):
+    if not crowded.postgres:
+        pytest.skip("Only PostgreSQL has a pool.")
+    api = crowded.api
+    hung = [begin(api, call("transactional", probe=probe, block=True)) for _ in range(5)]
+    probe.wait_reached(3)
+    assert result(crowded.user("bob"), "count_async") == "0"
+    assert len(probe.trace) == 3
+    probe.open()
+    assert [outcomes(api, run) for run in hung] == [[("succeeded", "done")]] * 5
+
+
+def test_a_validator_may_query_and_cannot_hang_or_end_the_worker(crowded, probe):
+    api = crowded.api
+    assert result(api, "validated", how="query") == "0"
+    for how, cause in (("exit", "Bad input"), (probe, "took over 2 s")):
+        ((status, text),) = outcomes(api, begin(api, call("validated", how=how)))
+        assert (status, cause in text) == ("failed", True)
+    probe.open()
+
+
+def test_an_observer_that_hangs_in_a_transaction_is_rolled_back(make_site, probe):
+    site = make_site(AGENTSITE_MODULES=MISBEHAVING, HUNG_HOOK_PROBE=probe)
+    session = site.api.new_session(title="Kept")
+    site.api.post(f"sessions/{session['id']}/end/")
+    probe.wait_reached()
+    wait_until(lambda: "kept a transaction open" in site.log)
+    assert site.api.ask(site.api.new_session(), "Hi")["status"] == "completed"
+    probe.open()
+    assert site.api.session(session)["title"] == "Kept"
+
+
+def test_slow_lookups_of_a_webhooks_name_hold_up_no_run(make_site, probe):
+    api = make_site(AGENTSITE_MODULES=MISBEHAVING, SLOW_DNS_PROBE=probe).api
+    for number in range(40):  # Asyncio's own executor has 32 threads at most.
+        api.post("webhooks/", url=f"http://{number}.invalid/")
+    api.ask(api.new_session(), "Hi")
+    probe.wait_reached(40)
+    assert api.ask(api.new_session(agent=api.new_agent(tools=["shell"])), "Hi")["status"] == "completed"
+    probe.open()
+
+
 def test_a_connection_with_an_open_cursor_is_not_taken_from_its_call(crowded, probe):
     api, others = crowded.api, Probe()
     holding = begin(api, call("hang_on_a_cursor", probe=probe))
@@ -66,7 +113,17 @@ def test_a_blocking_async_tool_times_out_and_other_async_tools_run_meanwhile(cro
     probe.wait_reached()
     assert result(crowded.user("bob"), "add", a=1, b=2) == "3"
     assert outcomes(api, blocked) == [("failed", "The call timed out after 2 s. It may have taken effect.")]
+    probe.open()
     assert "is blocking its event loop" in crowded.log
+
+
+def test_many_blocking_async_tools_get_loops_of_their_own_instead_of_queueing(crowded, probe):
+    api, warned = crowded.api, crowded.log.count("is blocking its event loop")
+    blocked = begin(api, calls(*[invocation("block_the_loop", {"probe": probe})] * 16))
+    probe.wait_reached(16)
+    probe.open()
+    api.wait_for(blocked)
+    assert crowded.log.count("is blocking its event loop") - warned < 8
 
 
 @pytest.mark.parametrize("tool", ["hang_in_a_transaction", "endless_query"])
