@@ -7,6 +7,7 @@ from django.core.exceptions import ObjectDoesNotExist, ValidationError
 from django.db.models import Q
 
 from runs_app.actions import runs
+from runs_app.engine import ending
 from runs_app.models import Run
 from sessions_app.errors import Conflict, Refusal
 
@@ -46,7 +47,8 @@ def cancel(picked: Iterable[Run]) -> Outcome:
             _attempt(_cancel_one, run, outcome)
     along = Run.objects.filter(id__in=bystanders)
     outcome.followers = along.filter(end_reason=Reason.PREDECESSOR).count()
-    outcome.subagents = along.filter(Q(end_reason=Reason.PARENT) | Q(cancel_reason=Reason.PARENT)).count()
+    by_parent = Q(end_reason=Reason.PARENT) | Q(cancel_reason=Reason.PARENT) | Q(id__in=ending.abandoned())
+    outcome.subagents = along.filter(by_parent).count()
     return outcome
 
 

@@ -2,6 +2,8 @@
 
 from datetime import datetime
 
+from django.db.models import QuerySet
+
 from runs_app import broker, payloads
 from runs_app.engine import calls, follow_ups, ledger, notes, queue, subagents, turns
 from runs_app.loop.draft import Draft
@@ -11,6 +13,8 @@ from sessions_app.changes import Change, changing
 from sessions_app.db.statements import follow
 
 Status, Reason = Run.Status, Run.Reason
+
+GRANDCHILDREN_AT_ONCE = 20
 
 _COMPLETED = (Reason.ANSWERED, Reason.DONE)
 _CANCELLED = (Reason.USER, Reason.SUPERSEDED, Reason.PARENT, Reason.PREDECESSOR, Reason.DISABLED)
@@ -50,12 +54,26 @@ def cancel_all(change: Change, reason: str) -> None:
         cancel(change, run, reason)
 
 
+def abandoned() -> QuerySet[Run]:
+    """The subagents whose parent has ended and which are still to be cancelled, as after the cancel of a large tree."""
+    unended = Run.objects.filter(ended_at=None).values("id")
+    orphans = Run.objects.filter(id__in=unended, parent_call__run__ended_at__isnull=False)
+    return orphans.exclude(status=Status.CANCELLING)
+
+
+def cancel_subagent(call_id: str) -> None:
+    """Cancel the subagent that a call started. A parent's lock is taken before its child's, never after."""
+    if session_id := Run.objects.filter(parent_call=call_id).values_list("session", flat=True).first():
+        with changing(session_id) as child_change:
+            cancel(child_change, Run.objects.get(parent_call=call_id), Reason.PARENT)
+
+
 def _finish(change: Change, run: Run, reason: str, detail: str = "", draft: Draft | None = None) -> None:
     status = Status.COMPLETED if reason in _COMPLETED else Status.CANCELLED if reason in _CANCELLED else Status.FAILED
     turn = turns.current(run)
     made = calls.of_turn(turn) if turn else []
     if status != Status.COMPLETED and run.started_at:
-        _cancel_calls(change, run, made if turn else list(run.calls.filter(status__in=UNSETTLED)))
+        _cancel_calls(change, run, reason, made if turn else list(run.calls.filter(status__in=UNSETTLED)))
     if turn:
         notes.add(change, turn, made)
         if draft and not made:
@@ -72,23 +90,24 @@ def _finish(change: Change, run: Run, reason: str, detail: str = "", draft: Draf
     run.save_changes()
 
 
-def _cancel_calls(change: Change, run: Run, made: list[ToolCall]) -> None:
+def _cancel_calls(change: Change, run: Run, reason: str, made: list[ToolCall]) -> None:
     unsettled = [call for call in made if not call.is_settled]
     tasks = [call for call in unsettled if payloads.waiting_for(call) == ToolCall.Wait.SUBAGENT]
-    for call in tasks:
-        _cancel_child(call)
     if tasks:
+        if not (reason == Reason.PARENT and _in_large_tree(run)):
+            for call in tasks:
+                cancel_subagent(call.id)
         ledger.charge_subagents(change, run)
     for call in unsettled:
         calls.cancel(change, call)
         call.save_changes()
 
 
-def _cancel_child(call: ToolCall) -> None:
-    """Cancel the call's subagent. A parent's lock is taken before its child's, never after."""
-    if session_id := Run.objects.filter(parent_call=call).values_list("session", flat=True).first():
-        with changing(session_id) as child_change:
-            cancel(child_change, Run.objects.get(parent_call=call), Reason.PARENT)
+def _in_large_tree(child: Run) -> bool:
+    """Whether its parent has more grandchildren than one short transaction can cancel. They become `abandoned`."""
+    assert child.parent_call
+    grandchildren = Run.objects.filter(ended_at=None, parent_call__run__parent_call__run=child.parent_call.run_id)
+    return grandchildren.count() > GRANDCHILDREN_AT_ONCE
 
 
 def _drop_followers(change: Change, run: Run) -> None:

@@ -48,6 +48,8 @@ class Report:
 
 
 def advance(change: Change, run: Run, report: Report) -> NextStep:
+    if run.depth > 1 and Run.objects.filter(id=run.id, parent_call__run__ended_at__isnull=False).exists():
+        ending.cancel(change, run, Run.Reason.PARENT)  # It starts nothing while it waits for the sweep.
     if run.status == Run.Status.CANCELLING:
         stop(change, run, report, run.cancel_reason)
         return Stop()

@@ -13,11 +13,12 @@ from django.utils import timezone
 
 from runs_app import broker
 from runs_app.actions import decisions, schedules
-from runs_app.engine import disabled_accounts, subagents
+from runs_app.engine import disabled_accounts, ending, subagents
 from runs_app.models import Run, Schedule, ToolCall
 from runs_app.sandbox import pool
 from runs_app.worker import follow_up_jobs, job_slots
 from runs_app.worker.process import WorkerProcess
+from sessions_app.changes import yielding_to_writers
 from sessions_app.db import threads
 from sessions_app.search import index
 
@@ -44,6 +45,7 @@ class PeriodicJobs:
         now, worker = timezone.now(), self._worker
         yield from _each(_ids(ToolCall.objects.filter(expires_at__lte=now)), decisions.expire)
         yield from _each(_ids(Run.objects.filter(unreported=True)), subagents.report)
+        yield from _each(list(ending.abandoned().values_list("parent_call", flat=True)[:BATCH]), _cancel_subagent)
         yield from _each(disabled_accounts.sessions_at_work(), disabled_accounts.stop)
         yield from _each(_ids(Schedule.objects.filter(next_at__lte=now)), schedules.fire)
         yield from _each(_ids(follow_up_jobs.due(worker.id, now))[: worker.errands.room()], self._start_errand)
@@ -63,6 +65,11 @@ def run_job(job: Job) -> None:
         pass  # Deleted meanwhile.
     except Exception:
         logger.exception("A periodic job failed, and will be tried again")
+
+
+def _cancel_subagent(call_id: str) -> None:
+    with yielding_to_writers():
+        ending.cancel_subagent(call_id)
 
 
 def _ids(rows: QuerySet[Any]) -> list[str]:

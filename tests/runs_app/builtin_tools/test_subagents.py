@@ -96,6 +96,18 @@ def test_cancel_reaches_the_grandchild_and_a_retry_asks_before_it_starts_them_ag
     assert len(api.rows("sessions/", parent=session["id"])) == 2
 
 
+def test_cancel_reaches_more_grandchildren_than_one_transaction_takes(api, agent, session, probe):
+    effects = Probe()
+    leaf = task(agent, calls(use("unsafe", probe=effects), wait=probe))
+    run = api.send(session, script(calls(*[task(agent, calls(*[leaf] * 12))] * 2)))
+    probe.wait_reached(24)
+    grandchildren = [each for child in child_runs(api, session, 2) for each in child_runs(api, child["session"], 12)]
+    assert api.cancel(run)["status"] == "cancelled"
+    probe.open()
+    assert {api.wait_for(each, "cancelled")["end_reason"] for each in grandchildren} == {"parent"}
+    assert effects.trace == []
+
+
 def test_a_child_is_cancelled_alone_and_deleted_with_its_parent(api, agent, session, probe, model_server):
     prompts = [script(say("A", hold(probe), "B")) for _ in range(2)]
     run = api.send(session, script(calls(*(use("task", agent=agent, prompt=prompt) for prompt in prompts))))
