@@ -8,7 +8,7 @@ from datetime import datetime
 from typing import Any
 
 from django.core.exceptions import ObjectDoesNotExist
-from django.db.models import Q, QuerySet
+from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 
 from runs_app import recall
@@ -21,6 +21,7 @@ from runs_app.loop.failures import BudgetExhausted, RunFailure
 from runs_app.loop.llm.retry import Completion, ModelCaller, Providers
 from runs_app.models import Allowance, Errand, Setup
 from runs_app.tools.results import describe
+from runs_app.worker import job_slots
 from sessions_app import tree
 from sessions_app.changes import Change, changing
 from sessions_app.db import threads
@@ -49,7 +50,10 @@ class _Piece:
 
 
 def due(worker_id: str, now: datetime) -> QuerySet[Errand]:
-    return Errand.objects.filter(Q(due_at__lte=now) | claims.orphaned(worker_id))
+    """The jobs that this worker may take. Those of a user who has their share of its slots wait."""
+    held = Errand.objects.filter(worker=worker_id, due_at__gt=now).values("session__owner").annotate(jobs=Count("id"))
+    served = held.filter(jobs__gte=job_slots.PER_USER).values("session__owner")
+    return Errand.objects.filter(Q(due_at__lte=now) | claims.orphaned(worker_id)).exclude(session__owner__in=served)
 
 
 async def run(job_id: str, worker_id: str, providers: Providers) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Coroutine
 from typing import Any
 
 SLOTS = 16
+PER_USER = 12
 
 
 class JobSlots:

@@ -27,6 +27,8 @@ class Handler(BaseHTTPRequestHandler):
             self.send_response(answer if isinstance(answer, int) else 200)
             self.send_header("content-type", "text/event-stream")
             self.send_header("location", self.server.url)
+            if answer == 429:
+                self.send_header("retry-after", "50")
             self.end_headers()
             if isinstance(answer, str):
                 choice = {"index": 0, "delta": {"role": "assistant", "content": answer}, "finish_reason": "stop"}

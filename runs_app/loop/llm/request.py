@@ -33,6 +33,7 @@ class Prompt:
     budget: Budget
     input_from: int = 0
     one_off: bool = False
+    follows_unstored: bool = False  # It builds on answers that are only in memory, which parking the run would lose.
 
     def estimate(self) -> int:
         return tokens.in_preamble(self.instructions, self.tools) + sum(map(tokens.in_entry, self.history))

@@ -109,13 +109,15 @@ class ModelCaller:
         Only a turn's answer closes a circuit, so this leaves the probe of an open one to the next turn.
         """
         draft = Draft(lambda delta: None)
-        prompt = Prompt(instructions, [Entry(0, "user", text)], [], budget, one_off=True)
+        paid = any(charge.purpose == purpose for charge in bill.charges)
+        prompt = Prompt(instructions, [Entry(0, "user", text)], [], budget, one_off=True, follows_unstored=paid)
         closed = [endpoint for endpoint in endpoints[:-1] if endpoint.failures < CIRCUIT_OPENS_AT]
         try:
             response = await self._first_to_answer([*closed, endpoints[-1]], prompt, draft)
         finally:
             bill.endpoint = draft.endpoint
             bill.charges += [replace(charge, purpose=purpose) for charge in draft.charges]
+        self._retried_seconds = 0
         stopped_by = response.finish_reason if response.finish_reason in ("length", "content_filter") else ""
         return Completion(responses.read(response).text, stopped_by or "")
 
@@ -163,7 +165,7 @@ class ModelCaller:
                 if pause is None or tries == attempts or (attempts and long) or not model_errors.is_transient(error):
                     raise _FallBack(failure) if attempts and model_errors.is_outage(error) else failure from None
                 await self._waiting(endpoint, failure.detail, pause)
-                if long and self._parks and not prompt.one_off:
+                if long and self._parks and not prompt.follows_unstored:
                     raise failures.RetryLater(pause, backoff.retried_seconds, tries) from None
                 await asyncio.sleep(pause)
 

@@ -3,6 +3,7 @@ from playwright.sync_api import expect
 from tests.agentsite.dashboard.pages import answers, button, send
 from tests.support.model_server import KEY
 from tests.support.scripts import fail, script
+from tests.support.waiting import wait_until
 
 
 def fill(page, model_server, key=KEY):
@@ -52,6 +53,6 @@ def test_a_mistyped_first_model_links_to_its_form_and_gives_way(make_site, open_
     send(page, text := script("Hello."))
     expect(answers(page)).to_have_text(["Hello."])
     assert model_server.requests(text)[0]["protocol"] == "responses"
-    expect(states(page)).to_have_text(["Never answered", "Ready"])
+    wait_until(lambda: states(page).all_text_contents() == ["Never answered", "Ready"], "the answer to be stored")
     page.goto("/")
     expect(page.get_by_label("Model", exact=True)).to_have_value("working")

@@ -73,3 +73,28 @@ def test_deliveries_to_a_silent_receiver_do_not_delay_another_users(crowded, rec
             api.delete(f"webhooks/{hook['id']}/")
     bob.delete(f"webhooks/{heard['id']}/")
     assert tried == []
+
+
+def test_one_users_titles_on_a_silent_model_leave_slots_for_anothers(crowded):
+    api, bob = crowded.api, crowded.user("bob")
+    with socket.create_server(("127.0.0.1", 0), backlog=200) as silent:
+        model = crowded.new_model(base_url=f"http://127.0.0.1:{silent.getsockname()[1]}/v1")
+        untitled = [api.new_session(title="", model=model) for _ in range(20)]
+        for session in untitled:
+            api.ask(session, "Hi", model="chat")
+        bob.ask(session := bob.new_session(title=""), "Hi")
+        wait_until(lambda: bob.session(session)["title"], "the title")
+        for session in untitled:
+            api.delete(f"sessions/{session['id']}/")
+
+
+def test_a_compaction_that_waits_out_a_retry_after_holds_no_slot(lab, receiver):
+    api, receiver.answer = lab.api, lambda body: "Noted."
+    session = api.new_session(agent=api.new_agent(model=lab.new_model(base_url=receiver.url)))
+    for _ in range(4):
+        api.ask(session, "Hi " * 500)
+    receiver.answer = lambda body: 429
+    compaction = api.post(f"sessions/{session['id']}/compact/")
+    wait_until(lambda: receiver.bodies("You write the notes"))
+    assert api.ask(api.new_session(), "Hi")["status"] == "completed"
+    assert api.cancel(compaction)["status"] == "cancelled"
