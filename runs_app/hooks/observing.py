@@ -80,14 +80,17 @@ def _call(function: Callable[..., Any], event: object) -> None:
     finally:
         done.set()
         db_scope.close_all()
+        for used in connections.all(initialized_only=True):  # They are bound to this call's scope.
+            del connections[used.alias]
 
 
 def _limit_transactions(function: object, database: Any, scope: db_scope.Scope, done: threading.Event) -> None:
     """Roll back a transaction that stays open for too long. Outside one, an observer may take any time."""
-    seconds = 0
+    seconds, last = 0, None
     while not done.wait(1):
-        seconds = seconds + 1 if database.in_atomic_block else 0
-        if seconds > TIMEOUT:
+        current = database.run_on_commit if database.in_atomic_block else None  # Each transaction has its own list.
+        seconds, last = seconds + 1 if current is not None and current is last else 0, current
+        if seconds >= TIMEOUT:
             logger.error("The observer %r kept a transaction open for %g s. It is rolled back.", function, TIMEOUT)
             scope.revoke()
             return

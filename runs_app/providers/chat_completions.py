@@ -24,7 +24,9 @@ class Completions(AsyncCompletions):
             if known_as and not isinstance(value, openai.Omit | openai.NotGiven):
                 fields["extra_body"] = {known_as: value, **(fields.get("extra_body") or {})}
         tools = {tool["function"]["name"] for tool in fields.get("tools") or () if "function" in tool}
-        return _Renumbered(await super().create(**fields), tools)
+        # As an extra field, the history is spared the SDK's walk over it, which changes nothing in plain JSON.
+        fields["extra_body"] = {"messages": fields.pop("messages"), **(fields.get("extra_body") or {})}
+        return _Renumbered(await super().create(messages=[], **fields), tools)
 
 
 @dataclass

@@ -7,7 +7,8 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from typing import Annotated, Any, Literal, TypeVar, get_args, get_type_hints, overload
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints, overload
 
 import docstring_parser
 import pydantic
@@ -58,6 +59,7 @@ class Tool:
     polls: bool = False
     serial: bool = False
     terms: Callable[[ToolOptions], Terms] | None = None
+    may_validate: bool = False  # Whether `bind` can run code that the tool's author wrote.
 
 
 @overload
@@ -100,7 +102,9 @@ def tool(
         spec = ToolSpec(title, inspect.getdoc(function) or "", schema)
         _describe_parameters(schema, spec.description)
         bind = partial(_bind, parameters, context_parameter)
-        TOOLS[title] = Tool(spec, function, bind, effect, approval, timeout, polls, serial, terms)
+        fields = parameters.model_fields.values()
+        custom = any(field.metadata or field.default_factory or not _is_plain(field.annotation) for field in fields)
+        TOOLS[title] = Tool(spec, function, bind, effect, approval, timeout, polls, serial, terms, custom)
         return function
 
     return register(function) if function else register
@@ -115,6 +119,11 @@ def _bind(
         raise ValueError("; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())) from None
     bound = {str(field.alias): getattr(values, name) for name, field in parameters.model_fields.items()}
     return bound | {context_parameter: context} if context_parameter else bound
+
+
+def _is_plain(hint: Any) -> bool:
+    plain = (str, int, float, bool, NoneType, list, dict, Any, Union, UnionType)
+    return (get_origin(hint) or hint) in plain and all(map(_is_plain, get_args(hint)))
 
 
 def _describe_parameters(schema: dict[str, Any], docstring: str) -> None:

@@ -6,6 +6,7 @@ import socket
 import threading
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from contextvars import copy_context
 from functools import partial
 from typing import Any, ParamSpec, TypeVar
@@ -52,11 +53,14 @@ class EngineExecutor(ThreadPoolExecutor):
 
 
 class Loop:
-    """An event loop on a thread of its own, which goes on whatever its tasks raise."""
+    """An event loop on a thread of its own, which goes on whatever its tasks raise.
 
-    def __init__(self) -> None:
+    With `once`, it closes when the work that it is given has ended, and the tasks that this has started.
+    """
+
+    def __init__(self, *, once: bool = False) -> None:
         self.blocked = False
-        self.unfinished: set[Future[Any]] = set()
+        self._once, self._spent = once, False
         self._loop = asyncio.new_event_loop()
         self._loop.set_default_executor(_ThreadForEach())
         self._tasks: dict[Future[Any], asyncio.Task[None]] = {}
@@ -65,14 +69,13 @@ class Loop:
     def submit(self, work: Callable[[], Coroutine[Any, Any, T]]) -> Future[T]:
         """`work` must not raise. The future can be cancelled until the loop has taken it up."""
         future: Future[T] = Future()
-        self.unfinished.add(future)
-        future.add_done_callback(self.unfinished.discard)
         self._loop.call_soon_threadsafe(self._start, work, future)
         return future
 
     def interrupt(self, future: Future[Any]) -> None:
         if not future.cancel():
-            self._loop.call_soon_threadsafe(self._interrupt, future)
+            with suppress(RuntimeError):  # It has ended meanwhile, and its loop has closed.
+                self._loop.call_soon_threadsafe(self._interrupt, future)
 
     def withdraw(self, future: Future[Any]) -> bool:
         """Take back work that has not begun. The loop then counts as blocked until it next runs a callback."""
@@ -91,6 +94,15 @@ class Loop:
 
         self._tasks[future] = task = self._loop.create_task(run())
         task.add_done_callback(lambda _: self._tasks.pop(future))
+        if self._once:
+            self._stop_when_idle()
+
+    def _stop_when_idle(self) -> None:
+        if tasks := asyncio.all_tasks(self._loop):
+            tasks.pop().add_done_callback(lambda _: self._stop_when_idle())
+        else:
+            self._spent = True
+            self._loop.stop()
 
     def _interrupt(self, future: Future[Any]) -> None:
         if task := self._tasks.get(future):
@@ -98,21 +110,19 @@ class Loop:
 
     def _run(self) -> None:
         asyncio.set_event_loop(self._loop)
-        while True:
+        while not self._spent:
             try:
                 self._loop.run_forever()
             except (SystemExit, KeyboardInterrupt) as error:  # Whoever awaits the task that raised it gets it too.
                 logger.warning("A task of an async tool or hook raised %r", error)
+        self._loop.close()
 
 
 _loops: list[Loop] = []
 
 
-def free_loop(*, alone: bool) -> Loop:
-    """The oldest loop that is not blocked, and with `alone` has no other work.
-
-    Clients and locks that a module keeps are bound to the first.
-    """
-    if (loop := next((each for each in _loops if not (each.blocked or (alone and each.unfinished))), None)) is None:
+def free_loop() -> Loop:
+    """The oldest loop that is not blocked. Clients and locks that a module keeps are bound to the first."""
+    if (loop := next((loop for loop in _loops if not loop.blocked), None)) is None:
         _loops.append(loop := Loop())
     return loop

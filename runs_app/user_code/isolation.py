@@ -72,9 +72,10 @@ def _start(work: Callable[[], Any], scope: Scope | None, *, alone: bool) -> _Job
     if scope is None:
         task = asyncio.create_task(_await(work))
         return _Job(task, task.cancel)
-    loop = executors.free_loop(alone=alone)
+    loop = executors.Loop(once=True) if alone else executors.free_loop()
     future = loop.submit(partial(_await_in, scope, work))
-    return _Job(asyncio.wrap_future(future), partial(loop.interrupt, future), partial(loop.withdraw, future))
+    withdraw = None if alone else partial(loop.withdraw, future)
+    return _Job(asyncio.wrap_future(future), partial(loop.interrupt, future), withdraw)
 
 
 async def _abandon(job: _Job, scope: Scope | None, deadline: float) -> None:

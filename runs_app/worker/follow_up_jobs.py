@@ -39,6 +39,8 @@ BUDGET = Budget.narrowed({"max_seconds": 300, "retry_seconds": 30})
 EVENTS_AT_ONCE = 200
 LONGEST_PROMPT = 24_000
 
+_claiming = asyncio.Lock()  # Claims side by side would each find room in a user's share.
+
 
 @dataclass(frozen=True)
 class _Piece:
@@ -58,7 +60,8 @@ def due(worker_id: str, now: datetime) -> QuerySet[Errand]:
 
 async def run(job_id: str, worker_id: str, providers: Providers) -> None:
     with suppress(ObjectDoesNotExist):
-        job = await threads.write(_claim, job_id, worker_id)
+        async with _claiming:
+            job = await threads.write(_claim, job_id, worker_id)
         caller, bill = ModelCaller(providers, _ignore_event), Draft(lambda delta: None)
         try:
             while piece := await threads.write(_next_piece, job):
@@ -83,7 +86,8 @@ async def _ask(caller: ModelCaller, piece: _Piece, bill: Draft, purpose: str) ->
 
 
 def _claim(job_id: str, worker_id: str) -> Errand:
-    with changing(due(worker_id, timezone.now()).values_list("session", flat=True).get(id=job_id)) as change:
+    session_id = due(worker_id, timezone.now()).values_list("session", flat=True).get(id=job_id)
+    with changing(session_id) as change:
         job = due(worker_id, change.now).get(id=job_id)
         follow_ups.take(change, job, worker_id)
         return job

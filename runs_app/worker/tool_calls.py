@@ -31,7 +31,7 @@ _retries: WeakKeyDictionary[claims.Claim, dict[str, Retries]] = WeakKeyDictionar
 async def check_arguments(tool: Tool, call: ToolInvocation, context: ToolContext) -> None:
     """Raise ValueError unless the tool takes the call's arguments. Its validators are users' code too."""
     bind = partial(tool.bind, parse_arguments(call.arguments), context)
-    if isolation.is_built_in(tool.function):
+    if isolation.is_built_in(tool.function) or not tool.may_validate:
         bind()
         return
     match await isolation.attempt(bind, tool.timeout, Scope()):

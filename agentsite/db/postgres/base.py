@@ -36,6 +36,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
         super().__init__(*args, **kwargs)
         self.idle_seconds: float = self.settings_dict.get("IDLE_SECONDS", 0)  # For each transaction; 0 is no limit.
         self._for_users = False
+        self._owner: int | None = None
         self._lock = threading.Lock()
         self._borrowed = ExitStack()  # Closing it gives a pooled connection back, once.
         self._in_use = threading.RLock()  # Keeps `_reclaim` off while a cursor or a transaction is being opened.
@@ -61,8 +62,8 @@ class DatabaseWrapper(base.DatabaseWrapper):
                 return super().get_new_connection(conn_params)
             with ExitStack() as borrowed:
                 if scope:
-                    size = self.pool.max_size  # A quarter of it is left for other users' calls.
-                    borrowed.callback(self._wait_for_slot(scope, size - size // 4, scope.owner).release)
+                    size, self._owner = self.pool.max_size, scope.owner
+                    borrowed.callback(self._wait_for_slot(scope, size * 3 // 4 or 1, scope.owner).release)
                     borrowed.callback(self._wait_for_slot(scope, size).release)
                 connection = self._borrow(conn_params, threads.time_left(CONNECTION_SECONDS))
                 borrowed.callback(self.pool.putconn, connection)
@@ -126,13 +127,13 @@ class DatabaseWrapper(base.DatabaseWrapper):
             self.connection = None
             self._borrowed.close()
 
-    def _wait_for_slot(self, scope: db_scope.Scope, size: int, *share: Any) -> threading.Semaphore:
-        """With all of a pool or a share lent out, take a connection that another call leaves idle, or wait for one."""
-        slots = self._user_slots.setdefault((self.alias, *share), threading.Semaphore(size))
+    def _wait_for_slot(self, scope: db_scope.Scope, size: int, *owner: int | None) -> threading.Semaphore:
+        """With all of the pool, or of an owner's share, lent out: take a connection that is left idle, or wait."""
+        slots = self._user_slots.setdefault((self.alias, *owner), threading.Semaphore(size))
         while not scope.revoked:
             if slots.acquire(timeout=0.1):
                 return slots
-            self._reclaim_idle()
+            any(other._reclaim() for other in self._other_holders() if not owner or other._owner in owner)
         raise db_scope.Revoked
 
     def _borrow(self, conn_params: dict[str, Any], seconds: float) -> Connection:
@@ -151,7 +152,8 @@ class DatabaseWrapper(base.DatabaseWrapper):
             except PoolTimeout:
                 if time.monotonic() >= deadline:
                     raise PoolTimeout(f"No connection could be had in {seconds:.0f} s.") from None
-                self._reclaim_idle()  # Threads that a tool starts itself use the engine's pool, and give nothing back.
+                for other in self._other_holders():  # A tool's own threads use the engine's pool and give nothing back.
+                    other._reclaim()
                 continue
             connection.watchdog = watchdog
             try:
@@ -161,29 +163,30 @@ class DatabaseWrapper(base.DatabaseWrapper):
             else:
                 return connection
 
-    def _reclaim_idle(self) -> None:
-        for other in self._holders.copy():
-            if other is not self and (other.alias, other._for_users) == (self.alias, self._for_users):
-                other._reclaim()
+    def _other_holders(self) -> list["DatabaseWrapper"]:
+        """Those that hold a connection of the same pool."""
+        pool = self.alias, self._for_users
+        return [each for each in self._holders.copy() if each is not self and (each.alias, each._for_users) == pool]
 
-    def _reclaim(self) -> None:
+    def _reclaim(self) -> bool:
         """From another thread: close the connection if it is idle, with no open transaction or cursor.
 
         Its thread gets a new one at its next query.
         """
         if not self._in_use.acquire(blocking=False):
-            return
+            return False
         try:
             with self._lock:
                 connection = self.connection
                 idle = connection and connection.info.transaction_status == psycopg.pq.TransactionStatus.IDLE
                 if not idle or not self.autocommit or time.monotonic() - self._used_at < RECLAIM_AFTER_SECONDS:
-                    return
+                    return False
                 if any(not cursor.closed for cursor in self._cursors):
-                    return
+                    return False
                 self.connection = None
                 connection.close()  # Not lent on, as it may hold the call's settings or advisory locks.
                 self._borrowed.close()
+                return True
         finally:
             self._in_use.release()
 

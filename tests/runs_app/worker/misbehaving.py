@@ -46,6 +46,7 @@ if "HUNG_HOOK_PROBE" in os.environ:
             Session.objects.filter(id=event.session_id).update(title="Never")
             gate.record()
             gate.pass_gate()
+        gate.record("committed")
 
 
 @receiver(connection_created)

@@ -73,7 +73,9 @@ def test_an_observer_that_hangs_in_a_transaction_is_rolled_back(make_site, probe
     wait_until(lambda: "kept a transaction open" in site.log)
     assert site.api.ask(site.api.new_session(), "Hi")["status"] == "completed"
     probe.open()
-    assert site.api.session(session)["title"] == "Kept"
+    site.api.post(f"sessions/{site.api.new_session()['id']}/end/")
+    wait_until(lambda: "committed" in probe.trace, "its next event to be handled")
+    assert (site.api.session(session)["title"], probe.trace) == ("Kept", ["reached", "reached", "committed"])
 
 
 def test_slow_lookups_of_a_webhooks_name_hold_up_no_run(make_site, probe):
