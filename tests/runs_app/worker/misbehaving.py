@@ -43,10 +43,9 @@ if "HUNG_HOOK_PROBE" in os.environ:
     def hang_after_a_write(event):
         gate = Probe(os.environ["HUNG_HOOK_PROBE"])
         with transaction.atomic():
-            Session.objects.filter(id=event.session_id).update(title="Never")
+            Session.objects.filter(id=event.session_id).update(title="Written")
             gate.record()
             gate.pass_gate()
-        gate.record("committed")
 
 
 @receiver(connection_created)

@@ -73,9 +73,10 @@ def test_an_observer_that_hangs_in_a_transaction_is_rolled_back(make_site, probe
     wait_until(lambda: "kept a transaction open" in site.log)
     assert site.api.ask(site.api.new_session(), "Hi")["status"] == "completed"
     probe.open()
-    site.api.post(f"sessions/{site.api.new_session()['id']}/end/")
-    wait_until(lambda: "committed" in probe.trace, "its next event to be handled")
-    assert (site.api.session(session)["title"], probe.trace) == ("Kept", ["reached", "reached", "committed"])
+    later = site.api.new_session()
+    site.api.post(f"sessions/{later['id']}/end/")
+    wait_until(lambda: site.api.session(later)["title"] == "Written", "its next event to be handled")
+    assert site.api.session(session)["title"] == "Kept"
 
 
 def test_slow_lookups_of_a_webhooks_name_hold_up_no_run(make_site, probe):
