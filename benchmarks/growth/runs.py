@@ -20,7 +20,7 @@ async def slow(bench: Bench, sizes: Sequence[int]) -> AsyncIterator[list[Figure]
         raise Spoiled("PostgreSQL's server programs are not installed.")
     postgres, redis = bench.cleanup.enter_context(Postgres()), bench.cleanup.enter_context(Redis())
     target = Agentsite(bench, "--no-worker", DATABASE_URL=postgres.url(), REDIS_URL=redis.url)
-    worker = target.site.worker("--concurrency", max(sizes))
+    worker = target.site.worker("--concurrency", 2 * max(sizes))  # One user never gets all of the slots.
     meter, done = Meter(target.site.server.pid, worker.pid), 1
     await target.exchange(await target.new_session(), Play(words=1))
 

@@ -56,7 +56,7 @@ def cancel_all(change: Change, reason: str) -> None:
 
 def abandoned() -> QuerySet[Run]:
     """The subagents whose parent has ended and which are still to be cancelled, as after the cancel of a large tree."""
-    unended = Run.objects.filter(ended_at=None).values("id")
+    unended = Run.objects.filter(ended_at=None, depth__gt=1).values("id")
     orphans = Run.objects.filter(id__in=unended, parent_call__run__ended_at__isnull=False)
     return orphans.exclude(status=Status.CANCELLING)
 

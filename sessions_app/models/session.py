@@ -58,6 +58,7 @@ class Session(Metered):
             models.Index(fields=["owner", "-created_at"], name="session_by_owner"),
             models.Index(fields=["owner", "-updated_at"], name="session_by_activity"),
             models.Index(fields=["-created_at"], name="session_by_age"),
+            models.Index(fields=["-updated_at"], name="all_sessions_by_activity"),
             models.Index(fields=["updated_at"], condition=models.Q(importing=True), name="session_importing"),
         ]
 
