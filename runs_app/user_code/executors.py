@@ -47,9 +47,8 @@ class EngineExecutor(ThreadPoolExecutor):
     """The engine loop's default executor. Users choose the names to look up, so a slow lookup gets its own thread."""
 
     def submit(self, work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> Future[T]:
-        if work is socket.getaddrinfo:
-            return start_thread(partial(work, *args, **kwargs))
-        return super().submit(work, *args, **kwargs)
+        call = partial(work, *args, **kwargs)
+        return start_thread(call) if work is socket.getaddrinfo else super().submit(call)
 
 
 class Loop:
