@@ -197,16 +197,15 @@ def test_a_pool_full_of_dead_connections_fails_no_request(farm):
 
 
 def test_tools_that_use_up_the_pool_do_not_cost_the_lease(farm, probe):
-    staff(farm, 2)
-    many = calls(*[invocation("transactional", {"probe": probe, "block": True})] * 25)
-    run = begin(farm.api, many)
-    worker = farm.worker_running(probe)
+    [worker] = staff(farm, 1)
+    many = calls(*[invocation("transactional", {"probe": probe, "block": True})] * 13)
+    runs = [(api, begin(api, many)) for api in (farm.api, farm.user())]  # One user cannot take all of it.
     probe.wait_reached(20)
     lease = partial(sql, farm, f"SELECT lease_until FROM runs_app_worker WHERE pid = {worker.pid}")
     before = lease()
     wait_until(lambda: lease() != before)
     probe.open()
-    assert farm.api.wait_for(run)["status"] == "completed"
+    assert [api.wait_for(run)["status"] for api, run in runs] == ["completed"] * 2
 
 
 def test_open_streams_and_waiting_runs_hold_no_thread_and_no_connection(farm):
