@@ -11,7 +11,7 @@ from django.conf import ENVIRONMENT_VARIABLE
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line, handle_default_options
 
-from agentsite import memory
+from agentsite import memory, optional_imports
 
 
 def main() -> None:
@@ -30,5 +30,7 @@ def main() -> None:
         if not f"{os.environ[ENVIRONMENT_VARIABLE]}.".startswith(f"{error.name}."):
             raise
         sys.exit(f"agentsite: The settings cannot be imported: {error}. Put their folder on PYTHONPATH.")
+    if sys.argv[1:2] == ["serve"]:
+        optional_imports.skip()
     logging.captureWarnings(True)
     execute_from_command_line()

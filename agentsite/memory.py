@@ -13,7 +13,7 @@ _glibc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 
 def tune() -> None:
     """Set up the collector and the allocator. Call it before any thread starts."""
-    gc.set_threshold(50_000)  # By default the collector takes a fifth of the start, and often runs under load.
+    gc.set_threshold(10_000)  # By default the collector takes a fifth of the start, and often runs under load.
     if _glibc:  # Its heap for each thread buys nothing under the GIL, and costs 17 MB.
         _glibc.mallopt(M_ARENA_MAX, 1)
 

@@ -1,6 +1,7 @@
 """How a process starts and stops."""
 
 import asyncio
+import gc
 import logging
 import os
 import signal
@@ -24,6 +25,7 @@ async def run(concurrency: int, close: Callable[[], Awaitable[None]] | None = No
     stop, hurry = asyncio.Event(), asyncio.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, lambda: (hurry if stop.is_set() else stop).set())
+    gc.freeze()  # It is mostly code by now, on which each full collection would spend a quarter second.
     hub.start()
     try:
         async with AsyncExitStack() as stack:

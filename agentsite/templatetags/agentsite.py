@@ -12,7 +12,7 @@ from django.utils.safestring import SafeString
 
 from agentsite.auth import sign_in_links
 from agentsite.conf import app_settings
-from agentsite.dashboard import listing, markdown
+from agentsite.dashboard import listing
 from agentsite.dashboard.steps import Step
 from agentsite.dashboard.workspace.browsing import PICTURES
 from runs_app import access
@@ -21,7 +21,6 @@ from runs_app.models import Run, ToolCall
 from sessions_app import text
 
 register = template.Library()
-register.filter("markdown", markdown.render)
 register.filter("name", listing.name)
 for rule in (access.may_administer, access.may_manage, access.may_see_tracebacks, access.role):
     register.filter(rule)
@@ -44,6 +43,20 @@ BUTTONS: dict[str, dict[str, str]] = {
     ToolCall.Wait.ANSWER: {"answer": "Answer", "deny": "Decline"},
     ToolCall.Wait.BUDGET: {"approve": "Go on", "deny": "Sum up and stop"},
 }
+
+
+@register.filter
+def markdown(source: str) -> SafeString:
+    from agentsite.dashboard.markdown import render  # noqa: PLC0415 - a worker or an API server never draws a page
+
+    return render(source)
+
+
+@register.filter
+def highlighted(code: str, language: str) -> SafeString:
+    from agentsite.dashboard.markdown import highlight  # noqa: PLC0415 - likewise
+
+    return highlight(code, language)
 
 
 @register.simple_tag

@@ -7,8 +7,8 @@ from typing import Any
 from django.template.loader import render_to_string
 from django.utils.html import format_html
 
-from agentsite.dashboard import markdown
 from agentsite.dashboard.live.swaps import append_text, swap
+from agentsite.templatetags.agentsite import markdown
 from sessions_app.payloads import Frame
 
 _FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})")
@@ -79,7 +79,7 @@ class Answer:
             return append_text(tail, text)
         look = "tail in-code" if self._blocks.fence else "tail"
         # One text, so that a flood of tiny blocks falls under the same limits as any other.
-        html = markdown.render("".join(finished))
+        html = markdown("".join(finished))
         html += format_html('<div id="{}" class="{}">{}</div>', tail[1:], look, self._blocks.unfinished)
         return swap(tail, "outerHTML settle:0", html) if offset else swap(f"#text-{self.turn_id}", "innerMorph", html)
 

@@ -7,7 +7,7 @@ from django.http import Http404, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils.http import content_disposition_header, urlencode
 
-from agentsite.dashboard import markdown, session_context
+from agentsite.dashboard import session_context
 from agentsite.dashboard.decorators import AuthenticatedRequest, action, page, read, require
 from agentsite.dashboard.forms import DeletionForm
 from agentsite.dashboard.workspace import archive, browsing, changes, uploads
@@ -42,7 +42,7 @@ def browse(request: AuthenticatedRequest, session_id: str) -> HttpResponse:
         "entries": entries[:limit],
         "left_out": max(0, len(entries) - limit),
         "more_rows": limit + browsing.ROWS,
-        "state": document and markdown.highlight(document[:LONGEST_SHOWN], "json"),
+        "state": document[:LONGEST_SHOWN],
         "state_is_cut": len(document) > LONGEST_SHOWN,
     }
     return render(request, "agentsite/workspace/listing.html", context | session_context.rights(request.user, session))
@@ -62,7 +62,8 @@ def view(request: AuthenticatedRequest, session_id: str) -> HttpResponse:
         "query": urlencode({"snapshot": snapshot.id, "path": path, "attached": _asked(request, "attached")}),
         "is_picture": kind in browsing.PICTURES,
         "is_binary": text is None,
-        "code": markdown.highlight(text[:LONGEST_SHOWN], language) if text else "",
+        "code": (text or "")[:LONGEST_SHOWN],
+        "language": language,
         "is_cut": len(text or "") > LONGEST_SHOWN,
         "is_current": snapshot.id == session.tip_id,
     }

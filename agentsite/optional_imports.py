@@ -1,0 +1,37 @@
+"""Keeps libraries from loading optional packages for features that a server never uses."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+
+# Each library tries to import these, and does without them if it cannot.
+UNUSED = {
+    "daphne.server": ["OpenSSL", "cbor2"],  # For TLS, which is the proxy's job, and for the protocol WAMP.
+    "httpx": ["rich"],  # For its command line.
+    "django.test.utils": ["jinja2"],  # For a test decorator. drf-spectacular imports this module.
+    # For a test client, and for PostgreSQL's own fields. A site on PostgreSQL has imported its driver by now.
+    "rest_framework.compat": ["requests", "psycopg", "psycopg2"],
+}
+
+
+def skip() -> None:
+    """Import each library as if those packages were not installed. Other code can still import them afterwards.
+
+    Call it after `django.setup()`, and before any thread starts.
+    """
+    for library, packages in UNUSED.items():
+        with _hidden(packages):
+            import_module(library)
+
+
+@contextmanager
+def _hidden(packages: list[str]) -> Iterator[None]:
+    """Python refuses to import a name that `sys.modules` maps to None."""
+    absent = [name for name in packages if name not in sys.modules]
+    sys.modules.update(dict.fromkeys(absent))  # type: ignore[arg-type]
+    try:
+        yield
+    finally:
+        for name in absent:
+            del sys.modules[name]
