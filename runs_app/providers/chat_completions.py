@@ -24,8 +24,9 @@ class Completions(AsyncCompletions):
             if known_as and not isinstance(value, openai.Omit | openai.NotGiven):
                 fields["extra_body"] = {known_as: value, **(fields.get("extra_body") or {})}
         tools = {tool["function"]["name"] for tool in fields.get("tools") or () if "function" in tool}
-        # As an extra field, the history is spared the SDK's walk over it, which changes nothing in plain JSON.
-        fields["extra_body"] = {"messages": fields.pop("messages"), **(fields.get("extra_body") or {})}
+        # As extra fields, these are spared the SDK's walk over them, which changes nothing in plain JSON.
+        plain = {name: fields.pop(name) for name in ("messages", "tools") if isinstance(fields.get(name), list)}
+        fields["extra_body"] = {**plain, **(fields.get("extra_body") or {})}
         return _Renumbered(await super().create(messages=[], **fields), tools)
 
 
