@@ -10,7 +10,7 @@ from django.db import connection, transaction
 from django.utils import timezone
 
 from sessions_app import payloads
-from sessions_app.db import statements, threads
+from sessions_app.db import pacing, statements, threads
 from sessions_app.models import Event, Session
 from sessions_app.pubsub import hub
 from sessions_app.search import index
@@ -79,7 +79,7 @@ def changing(session_id: str) -> Iterator[Change]:
 @contextmanager
 def writing() -> Iterator[None]:
     """A transaction. On SQLite, whose own lock is polled with ever longer sleeps, this process's threads queue."""
-    with threads.write_lock(), transaction.atomic():
+    with pacing.transaction(), threads.write_lock(), transaction.atomic():
         yield
 
 
@@ -87,18 +87,21 @@ def writing() -> Iterator[None]:
 def yielding_to_writers() -> Iterator[None]:
     """Pause after one transaction of many. SQLite has one writer and no queue, so others would not get the lock."""
     began = time.monotonic()
-    yield
-    if connection.vendor == "sqlite" and not connection.in_atomic_block:
-        time.sleep(time.monotonic() - began)
+    with pacing.long_work():
+        yield
+    if not connection.in_atomic_block:
+        if connection.vendor == "sqlite":
+            time.sleep(time.monotonic() - began)
+        pacing.give_way()
 
 
 def in_slices(steps: Iterator[None]) -> None:
     """Do long work in short transactions. The generator yields wherever what it has done so far may be committed."""
     while True:
         with yielding_to_writers(), writing():
-            deadline = time.monotonic() + SLICE_SECONDS
+            began = time.monotonic()
             for _ in steps:
-                if time.monotonic() > deadline:
+                if time.monotonic() - began > (pacing.SHORTEST_WORK if pacing.is_busy() else SLICE_SECONDS):
                     break
             else:
                 return

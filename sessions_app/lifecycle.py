@@ -115,7 +115,7 @@ def _freeing(doomed: Sequence[str], held: Iterable[str] = ()) -> Iterator[None]:
     """Delete snapshots, which come children first, and what only they named."""
     file_sets: set[str] = set()
     digests = set(held)
-    for batch in batches(doomed, 100):
+    for batch in batches(doomed, 25):
         _pass_on_summaries(batch)
         snapshots = Snapshot.objects.filter(id__in=batch)
         for file_set, *named in snapshots.values_list("files", "state", "turn__preamble"):

@@ -1,6 +1,7 @@
 """Serializers and fields that take only what they describe."""
 
 import json
+import re
 from typing import Any, ClassVar
 
 import pydantic
@@ -8,6 +9,7 @@ from django.core.validators import MaxLengthValidator, MinValueValidator
 from django.db.models import Model as Table
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
+from rest_framework.validators import ProhibitSurrogateCharactersValidator
 
 from runs_app.loop.budget import Budget
 from runs_app.loop.endpoints import ModelSettings
@@ -47,12 +49,24 @@ class Query(serializers.Serializer[Any]):
     pass
 
 
+class _NoSurrogates(ProhibitSurrogateCharactersValidator):
+    """Finds them with one search. A loop over the characters of a large input takes half a second."""
+
+    def __call__(self, value: Any) -> None:
+        if not value.isascii() and (found := re.search("[\ud800-\udfff]", value)):
+            super().__call__(found[0])
+
+
 class Text(serializers.CharField):
     """A string, kept as it was written."""
 
     def __init__(self, **options: Any) -> None:
         options.setdefault("trim_whitespace", False)
         super().__init__(**options)
+        self.validators = [
+            _NoSurrogates() if isinstance(each, ProhibitSurrogateCharactersValidator) else each
+            for each in self.validators
+        ]
 
     def to_internal_value(self, data: Any) -> str:
         if not isinstance(data, str):

@@ -15,13 +15,14 @@ from runs_app.models import Agent, LanguageModel
 from runs_app.trajectories import outcomes, reading, records
 from sessions_app import blobs, files, lifecycle, recording, state
 from sessions_app.changes import Change, changing, yielding_to_writers
+from sessions_app.db import pacing
 from sessions_app.ids import new_id
 from sessions_app.models import Session, Snapshot, Turn
 from sessions_app.users import User
 from sessions_app.workspace import Workspace
 
 # The work of one transaction, in rows. So many characters of a message, or bytes of a content, count as one more.
-ROWS, CHARACTERS, BYTES = 100, 2_000, 50_000
+ROWS, CHARACTERS, BYTES = 25, 2_000, 50_000
 
 Write = tuple[int, Callable[[Change], object]]
 
@@ -74,7 +75,7 @@ class _Survey:
 
 
 def _survey(file: IO[bytes]) -> _Survey:
-    for number, record in reading.read(file):
+    for number, record in pacing.paced(reading.read(file)):
         if isinstance(record, records.Header):
             survey = _Survey(record)
         elif isinstance(record, records.Step):

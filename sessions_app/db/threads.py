@@ -57,6 +57,7 @@ _BLOCK_LOOP_SECONDS = 0.01 if connection.vendor == "sqlite" else 0
 
 _sqlite_writer = threading.Lock()
 _holder: set[int] = set()  # The one thread that holds `_sqlite_writer`.
+_written_at = 0.0  # When a holder last came to its end without an error.
 
 
 async def read(job: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
@@ -111,14 +112,18 @@ def time_left(seconds: float) -> float:
 def write_lock() -> Iterator[Callable[[], None]]:
     """Queue this process's writers to SQLite, whose own lock is polled with ever longer sleeps. Raises Unavailable.
 
+    A request waits on while the writers ahead of it succeed, since the database is then only busy.
     Yields a function with which any thread can release the lock early.
     """
+    global _written_at
     thread = threading.get_ident()
     if connection.vendor != "sqlite" or connection.in_atomic_block or thread in _holder:
         yield lambda: None
         return
-    if not _sqlite_writer.acquire(timeout=time_left(LOCK_SECONDS)):
-        raise Unavailable("Another transaction holds SQLite's write lock.")
+    seconds = time_left(LOCK_SECONDS)
+    while not _sqlite_writer.acquire(timeout=seconds):
+        if (seconds := _written_at + LOCK_SECONDS - time.monotonic()) <= 0:
+            raise Unavailable("Another transaction holds SQLite's write lock.")
     _holder.add(thread)
     once = threading.Lock()
 
@@ -129,5 +134,6 @@ def write_lock() -> Iterator[Callable[[], None]]:
 
     try:
         yield release
+        _written_at = time.monotonic()
     finally:
         release()

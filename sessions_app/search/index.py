@@ -4,17 +4,16 @@ A message is filed under its id, and a title under the negative of its row's.
 """
 
 import logging
-from bisect import bisect_right
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
-from itertools import accumulate
+from itertools import accumulate, takewhile
 from typing import Any
 
 from django.db import connection, transaction
 from django.db.models import QuerySet
 from django.db.models.expressions import RawSQL
 
-from sessions_app.db import threads
+from sessions_app.db import pacing, threads
 from sessions_app.models import LongMessage, Message, Title
 from sessions_app.search import words
 
@@ -56,7 +55,7 @@ def catch_up() -> None:
     """Index the whole of each long message that is not yet. Its words are found before the transaction begins."""
     pending = LongMessage.objects.filter(complete=False)
     while row := pending.select_related("message").first():
-        terms = _fitting(list(words.terms_in_pieces(row.message.text)))
+        terms = _terms_of_long(row.message.text)
         with threads.write_lock(), transaction.atomic():
             if pending.filter(pk=row.pk).update(complete=True, terms=" ".join(terms)):
                 _remove([(row.pk, row.terms)])
@@ -146,9 +145,18 @@ def _terms(text: str) -> list[str]:
     return _fitting(sorted(words.terms(text)))
 
 
+def _terms_of_long(text: str) -> list[str]:
+    """Like `_terms`, in short steps."""
+    found: set[str] = set()
+    for piece in pacing.paced(words.in_pieces(text)):
+        found |= words.terms(piece)
+    return _fitting(list(found))
+
+
 def _fitting(terms: list[str]) -> list[str]:
     """As many as an entry can hold, the shortest first."""
     if len(terms) * (words.LONGEST + 1) * 4 <= MOST_BYTES:
         return terms
     terms.sort(key=len)
-    return terms[: bisect_right(list(accumulate(len(term.encode()) + 4 for term in terms)), MOST_BYTES)]
+    sizes = accumulate(len(term.encode()) + 4 for term in terms)
+    return [term for term, _ in zip(terms, takewhile(lambda size: size <= MOST_BYTES, sizes), strict=False)]

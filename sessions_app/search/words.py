@@ -25,17 +25,15 @@ def terms(text: str) -> set[str]:
     return {term for match in _WORD.finditer(_fold(text)) for term in _split(match)}
 
 
-def terms_in_pieces(text: str) -> set[str]:
-    """Like `terms`, for a long text. Between its pieces, other threads get their turn."""
-    found: set[str] = set()
+def in_pieces(text: str) -> Iterator[str]:
+    """Cut a long text into short ones, whose terms together include all of its own."""
     start = 0
     while len(text) - start > PIECE:
         cut = _SPACE.search(text, start + PIECE // 2, start + PIECE)
         end = cut.start() if cut else start + PIECE
-        found |= terms(text[start:end])
+        yield text[start:end]
         start = end if cut else end - LONGEST  # A word that was cut in two is whole in the next piece.
-    found |= terms(text[start:])
-    return found
+    yield text[start:]
 
 
 def snippet(text: str, query: str) -> list[tuple[str, bool]]:

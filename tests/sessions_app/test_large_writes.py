@@ -132,4 +132,4 @@ def test_a_long_message_is_indexed_at_its_ends_first_then_whole_and_is_forgotten
 @pytest.mark.parametrize("gap", [" ", ",", "語"])
 def test_reading_a_text_in_pieces_loses_no_word(gap):
     text = gap.join(f"wörd{number}" for number in range(8000))
-    assert words.terms_in_pieces(text) >= words.terms(text)
+    assert set().union(*map(words.terms, words.in_pieces(text))) >= words.terms(text)
