@@ -125,6 +125,7 @@ class Run(Metered):
         indexes = [
             models.Index(fields=["-created_at"], name="run_by_age"),
             models.Index(fields=["session", "seq"], condition=Q(ended_at=None), name="run_unended"),
+            models.Index(fields=["depth"], condition=Q(ended_at=None), name="run_unended_by_depth"),
             models.Index(fields=["created_at"], condition=Q(ready=True), name="run_ready"),
             models.Index(fields=["created_at"], condition=Q(unreported=True), name="run_unreported"),
             models.Index(fields=["worker"], condition=Q(worker__isnull=False), name="run_held"),

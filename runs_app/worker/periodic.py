@@ -29,12 +29,14 @@ Job = Callable[[], object]
 BATCH = 100
 POLL_SECONDS = 0.9
 CLEANUP_SECONDS = 60
+ACCOUNTS_SHARE = 0.005  # Of the time, for the search for disabled accounts' work.
+ACCOUNTS_SECONDS = 5  # Between two such searches, at most.
 
 
 class PeriodicJobs:
     def __init__(self, worker: WorkerProcess) -> None:
         self._worker = worker
-        self._poll_at = self._cleanup_at = 0.0
+        self._poll_at = self._cleanup_at = self._accounts_at = 0.0
         self._errand_threads = ThreadPoolExecutor(job_slots.SLOTS, "swept-job")
 
     def due(self) -> Iterator[Job]:
@@ -46,13 +48,21 @@ class PeriodicJobs:
         yield from _each(_ids(ToolCall.objects.filter(expires_at__lte=now)), decisions.expire)
         yield from _each(_ids(Run.objects.filter(unreported=True)), subagents.report)
         yield from _each(list(ending.abandoned().values_list("parent_call", flat=True)[:BATCH]), _cancel_subagent)
-        yield from _each(disabled_accounts.sessions_at_work(), disabled_accounts.stop)
+        yield from _each(self._sessions_of_disabled_accounts(), disabled_accounts.stop)
         yield from _each(_ids(Schedule.objects.filter(next_at__lte=now)), schedules.fire)
         yield from _each(_ids(follow_up_jobs.due(worker.id, now))[: worker.errands.room()], self._start_errand)
         if clock >= self._cleanup_at:
             self._cleanup_at = clock + CLEANUP_SECONDS
             yield pool.sweep
             yield index.catch_up_soon
+
+    def _sessions_of_disabled_accounts(self) -> list[str]:
+        """The query reads every unended run, so it is made less often where thousands of them wait."""
+        if (began := time.monotonic()) < self._accounts_at:
+            return []
+        if not (found := disabled_accounts.sessions_at_work()):
+            self._accounts_at = began + min((time.monotonic() - began) / ACCOUNTS_SHARE, ACCOUNTS_SECONDS)
+        return found
 
     def _start_errand(self, errand_id: str) -> None:
         self._errand_threads.submit(broker.run_here, errand_id, broker.RUN_ERRAND)
