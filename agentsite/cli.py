@@ -13,10 +13,12 @@ from django.core.management import execute_from_command_line, handle_default_opt
 
 from agentsite import memory, optional_imports
 
+OWN_SETTINGS = "agentsite.settings"
+
 
 def main() -> None:
     memory.tune()
-    os.environ.setdefault(ENVIRONMENT_VARIABLE, "agentsite.settings")
+    os.environ.setdefault(ENVIRONMENT_VARIABLE, OWN_SETTINGS)
     parser = ArgumentParser(add_help=False, allow_abbrev=False)
     parser.add_argument("--settings")
     parser.add_argument("--pythonpath")
@@ -30,7 +32,7 @@ def main() -> None:
         if not f"{os.environ[ENVIRONMENT_VARIABLE]}.".startswith(f"{error.name}."):
             raise
         sys.exit(f"agentsite: The settings cannot be imported: {error}. Put their folder on PYTHONPATH.")
-    if sys.argv[1:2] == ["serve"]:
+    if sys.argv[1:2] == ["serve"] and os.environ[ENVIRONMENT_VARIABLE] == OWN_SETTINGS:
         optional_imports.skip()
     logging.captureWarnings(True)
     execute_from_command_line()

@@ -18,7 +18,8 @@ UNUSED = {
 def skip() -> None:
     """Import each library as if those packages were not installed. Other code can still import them afterwards.
 
-    Call it after `django.setup()`, and before any thread starts.
+    A package that is loaded already, as by a module of tools, is not hidden. Call it after `django.setup()`, and before
+    any thread starts.
     """
     for library, packages in UNUSED.items():
         with _hidden(packages):

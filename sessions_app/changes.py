@@ -86,13 +86,11 @@ def writing() -> Iterator[None]:
 @contextmanager
 def yielding_to_writers() -> Iterator[None]:
     """Pause after one transaction of many. SQLite has one writer and no queue, so others would not get the lock."""
-    began = time.monotonic()
+    began, cpu = time.monotonic(), time.thread_time()
     with pacing.long_work():
         yield
     if not connection.in_atomic_block:
-        if connection.vendor == "sqlite":
-            time.sleep(time.monotonic() - began)
-        pacing.give_way()
+        pacing.give_way(time.thread_time() - cpu, time.monotonic() - began if connection.vendor == "sqlite" else 0)
 
 
 def in_slices(steps: Iterator[None]) -> None:

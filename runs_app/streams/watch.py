@@ -19,6 +19,7 @@ from sessions_app.pubsub import hub
 PAGE = 200
 BACKLOG = 2000
 BACKLOG_CHARACTERS = 4_000_000
+UNMEASURED = 8  # So many hints often queue for a watcher that keeps up.
 RESEND_PAUSE = 0.25
 
 
@@ -66,7 +67,7 @@ class _Watcher:
         self._since = since
         self._deltas = Deltas(session_id)
         self._hints: deque[hub.Hint] = deque()
-        self._characters = 0  # Of the hints that had to queue since there last was none.
+        self._characters = 0  # Of the hints that have come since it began to lag.
         self._heard = asyncio.Event()
         self._clock = asyncio.get_running_loop().time
         self._resend_at = 0.0
@@ -74,10 +75,11 @@ class _Watcher:
         self._stale, self._pulsed, self._quiet, self._over = True, False, True, False
 
     def on_hint(self, hint: hub.Hint) -> None:
-        if len(self._hints) >= BACKLOG or (self._hints and self._characters > BACKLOG_CHARACTERS):
+        lagging = len(self._hints) >= UNMEASURED
+        self._characters = self._characters + _characters(hint) if lagging else 0
+        if len(self._hints) >= BACKLOG or self._characters > BACKLOG_CHARACTERS:
             self._hints.clear()
             self._stale = True  # A reader this slow catches up from the database.
-        self._characters = self._characters + _characters(hint) if self._hints else 0
         self._hints.append(hint)
         self._heard.set()
 
@@ -183,8 +185,8 @@ class _Watcher:
         return batch
 
 
-def _characters(hint: hub.Hint) -> int:
-    """The size of a hint's texts, which is about the memory that it holds."""
-    if hint["type"] != "events":
-        return len(hint.get("text", ""))
-    return sum(len(value) for frame in hint["frames"] for value in frame["data"].values() if isinstance(value, str))
+def _characters(value: object) -> int:
+    """The length of all texts in a hint, which is about the memory that it holds."""
+    if isinstance(value, dict | list):
+        return sum(map(_characters, value.values() if isinstance(value, dict) else value))
+    return len(value) if isinstance(value, str) else 0

@@ -15,12 +15,11 @@ T = TypeVar("T")
 QUIET_SECONDS = 0.015  # One transaction is usually followed by another, as a run's claim follows its input.
 SHORTEST_WORK = 0.003
 LONGEST_PAUSE = 0.2
-PAUSE_FACTOR = 4  # So long work keeps a fifth of the time on a site that is never quiet.
+PAUSE_FACTOR = 4  # So long work keeps about a fifth of the time on a site that is never quiet.
 
 
 class _Thread(threading.local):
     in_long_work = False
-    cpu_at_pause = 0.0
 
 
 _this = _Thread()
@@ -57,18 +56,19 @@ def is_busy() -> bool:
     return bool(_short) or time.monotonic() < _quiet_at
 
 
-def give_way() -> None:
-    """Pause while the process is busy, in proportion to the work since the last pause. Hold no lock meanwhile."""
-    if (worked := time.thread_time() - _this.cpu_at_pause) < SHORTEST_WORK:
-        return
+def give_way(worked: float, at_least: float = 0) -> None:
+    """After so many CPU seconds of work, pause in proportion while the process is busy. Hold no lock meanwhile."""
     deadline = time.monotonic() + min(PAUSE_FACTOR * worked, LONGEST_PAUSE)
+    time.sleep(min(at_least, LONGEST_PAUSE))
     while is_busy() and time.monotonic() < deadline:
         time.sleep(SHORTEST_WORK)
-    _this.cpu_at_pause = time.thread_time()
 
 
 def paced(items: Iterable[T]) -> Iterator[T]:
     """Yield the items, and give way between them."""
+    began = time.thread_time()
     for item in items:
         yield item
-        give_way()
+        if (worked := time.thread_time() - began) >= SHORTEST_WORK:
+            give_way(worked)
+            began = time.thread_time()

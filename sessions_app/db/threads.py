@@ -16,6 +16,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 LOCK_SECONDS = 5
+BUSY_SECONDS = 20
 
 # How long the current request waited for a thread. That much less is left for it to wait for the database.
 queued_seconds: ContextVar[float] = ContextVar("queued_seconds", default=0)
@@ -112,7 +113,7 @@ def time_left(seconds: float) -> float:
 def write_lock() -> Iterator[Callable[[], None]]:
     """Queue this process's writers to SQLite, whose own lock is polled with ever longer sleeps. Raises Unavailable.
 
-    A request waits on while the writers ahead of it succeed, since the database is then only busy.
+    A request waits on while the writers ahead of it succeed, up to BUSY_SECONDS after it arrived.
     Yields a function with which any thread can release the lock early.
     """
     global _written_at
@@ -120,9 +121,10 @@ def write_lock() -> Iterator[Callable[[], None]]:
     if connection.vendor != "sqlite" or connection.in_atomic_block or thread in _holder:
         yield lambda: None
         return
-    seconds = time_left(LOCK_SECONDS)
+    seconds, queued = time_left(LOCK_SECONDS), queued_seconds.get()
+    latest = time.monotonic() + (BUSY_SECONDS - queued if queued else 0)
     while not _sqlite_writer.acquire(timeout=seconds):
-        if (seconds := _written_at + LOCK_SECONDS - time.monotonic()) <= 0:
+        if (seconds := min(_written_at + LOCK_SECONDS, latest) - time.monotonic()) <= 0:
             raise Unavailable("Another transaction holds SQLite's write lock.")
     _holder.add(thread)
     once = threading.Lock()

@@ -8,7 +8,7 @@ import pytest
 from runs_app.streams import watch
 from sessions_app.pubsub import hub
 
-TEXT = "x" * (watch.BACKLOG_CHARACTERS // 4)
+DATA = {"role": "user", "nested": [{"text": "x" * (watch.BACKLOG_CHARACTERS // 4)}]}
 
 
 def reads_for_a_backlog_of(count, monkeypatch):
@@ -23,7 +23,7 @@ def reads_for_a_backlog_of(count, monkeypatch):
         async with aclosing(watch.watch("session")) as batches:
             assert await anext(batches) == []
             for seq in range(1, count + 1):
-                stored.append({"type": "message.created", "seq": seq, "data": {"role": "user", "text": TEXT}})
+                stored.append({"type": "message.created", "seq": seq, "data": DATA})
                 hub.publish(hub.session_group("session"), {"type": "events", "frames": stored[-1:]})
             assert await anext(batches) == stored
 
@@ -34,6 +34,6 @@ def reads_for_a_backlog_of(count, monkeypatch):
 
 
 @pytest.mark.django_db
-@pytest.mark.parametrize(("count", "reads"), [(3, 1), (10, 2)])
+@pytest.mark.parametrize(("count", "reads"), [(watch.UNMEASURED + 3, 1), (watch.UNMEASURED + 5, 2)])
 def test_a_short_backlog_is_kept_and_a_long_one_is_read_again(count, reads, monkeypatch):
     assert reads_for_a_backlog_of(count, monkeypatch) == reads

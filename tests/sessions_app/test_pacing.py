@@ -1,5 +1,6 @@
 """Long work gives way to short transactions, and a queue of writers that moves refuses nobody."""
 
+import math
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
@@ -35,7 +36,6 @@ def clock(monkeypatch):
     monkeypatch.setattr(pacing, "time", clock := Clock())
     monkeypatch.setattr(pacing, "_quiet_at", 0.0)
     monkeypatch.setattr(pacing, "_short", set())
-    monkeypatch.setattr(pacing._this, "cpu_at_pause", 0.0)
     return clock
 
 
@@ -66,8 +66,15 @@ def test_a_transaction_that_fails_stops_counting(clock):
     assert not pacing.is_busy()
 
 
-def write_after_queueing():
-    threads.queued_seconds.set(60)
+def test_earlier_work_on_the_thread_does_not_count(clock):
+    clock.worked = 60
+    with pacing.transaction():
+        clock.work_in_steps(1, 0.001)
+    assert clock.slept == 0
+
+
+def write_after_queueing(seconds=60):
+    threads.queued_seconds.set(seconds)
     with threads.write_lock():
         return "written"
 
@@ -79,6 +86,7 @@ def sqlite(monkeypatch):
 
 def test_a_request_that_has_queued_long_waits_on_while_other_writes_succeed(sqlite, monkeypatch):
     monkeypatch.setattr(threads, "LOCK_SECONDS", 50)
+    monkeypatch.setattr(threads, "BUSY_SECONDS", 100)
     with threads.write_lock():
         pass
     with ThreadPoolExecutor() as pool:
@@ -91,4 +99,12 @@ def test_a_request_that_has_queued_long_waits_on_while_other_writes_succeed(sqli
 def test_it_is_refused_once_no_write_has_succeeded_for_long(sqlite, monkeypatch):
     monkeypatch.setattr(threads, "LOCK_SECONDS", 0.3)
     with ThreadPoolExecutor() as pool, threads.write_lock(), pytest.raises(threads.Unavailable):
-        pool.submit(copy_context().run, write_after_queueing).result(30)
+        pool.submit(copy_context().run, write_after_queueing, 1).result(10)
+
+
+@pytest.mark.parametrize("queued", [0, 60], ids=["the engine", "a request past the limit"])
+def test_other_writes_success_does_not_prolong_the_wait_of(queued, sqlite, monkeypatch):
+    monkeypatch.setattr(threads, "LOCK_SECONDS", 0.3)
+    monkeypatch.setattr(threads, "_written_at", math.inf)
+    with ThreadPoolExecutor() as pool, threads.write_lock(), pytest.raises(threads.Unavailable):
+        pool.submit(copy_context().run, write_after_queueing, queued).result(10)
