@@ -46,8 +46,8 @@ class Crowd:
             self.errands.append(errand := plan(session, dice))
             try:
                 self.see_through(errand, dice)
-            except AssertionError as error:
-                self.complaints.append(f"session {session}: {error}")
+            except Exception as error:  # The person goes on, or the trial would wait for their other inputs.
+                self.complaints.append(f"session {session}: {error!r}")
 
     def send_hung_tools(self):
         """Start a run with more hung calls than a worker has connections, and return it."""
@@ -119,7 +119,10 @@ def plan(session, dice):
 
 
 def decision(made, dice):
-    """Like a careful person, look whether an interrupted call took effect before running it again."""
-    if made["waiting_for"] == "unknown_outcome" and Probe(made["arguments"]["label"]).trace:
+    """Like a careful person, look whether an interrupted call took effect before running it again.
+
+    A retry also asks about a subagent that the cancel interrupted, which has no trace to look at.
+    """
+    if made["waiting_for"] == "unknown_outcome" and made["name"] != "task" and Probe(made["arguments"]["label"]).trace:
         return {"decision": "answer", "text": "It took effect."}
     return {"decision": "approve" if dice.random() < 0.8 else "deny"}

@@ -28,11 +28,15 @@ def run_trial(cluster, disk, runs, faults, seed, kinds, tell):
     with ThreadPoolExecutor(PEOPLE) as people:
         numbers = range(runs)
         visits = [people.submit(crowd.visit, numbers[n : n + RUNS_IN_A_SESSION]) for n in numbers[::RUNS_IN_A_SESSION]]
+        told = 0
         try:
             for number, kind in enumerate(storm.plan(faults, kinds), 1):
                 admit(crowd, runs * number // faults)
                 storm.strike(kind)
                 tell(f"fault {number}/{faults}: {kind}, after {len(crowd.errands)} runs")
+                for complaint in crowd.complaints[told:]:
+                    told += 1
+                    tell(complaint)
             admit(crowd, runs)
             for visit in visits:
                 visit.result()
