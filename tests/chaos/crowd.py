@@ -66,7 +66,8 @@ class Crowd:
             self.insist("POST", f"runs/{run['id']}/cancel/")
         while (run := self.attend(run, dice))["status"] != "completed" and len(errand.runs) < 3 and dice.random() < 0.7:
             self.insist("POST", f"runs/{run['id']}/retry/")  # Refused as a second one, if its answer was lost.
-            retries = [other for other in self.insist("GET", path)["results"] if other["retry_of"] == run["id"]]
+            later = self.insist("GET", path)["results"]  # The retry of a retry that never began names the first run.
+            retries = later[[other["id"] for other in later].index(run["id"]) + 1 :]
             assert retries, f"run {run['id']} could not be retried"
             errand.runs += [retry["id"] for retry in retries]
             run = retries[-1]
