@@ -1,27 +1,47 @@
 """The database behind a tool's context. It is apart from the context, which can be imported without Django's setup."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+import time
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, TypeVar
+
+from django.db import Error
 
 from sessions_app import blobs, files, state
 from sessions_app.db import threads
 from sessions_app.files import normalize as normalize
 
+T = TypeVar("T")
+
+OUTAGE_SECONDS = 60
+PAUSE = 0.2
+
 
 def listing(file_set_id: str) -> dict[str, files.File]:
-    return threads.read_now(files.listing, file_set_id)
+    return _read(files.listing, file_set_id)
 
 
 def read(digest: str) -> bytes:
-    return threads.read_now(blobs.read, digest)
+    return _read(blobs.read, digest)
 
 
 def read_many(wanted: Mapping[str, files.File]) -> Iterator[tuple[str, bytes]]:
     """Each path with its content, fetched a few megabytes at a time."""
     for batch in files.batches(wanted):
-        contents = threads.read_now(blobs.read_many, [file.digest for file in batch.values()])
+        contents = _read(blobs.read_many, [file.digest for file in batch.values()])
         yield from ((path, contents[file.digest]) for path, file in batch.items())
 
 
 def read_state(state_id: str) -> dict[str, Any]:
-    return threads.read_now(state.read, state_id)
+    return _read(state.read, state_id)
+
+
+def _read(job: Callable[..., T], *arguments: Any) -> T:
+    """Read on one of the engine's threads, and wait out a restart of the database, which is no fault of the call."""
+    deadline = time.monotonic() + OUTAGE_SECONDS
+    while True:
+        try:
+            return threads.read_now(job, *arguments)
+        except Error as error:
+            if not (threads.is_outage(error) or threads.is_cut_off(error)) or time.monotonic() > deadline:
+                raise
+        time.sleep(PAUSE)

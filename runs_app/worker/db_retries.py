@@ -3,7 +3,7 @@
 import asyncio
 from contextlib import suppress
 
-from django.db import Error, InterfaceError, OperationalError
+from django.db import Error
 
 from sessions_app.db import threads
 
@@ -11,15 +11,8 @@ TRIES = 3
 TRIES_IF_CUT_OFF = 8  # A statement can itself be what ends its connection, each time.
 
 
-def is_cut_off(error: BaseException) -> bool:
-    """Whether a connection to PostgreSQL was lost, with no word from the server against the transaction."""
-    state = getattr(error.__cause__, "sqlstate", "")
-    lost = state is None or state.startswith(("08", "57P"))
-    return isinstance(error, InterfaceError) or (isinstance(error, OperationalError) and lost)
-
-
 def is_transient(error: BaseException) -> bool:
-    return threads.is_outage(error) or is_cut_off(error)
+    return threads.is_outage(error) or threads.is_cut_off(error)
 
 
 class Retries:
@@ -31,7 +24,7 @@ class Retries:
 
     def allow(self, error: Error) -> bool:
         """Whether the work is worth another try after this error."""
-        if is_cut_off(error):
+        if threads.is_cut_off(error):
             self._cut_offs += 1
             return self._cut_offs < TRIES_IF_CUT_OFF
         if not threads.is_outage(error):

@@ -10,7 +10,7 @@ from contextvars import ContextVar
 from functools import partial
 from typing import ParamSpec, TypeVar
 
-from django.db import OperationalError, close_old_connections, connection
+from django.db import InterfaceError, OperationalError, close_old_connections, connection
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -102,6 +102,13 @@ def is_outage(error: BaseException) -> bool:
     """Whether the database could not be had at all, so that the work is not at fault and can wait for it."""
     busy = getattr(error.__cause__, "sqlite_errorname", "").startswith("SQLITE_BUSY")
     return busy or isinstance(error, Unavailable)
+
+
+def is_cut_off(error: BaseException) -> bool:
+    """Whether a connection to PostgreSQL was lost, with no word from the server against the transaction."""
+    state = getattr(error.__cause__, "sqlstate", "")
+    lost = state is None or state.startswith(("08", "57P"))
+    return isinstance(error, InterfaceError) or (isinstance(error, OperationalError) and lost)
 
 
 def time_left(seconds: float) -> float:
