@@ -42,6 +42,6 @@ def _read(job: Callable[..., T], *arguments: Any) -> T:
         try:
             return threads.read_now(job, *arguments)
         except Error as error:
-            if not (threads.is_outage(error) or threads.is_cut_off(error)) or time.monotonic() > deadline:
+            if not threads.is_transient(error) or time.monotonic() > deadline:
                 raise
         time.sleep(PAUSE)

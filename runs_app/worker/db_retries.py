@@ -11,10 +11,6 @@ TRIES = 3
 TRIES_IF_CUT_OFF = 8  # A statement can itself be what ends its connection, each time.
 
 
-def is_transient(error: BaseException) -> bool:
-    return threads.is_outage(error) or threads.is_cut_off(error)
-
-
 class Retries:
     """Counts the failures of one piece of work."""
 

@@ -21,7 +21,7 @@ from django.db.models.functions import Now
 from runs_app.conf import app_settings
 from runs_app.engine import queue
 from runs_app.models import Run, ToolCall, Worker
-from runs_app.worker import db_retries, periodic
+from runs_app.worker import periodic
 from runs_app.worker.dispatch import Dispatcher
 from runs_app.worker.process import WorkerProcess
 from sessions_app.changes import changing, writing
@@ -142,7 +142,7 @@ class Heartbeat(threading.Thread):
 
 def _report(error: Exception, last: str) -> str:
     """Log the error unless it is of the same kind as the last, and return its kind."""
-    kind = "outage" if isinstance(error, Error) and db_retries.is_transient(error) else type(error).__name__
+    kind = "outage" if isinstance(error, Error) and threads.is_transient(error) else type(error).__name__
     if kind == last:
         return kind
     if kind == "outage":

@@ -147,7 +147,7 @@ class Journal:
                 except Error as error:
                     logger.warning("Run %s could not write to the database: %s", self.claim.run_id, error)
                     allowed = tries.allow(error)
-                    self._failing = not (allowed and db_retries.is_transient(error))
+                    self._failing = not (allowed and threads.is_transient(error))
                     if self._failing and (failed_before or not allowed) and not self._fail_largest_result(error):
                         if not last or (bare and not isinstance(error, OperationalError)):
                             raise

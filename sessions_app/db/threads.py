@@ -111,6 +111,10 @@ def is_cut_off(error: BaseException) -> bool:
     return isinstance(error, InterfaceError) or (isinstance(error, OperationalError) and lost)
 
 
+def is_transient(error: BaseException) -> bool:
+    return is_outage(error) or is_cut_off(error)
+
+
 def time_left(seconds: float) -> float:
     """What remains of a wait for the database, after the time that the current request has spent in the queue."""
     return max(seconds - queued_seconds.get(), 0.1)
