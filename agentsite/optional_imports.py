@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
 
-# Each library tries to import these, and does without them if it cannot.
+# Each library is one that Agentsite needs. It tries to import these packages, and does without them if it cannot.
 UNUSED = {
     "daphne.server": ["OpenSSL", "cbor2"],  # For TLS, which is the proxy's job, and for the protocol WAMP.
-    "httpx": ["rich"],  # For its command line.
+    "pydantic_ai": ["rich", "pygments"],  # For the command line of httpx, which it imports where that is installed.
     "django.test.utils": ["jinja2"],  # For a test decorator. drf-spectacular imports this module.
-    # For a test client, and for PostgreSQL's own fields. A site on PostgreSQL has imported its driver by now.
-    "rest_framework.compat": ["requests", "psycopg", "psycopg2"],
+    # For a test client, the browsable API, and PostgreSQL's own fields. A site on PostgreSQL has its driver by now.
+    "rest_framework.compat": ["requests", "pygments", "psycopg", "psycopg2"],
 }
 
 

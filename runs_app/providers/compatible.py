@@ -2,15 +2,12 @@
 
 import re
 from collections.abc import Callable
+from pkgutil import resolve_name
 from typing import Any, cast
 
 from openai import AsyncOpenAI
 from pydantic_ai.models import ModelRequestParameters
-from pydantic_ai.models.cerebras import CerebrasModel
-from pydantic_ai.models.ollama import OllamaModel
 from pydantic_ai.models.openai import OpenAIChatModel
-from pydantic_ai.models.openrouter import OpenRouterModel
-from pydantic_ai.models.zai import ZaiModel
 from pydantic_ai.profiles import ModelProfile, merge_profile
 from pydantic_ai.profiles.mistral import mistral_model_profile
 from pydantic_ai.profiles.openai import OpenAIModelProfile
@@ -43,6 +40,13 @@ _SERVICES = {
     "api.z.ai": "zai",
     "open.bigmodel.cn": "zai",
 }
+# By name, so that a site loads only those that it uses.
+_MODELS = {
+    "cerebras": "pydantic_ai.models.cerebras:CerebrasModel",
+    "ollama": "pydantic_ai.models.ollama:OllamaModel",
+    "openrouter": "pydantic_ai.models.openrouter:OpenRouterModel",
+    "zai": "pydantic_ai.models.zai:ZaiModel",
+}
 _MISTRAL = re.compile(r"(?:open-)?(?:mistral|mixtral|ministral|magistral|codestral|devstral|pixtral)")
 _MAX_TOKENS = OpenAIModelProfile(openai_chat_supports_max_completion_tokens=False)
 
@@ -59,8 +63,7 @@ def build(endpoint: ModelEndpoint, client: AsyncOpenAI) -> OpenAIChatModel:
         profile = merge_profile(profile, cast(ModelProfile, thinking))
     provider_class: Callable[..., Any] = infer_provider_class(service)
     known = provider_class(openai_client=client)
-    model_class = _family_model(endpoint) if service == "deepseek" else _MODELS.get(service, OpenAIChatModel)
-    return model_class(name, provider=known, profile=profile, settings=settings)
+    return _service_model(endpoint, service)(name, provider=known, profile=profile, settings=settings)
 
 
 def needs_responses(endpoint: ModelEndpoint) -> bool:
@@ -90,6 +93,14 @@ def _service(endpoint: ModelEndpoint) -> str:
     if endpoint.provider == "openai" or addresses.is_at(endpoint.base_url, "api.openai.com"):
         return "openai"
     return next((name for domain, name in _SERVICES.items() if addresses.is_at(endpoint.base_url, domain)), "")
+
+
+def _service_model(endpoint: ModelEndpoint, service: str) -> Callable[..., OpenAIChatModel]:
+    if service in _MODELS:
+        return cast(type[OpenAIChatModel], resolve_name(_MODELS[service]))
+    if service == "deepseek":
+        return _family_model(endpoint)
+    return _SwitchModel if service == "alibaba" else OpenAIChatModel
 
 
 def _family_model(endpoint: ModelEndpoint) -> type[OpenAIChatModel]:
@@ -157,12 +168,3 @@ class _DeepSeekTemplateModel(_SwitchModel):
 
     def switch(self, *, on: bool) -> dict[str, Any]:
         return {"chat_template_kwargs": {"thinking": on}}
-
-
-_MODELS: dict[str, Callable[..., OpenAIChatModel]] = {
-    "alibaba": _SwitchModel,
-    "cerebras": CerebrasModel,
-    "ollama": OllamaModel,
-    "openrouter": OpenRouterModel,
-    "zai": ZaiModel,
-}

@@ -6,7 +6,7 @@ from importlib import import_module
 from agentsite import optional_imports
 from tests.support.scripts import calls, invocation, script
 
-UNUSED = ["OpenSSL", "cbor2", "jinja2", "markdown_it", "nh3", "requests", "rich"]
+UNUSED = ["OpenSSL", "cbor2", "jinja2", "markdown_it", "nh3", "pygments", "requests", "rich"]
 
 
 def test_a_server_works_without_loading_them(make_site):
