@@ -11,7 +11,6 @@ from django.core.management import CommandError, call_command
 from django.db import DEFAULT_DB_ALIAS, Error, OperationalError, connection, connections
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
-from filelock import FileLock
 
 from agentsite import memory
 from agentsite.conf import app_settings
@@ -67,7 +66,9 @@ def sqlite_is_shared() -> bool:
 def migration_lock() -> Iterator[None]:
     """Keep other processes from migrating. Those that start meanwhile wait."""
     if connection.vendor == "sqlite":
-        with FileLock(app_settings.AGENTSITE_HOME / "migrate.lock"):
+        app_settings.AGENTSITE_HOME.mkdir(parents=True, exist_ok=True)  # A project's database may lie elsewhere.
+        with (app_settings.AGENTSITE_HOME / "migrate.lock").open("a") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
             yield
         return
     with connection.cursor() as cursor:
