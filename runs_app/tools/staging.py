@@ -12,6 +12,7 @@ from runs_app.conf import app_settings
 from runs_app.loop.types import FileEdit, Media, Result
 from sessions_app import blobs
 from sessions_app.db import threads
+from sessions_app.db.retries import Retries
 
 Item = TypeVar("Item", FileEdit, Media)
 
@@ -54,11 +55,12 @@ def _stage(session_id: str, items: Sequence[Item], cancel: threading.Event) -> l
 
 def _hold(session_id: str, contents: list[bytes], cancel: threading.Event) -> list[str]:
     """Waits out an outage, since the tool has done its work. Raises InterruptedError once `cancel` is set."""
+    tries = Retries()
     while not cancel.is_set():
         try:
             return threads.closing_connections(partial(blobs.hold, session_id, contents))
         except (OperationalError, InterfaceError) as error:
-            if not threads.is_outage(error):
+            if not tries.allow(error):
                 raise
             cancel.wait(RETRY_SECONDS)
     raise InterruptedError

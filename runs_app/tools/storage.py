@@ -1,5 +1,6 @@
 """The database behind a tool's context. It is apart from the context, which can be imported without Django's setup."""
 
+import asyncio
 import time
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, TypeVar
@@ -36,12 +37,23 @@ def read_state(state_id: str) -> dict[str, Any]:
 
 
 def _read(job: Callable[..., T], *arguments: Any) -> T:
-    """Read on one of the engine's threads, and wait out a restart of the database, which is no fault of the call."""
-    deadline = time.monotonic() + OUTAGE_SECONDS
+    """Read on one of the engine's threads, and wait out a restart of the database, which is no fault of the call.
+
+    On an event loop there is one try, since the wait would hold up every other call on that loop.
+    """
+    deadline = time.monotonic() + (0 if _on_event_loop() else OUTAGE_SECONDS)
     while True:
         try:
             return threads.read_now(job, *arguments)
         except Error as error:
-            if not threads.is_transient(error) or time.monotonic() > deadline:
+            if not threads.is_transient(error) or time.monotonic() >= deadline:
                 raise
         time.sleep(PAUSE)
+
+
+def _on_event_loop() -> bool:
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        return False
+    return True

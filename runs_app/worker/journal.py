@@ -15,11 +15,11 @@ from runs_app.hooks import CompactionEvent, deciding
 from runs_app.loop.draft import Delta, Draft
 from runs_app.loop.types import Answer, CallModel, Compacted, FileEdit, Media, NextStep, Result, Stop
 from runs_app.models import Run
-from runs_app.worker import db_retries
 from runs_app.worker.model_context import ModelContext
 from runs_app.worker.outputs import Outputs
 from sessions_app.changes import Change
 from sessions_app.db import threads
+from sessions_app.db.retries import Retries
 from sessions_app.pubsub import hub
 from sessions_app.text import clean, clip
 
@@ -135,7 +135,7 @@ class Journal:
         The last write cannot leave that to a later one, so it goes on without the draft.
         """
         async with self._order:
-            tries, failed_before, bare = db_retries.Retries(), self._failing, False
+            tries, failed_before, bare = Retries(), self._failing, False
             while True:
                 results = tuple(self._results)
                 shown: dict[str, Any] = {} if bare else {"draft": self.draft, "outputs": self.outputs.shown()}

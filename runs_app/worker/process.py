@@ -13,11 +13,12 @@ from runs_app.mcp.pool import POOL
 from runs_app.providers.clients import Clients
 from runs_app.tools.results import describe
 from runs_app.user_code.executors import EngineExecutor
-from runs_app.worker import db_retries, webhook_sender
+from runs_app.worker import webhook_sender
 from runs_app.worker.job_slots import JobSlots
 from runs_app.worker.runner import Runner
 from runs_app.worker.slots import Slots
 from sessions_app.db import threads
+from sessions_app.db.retries import Retries
 from sessions_app.ids import new_id
 from sessions_app.pubsub import hub
 from sessions_app.text import clean, clip
@@ -103,7 +104,7 @@ class WorkerProcess:
 
     async def _claim(self, run_id: str) -> claims.Claim | None:
         """An outage leaves the run to a later sweep. Any other error fails it, after a few tries."""
-        tries = db_retries.Retries()
+        tries = Retries()
         while True:
             try:
                 return await threads.write(claims.claim, run_id, self.id)

@@ -18,8 +18,8 @@ from runs_app.tools import OutcomeUnknown, ToolContext, ToolError, results
 from runs_app.tools.registry import Tool
 from runs_app.user_code import isolation
 from runs_app.user_code.db_scope import Scope
-from runs_app.worker.db_retries import Retries
 from sessions_app.db import threads
+from sessions_app.db.retries import Retries
 from sessions_app.text import parse_arguments
 
 Review = Callable[[Result], Coroutine[Any, Any, Result]]

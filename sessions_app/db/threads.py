@@ -124,7 +124,7 @@ def time_left(seconds: float) -> float:
 def write_lock() -> Iterator[Callable[[], None]]:
     """Queue this process's writers to SQLite, whose own lock is polled with ever longer sleeps. Raises Unavailable.
 
-    A request waits on while the writers ahead of it succeed, up to BUSY_SECONDS after it arrived.
+    A request waits on while the writers ahead of it succeed, up to BUSY_SECONDS for each transaction.
     Yields a function with which any thread can release the lock early.
     """
     global _written_at
