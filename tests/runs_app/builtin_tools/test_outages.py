@@ -104,7 +104,8 @@ def test_large_files_are_kept_when_postgresql_crashes_while_they_are_stored(clus
     blocker = psycopg.connect(cluster.env["DATABASE_URL"])
     blocker.execute("LOCK TABLE sessions_app_hold IN SHARE MODE")
     run = api.send(session, script(call("write_much"), "Done."))
-    wait_until(lambda: cluster.postgres.sql("SELECT pid FROM pg_stat_activity WHERE wait_event_type = 'Lock'"))
+    waiting = "SELECT query FROM pg_stat_activity WHERE wait_event_type = 'Lock'"
+    wait_until(lambda: any('INSERT INTO "sessions_app_hold"' in query for query in cluster.postgres.sql(waiting)))
     cluster.postgres.stop(crash=True)
     blocker.close()
     cluster.postgres.start()
