@@ -9,7 +9,7 @@ from django.db import OperationalError
 from runs_app.testing import run_agent, use
 from runs_app.tools import File, ToolContext
 from sessions_app import blobs
-from sessions_app.db import threads
+from sessions_app.db import retries, threads
 from sessions_app.models import Blob, Hold
 from tests.runs_app.tools import samples
 from tests.support.scripts import call, script
@@ -53,7 +53,7 @@ def test_a_large_result_outlasts_an_outage_and_leaves_no_hold(produce, failing_h
 
 
 def test_contents_that_the_database_cannot_take_fail_the_call_alone(produce, failing_holds):
-    failing_holds.append(OperationalError("database or disk is full"))
+    failing_holds += [OperationalError("database or disk is full")] * retries.TRIES
     run = produce()
     assert (run.output, run.files, run.calls[0]["caveat"]) == ("Done.", {"old": b"1"}, "edits_dropped")
     assert "were not kept. OperationalError: database or disk is full" in run.calls[0]["result"]
