@@ -1,6 +1,7 @@
 """What a tool sees of its session. Its changes stay private until they commit with its result."""
 
 import copy
+import dataclasses
 import json
 from collections.abc import Callable, Iterable, Iterator, MutableMapping
 from importlib import import_module
@@ -57,7 +58,7 @@ class Files(MutableMapping[str, bytes]):
         if path not in self:
             raise KeyError(path)
         path = normalize(path)
-        self.edits[path] = FileEdit(None, based_on=self._original(path))
+        self.edits[path] = FileEdit(None)
 
     def __contains__(self, path: object) -> bool:
         if not isinstance(path, str):
@@ -83,11 +84,14 @@ class Files(MutableMapping[str, bytes]):
         path = normalize(path)
         if executable is None and path in self.edits:
             executable = self.edits[path].executable
-        self.edits[path] = FileEdit(bytes(data), executable, self._original(path))
+        self.edits[path] = FileEdit(bytes(data), executable)
 
-    def _original(self, path: str) -> str:
-        """If the file is no longer this when the result is stored, the edit would undo another call's."""
-        return self.stored[path].digest if path in self.stored else ""
+    def changes(self) -> dict[str, FileEdit]:
+        """The edits, each with what it replaces. Applied to anything else, an edit would undo another call's."""
+        return {
+            path: dataclasses.replace(edit, based_on=self.stored[path].digest if path in self.stored else "")
+            for path, edit in self.edits.items()
+        }
 
 
 class ToolContext:

@@ -44,7 +44,7 @@ def returned(call_id: str, value: Any, context: ToolContext) -> Result:
         call_id,
         "succeeded",
         storable("\n".join(texts), context.context_window),
-        dict(context.files.edits),
+        context.files.changes(),
         context.state_patch(),
         context.state_id,
         media=kept,

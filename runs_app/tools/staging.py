@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import TypeVar
 
-from django.db import InterfaceError, OperationalError
+from django.db import Error
 
 from runs_app.conf import app_settings
 from runs_app.loop.types import FileEdit, Media, Result
@@ -59,7 +59,7 @@ def _hold(session_id: str, contents: list[bytes], cancel: threading.Event) -> li
     while not cancel.is_set():
         try:
             return threads.closing_connections(partial(blobs.hold, session_id, contents))
-        except (OperationalError, InterfaceError) as error:
+        except Error as error:
             if not tries.allow(error):
                 raise
             cancel.wait(RETRY_SECONDS)

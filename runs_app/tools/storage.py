@@ -14,6 +14,7 @@ from sessions_app.files import normalize as normalize
 T = TypeVar("T")
 
 OUTAGE_SECONDS = 60
+ON_LOOP_SECONDS = 2
 PAUSE = 0.2
 
 
@@ -39,9 +40,9 @@ def read_state(state_id: str) -> dict[str, Any]:
 def _read(job: Callable[..., T], *arguments: Any) -> T:
     """Read on one of the engine's threads, and wait out a restart of the database, which is no fault of the call.
 
-    On an event loop there is one try, since the wait would hold up every other call on that loop.
+    On an event loop the wait holds up every other call, so it is only long enough to replace a lost connection.
     """
-    deadline = time.monotonic() + (0 if _on_event_loop() else OUTAGE_SECONDS)
+    deadline = time.monotonic() + (ON_LOOP_SECONDS if _on_event_loop() else OUTAGE_SECONDS)
     while True:
         try:
             return threads.read_now(job, *arguments)

@@ -81,7 +81,13 @@ def _call(tool: Tool, call: ToolInvocation, context: ToolContext) -> Result:
 
 
 async def _call_async(tool: Tool, call: ToolInvocation, context: ToolContext) -> Result:
-    value = await tool.function(**tool.bind(parse_arguments(call.arguments), context))
+    """A write needs what it replaces. That is read on a thread, where it can wait out an outage of the database."""
+    arguments = tool.bind(parse_arguments(call.arguments), context)
+    if context.state_id and any(each is context for each in arguments.values()):
+        await asyncio.to_thread(lambda: context.state)
+    value = await tool.function(**arguments)
+    if context.files.edits:
+        await asyncio.to_thread(lambda: context.files.stored)
     return results.returned(call.id, value, context)
 
 

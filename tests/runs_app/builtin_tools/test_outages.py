@@ -40,6 +40,20 @@ async def read_on_the_loop(ctx: ToolContext, probe: str) -> str:
     return ctx.files["notes.txt"].decode()
 
 @tool()
+def note_order(ctx: ToolContext) -> str:
+    """Give the session a state."""
+    ctx.state["order"] = 7
+    return "Noted"
+
+@tool()
+async def write_on_the_loop(ctx: ToolContext, probe: str) -> str:
+    """Write a file and the state, reading neither."""
+    await asyncio.to_thread(_await_go, probe)
+    ctx.files["notes.txt"] = b"Changed"
+    ctx.state["refunded"] = True
+    return "Written"
+
+@tool()
 async def stand_by(probe: str) -> str:
     """Share that loop, and use no database."""
     await asyncio.to_thread(_await_go, probe)
@@ -67,25 +81,27 @@ def api(cluster, tmp_path):
 
 
 def start(api, name, **arguments):
-    session = api.new_session(agent=api.new_agent(tools=[name]))
+    session = api.new_session(agent=api.new_agent(tools=["note_order", name]))
     assert api.request("PUT", f"sessions/{session['id']}/files/notes.txt", content=b"Kept").is_success
-    return api.send(session, script(call(name, **arguments), "Done."))
+    return api.send(session, script(call("note_order"), call(name, **arguments), "Done."))
 
 
 def result(api, run):
     wait_until(lambda: api.request("GET", f"runs/{run['id']}/").json().get("status") == "completed")
-    (text,) = api.texts({"id": run["session"]}, "tool")
-    return text
+    return api.texts({"id": run["session"]}, "tool")[-1]
 
 
-def test_a_call_that_reads_a_file_while_postgresql_is_down_succeeds(cluster, api, probe):
-    runs = [start(api, name, probe=probe) for name in ("read_late", "read_on_a_thread")]
-    wait_until(lambda: len(probe.trace) == 2)
+def test_a_call_that_uses_its_files_while_postgresql_is_down_succeeds(cluster, api, probe):
+    runs = [start(api, name, probe=probe) for name in ("read_late", "read_on_a_thread", "write_on_the_loop")]
+    wait_until(lambda: len(probe.trace) == 3)
     cluster.postgres.stop()
     probe.record("go")
     time.sleep(12)  # Longer than one wait for a connection.
     cluster.postgres.start()
-    assert [result(api, run) for run in runs] == ["Kept", "Kept"]
+    assert [result(api, run) for run in runs] == ["Kept", "Kept", "Written"]
+    written = runs[2]["session"]
+    assert api.request("GET", f"sessions/{written}/files/notes.txt").content == b"Changed"
+    assert api.session(written)["state"] == {"order": 7, "refunded": True}
 
 
 def test_a_read_on_the_event_loop_fails_so_that_other_calls_go_on(cluster, api, probe):
