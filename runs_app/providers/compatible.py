@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Callable
-from pkgutil import resolve_name
 from typing import Any, cast
 
+from django.utils.module_loading import import_string
 from openai import AsyncOpenAI
 from pydantic_ai.models import ModelRequestParameters
 from pydantic_ai.models.openai import OpenAIChatModel
@@ -42,10 +42,10 @@ _SERVICES = {
 }
 # By name, so that a site loads only those that it uses.
 _MODELS = {
-    "cerebras": "pydantic_ai.models.cerebras:CerebrasModel",
-    "ollama": "pydantic_ai.models.ollama:OllamaModel",
-    "openrouter": "pydantic_ai.models.openrouter:OpenRouterModel",
-    "zai": "pydantic_ai.models.zai:ZaiModel",
+    "cerebras": "pydantic_ai.models.cerebras.CerebrasModel",
+    "ollama": "pydantic_ai.models.ollama.OllamaModel",
+    "openrouter": "pydantic_ai.models.openrouter.OpenRouterModel",
+    "zai": "pydantic_ai.models.zai.ZaiModel",
 }
 _MISTRAL = re.compile(r"(?:open-)?(?:mistral|mixtral|ministral|magistral|codestral|devstral|pixtral)")
 _MAX_TOKENS = OpenAIModelProfile(openai_chat_supports_max_completion_tokens=False)
@@ -97,7 +97,7 @@ def _service(endpoint: ModelEndpoint) -> str:
 
 def _service_model(endpoint: ModelEndpoint, service: str) -> Callable[..., OpenAIChatModel]:
     if service in _MODELS:
-        return cast(type[OpenAIChatModel], resolve_name(_MODELS[service]))
+        return cast(type[OpenAIChatModel], import_string(_MODELS[service]))
     if service == "deepseek":
         return _family_model(endpoint)
     return _SwitchModel if service == "alibaba" else OpenAIChatModel
