@@ -1,11 +1,14 @@
 """Getting deleted text out of the database's files."""
 
+import time
+
 from django.db import connection
 
 from sessions_app.changes import writing
 from sessions_app.search import index
 
 PAGES = 200
+CHECKPOINT_SECONDS = 30
 
 
 def merge_index(*, first: bool) -> bool:
@@ -34,6 +37,11 @@ def empty_log() -> bool:
     with connection.cursor() as cursor:
         (patience,) = cursor.execute("PRAGMA busy_timeout").fetchone()
         cursor.execute("PRAGMA busy_timeout = 1000")  # Writers wait for as long as this does.
-        (busy, _, _) = cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        deadline = time.monotonic() + CHECKPOINT_SECONDS
+        while True:
+            (busy, pages, _) = cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+            if not busy or pages >= 0 or time.monotonic() >= deadline:
+                break
+            time.sleep(0.05)  # Another connection is in a checkpoint, for which SQLite itself never waits.
         cursor.execute(f"PRAGMA busy_timeout = {patience}")
     return not busy
