@@ -1,9 +1,9 @@
 """Storing what a call did besides its text: its changes to files and state, and its media."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
-from runs_app.loop.types import Media, Result
+from runs_app.loop.types import Media, Result, WorkspaceRef
 from sessions_app import blobs, files, state
 from sessions_app.changes import Change
 from sessions_app.models import Snapshot
@@ -11,13 +11,11 @@ from sessions_app.models import Snapshot
 
 def apply(change: Change, snapshot: Snapshot, result: Result) -> None:
     """Lay the call's changes over those of the calls that ended while it ran. All or nothing."""
-    document = state.merged(result.based_on, snapshot.state_id, list(result.patch)) if result.patch else None
+    start = result.based_on or WorkspaceRef(snapshot.files_id, snapshot.state_id)
+    document = state.merged(start.state_id, snapshot.state_id, list(result.patch)) if result.patch else None
     if result.files:
-        read = {path: edit.based_on for path, edit in result.files.items() if edit.based_on is not None}
-        now = files.listing(snapshot.files_id, read if len(read) < 500 else None) if read else {}
-        for path, digest in read.items():
-            if digest != (now[path].digest if path in now else ""):
-                raise ValueError(f"Another call changed {path} while this one ran.")
+        if start.files_id != snapshot.files_id:
+            _require_unchanged(result.files.keys(), start.files_id, snapshot.files_id)
         edits = {
             path: None if edit.data is None else files.Content(edit.data, edit.executable, edit.digest, edit.size)
             for path, edit in result.files.items()
@@ -46,3 +44,14 @@ def keep_media(snapshot: Snapshot, media: Sequence[Media]) -> list[dict[str, Any
         }
         for each, digest in zip(media, digests, strict=True)
     ]
+
+
+def _require_unchanged(paths: Collection[str], start_id: str | None, now_id: str | None) -> None:
+    """Raise ValueError if writing these paths would undo what another call has written between two file sets."""
+    before, now = (
+        {path: file.digest for path, file in files.listing(each, paths if len(paths) < 500 else None).items()}
+        for each in (start_id, now_id)
+    )
+    for path in paths:
+        if before.get(path) != now.get(path):
+            raise ValueError(f"Another call changed {path} while this one ran.")

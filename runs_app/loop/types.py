@@ -167,14 +167,13 @@ class Compacted:
 
 @dataclass(frozen=True)
 class FileEdit:
-    """New content, or None for a removal. `based_on` is the digest of what the call read there, if it did.
+    """New content, or None for a removal.
 
     With `digest` and `size`, the content is stored already and `data` is empty.
     """
 
     data: bytes | None
     executable: bool | None = None
-    based_on: str | None = None
     digest: str = ""
     size: int = 0
 
@@ -202,7 +201,7 @@ class Result:
     text: str
     files: Mapping[str, FileEdit] = field(default_factory=dict)
     patch: Sequence[dict[str, Any]] = ()
-    based_on: str | None = None  # The state that the patch was made for.
+    based_on: WorkspaceRef | None = None  # What the changes were made for. Without it, they replace whatever is there.
     media: Sequence[Media] = ()
     caveat: Caveat = ""
     traceback: str = ""

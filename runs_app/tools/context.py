@@ -1,7 +1,6 @@
 """What a tool sees of its session. Its changes stay private until they commit with its result."""
 
 import copy
-import dataclasses
 import json
 from collections.abc import Callable, Iterable, Iterator, MutableMapping
 from importlib import import_module
@@ -86,13 +85,6 @@ class Files(MutableMapping[str, bytes]):
             executable = self.edits[path].executable
         self.edits[path] = FileEdit(bytes(data), executable)
 
-    def changes(self) -> dict[str, FileEdit]:
-        """The edits, each with what it replaces. Applied to anything else, an edit would undo another call's."""
-        return {
-            path: dataclasses.replace(edit, based_on=self.stored[path].digest if path in self.stored else "")
-            for path, edit in self.edits.items()
-        }
-
 
 class ToolContext:
     """Given to a tool that has a parameter of this type.
@@ -117,6 +109,7 @@ class ToolContext:
         self.run_id = run_id
         self.user = user
         self.files = Files(call.place.files_id)
+        self.place = call.place
         self.state_id = call.place.state_id
         self._show = show
 

@@ -60,6 +60,7 @@ class Tool:
     serial: bool = False
     terms: Callable[[ToolOptions], Terms] | None = None
     may_validate: bool = False  # Whether `bind` can run code that the tool's author wrote.
+    takes_context: bool = False
 
 
 @overload
@@ -104,7 +105,10 @@ def tool(
         bind = partial(_bind, parameters, context_parameter)
         fields = parameters.model_fields.values()
         custom = any(field.metadata or field.default_factory or not _is_plain(field.annotation) for field in fields)
-        TOOLS[title] = Tool(spec, function, bind, effect, approval, timeout, polls, serial, terms, custom)
+        takes_context = context_parameter is not None
+        TOOLS[title] = Tool(
+            spec, function, bind, effect, approval, timeout, polls, serial, terms, custom, takes_context
+        )
         return function
 
     return register(function) if function else register

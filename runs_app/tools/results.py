@@ -44,9 +44,9 @@ def returned(call_id: str, value: Any, context: ToolContext) -> Result:
         call_id,
         "succeeded",
         storable("\n".join(texts), context.context_window),
-        context.files.changes(),
+        dict(context.files.edits),
         context.state_patch(),
-        context.state_id,
+        context.place,
         media=kept,
         caveat=context.caveat,
     )

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from typing import Any, TypeVar
 
 from django.db import Error
@@ -14,7 +15,7 @@ from sessions_app.files import normalize as normalize
 T = TypeVar("T")
 
 OUTAGE_SECONDS = 60
-ON_LOOP_SECONDS = 2
+ON_LOOP_SECONDS = 10
 PAUSE = 0.2
 
 
@@ -40,14 +41,15 @@ def read_state(state_id: str) -> dict[str, Any]:
 def _read(job: Callable[..., T], *arguments: Any) -> T:
     """Read on one of the engine's threads, and wait out a restart of the database, which is no fault of the call.
 
-    On an event loop the wait holds up every other call, so it is only long enough to replace a lost connection.
+    On an event loop the wait holds up every other call, so it is short, and a read that is under way is left.
     """
-    deadline = time.monotonic() + (ON_LOOP_SECONDS if _on_event_loop() else OUTAGE_SECONDS)
+    on_loop = _on_event_loop()
+    deadline = time.monotonic() + (ON_LOOP_SECONDS if on_loop else OUTAGE_SECONDS)
     while True:
         try:
-            return threads.read_now(job, *arguments)
+            return threads.read_within(deadline - time.monotonic() if on_loop else None, partial(job, *arguments))
         except Error as error:
-            if not threads.is_transient(error) or time.monotonic() >= deadline:
+            if not threads.is_transient(error) or time.monotonic() + PAUSE >= deadline:
                 raise
         time.sleep(PAUSE)
 

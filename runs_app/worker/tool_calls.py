@@ -2,6 +2,7 @@
 
 import asyncio
 import inspect
+import math
 import threading
 from collections.abc import Callable, Coroutine, Iterator
 from contextlib import contextmanager
@@ -62,7 +63,13 @@ async def execute(
             abandoned.set()
             scope.revoke()
     else:
-        work = partial(_call_async if inspect.iscoroutinefunction(tool.function) else _call, tool, call, context)
+        is_async = inspect.iscoroutinefunction(tool.function)
+        if is_async and tool.takes_context and context.state_id:
+            # On the tool's loop this read could not wait out an outage, and the call would count as begun too early.
+            read = await isolation.attempt(lambda: context.state, math.inf)
+            if isinstance(read, BaseException):
+                return Result(call.id, "failed", results.storable(f"The call did not run. {results.describe(read)}"))
+        work = partial(_call_async if is_async else _call, tool, call, context)
         outcome = await isolation.attempt(work, tool.timeout, None if isolation.is_built_in(tool.function) else Scope())
     match outcome:
         case ObservationRejected():
@@ -81,13 +88,7 @@ def _call(tool: Tool, call: ToolInvocation, context: ToolContext) -> Result:
 
 
 async def _call_async(tool: Tool, call: ToolInvocation, context: ToolContext) -> Result:
-    """A write needs what it replaces. That is read on a thread, where it can wait out an outage of the database."""
-    arguments = tool.bind(parse_arguments(call.arguments), context)
-    if context.state_id and any(each is context for each in arguments.values()):
-        await asyncio.to_thread(lambda: context.state)
-    value = await tool.function(**arguments)
-    if context.files.edits:
-        await asyncio.to_thread(lambda: context.files.stored)
+    value = await tool.function(**tool.bind(parse_arguments(call.arguments), context))
     return results.returned(call.id, value, context)
 
 

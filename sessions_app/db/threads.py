@@ -79,6 +79,15 @@ def read_now(job: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
     return _readers.submit(partial(job, *args, **kwargs)).result()
 
 
+def read_within(seconds: float | None, job: Callable[[], T]) -> T:
+    """Like `read_now`, but raise Unavailable once the seconds are up, which include the wait for a thread."""
+    future = _readers.submit(job)
+    if not wait([future], seconds).done:
+        future.cancel()
+        raise Unavailable("The database did not answer in time.")
+    return future.result()
+
+
 def stalled_seconds() -> float:
     """How long all the readers, or all the writers, have been busy without finishing a job."""
     return max(_readers.stalled_seconds(), _writers.stalled_seconds())

@@ -45,7 +45,7 @@ def note_order(ctx: ToolContext) -> str:
     ctx.state["order"] = 7
     return "Noted"
 
-@tool()
+@tool(timeout=10)
 async def write_on_the_loop(ctx: ToolContext, probe: str) -> str:
     """Write a file and the state, reading neither."""
     await asyncio.to_thread(_await_go, probe)
@@ -96,7 +96,7 @@ def test_a_call_that_uses_its_files_while_postgresql_is_down_succeeds(cluster, a
     wait_until(lambda: len(probe.trace) == 3)
     cluster.postgres.stop()
     probe.record("go")
-    time.sleep(12)  # Longer than one wait for a connection.
+    time.sleep(12)  # Longer than one wait for a connection, and than the writer's timeout.
     cluster.postgres.start()
     assert [result(api, run) for run in runs] == ["Kept", "Kept", "Written"]
     written = runs[2]["session"]

@@ -9,7 +9,7 @@ MISBEHAVING = "tests.support.tools,tests.runs_app.worker.misbehaving"
 CARELESS_TOOLS = [
     *("query_and_hang", "hang_on_a_cursor", "hang_in_a_transaction", "endless_query", "block_the_loop"),
     *("stop_the_loop", "count_async", "stall_the_worker", "write_noise", "query_from_threads", "validated"),
-    *("add", "committed", "transactional", "task", "shell"),
+    *("add", "committed", "transactional", "task", "shell", "update_state"),
 ]
 
 

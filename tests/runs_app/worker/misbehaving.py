@@ -96,7 +96,7 @@ def endless_query(probe: str) -> str:
 
 
 @tool(effect="repeatable", timeout=2)
-async def block_the_loop(probe: str) -> str:
+async def block_the_loop(ctx: ToolContext, probe: str) -> str:
     """Wait without awaiting."""
     Probe(probe).record()
     Probe(probe).pass_gate()

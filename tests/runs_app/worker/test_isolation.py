@@ -120,9 +120,10 @@ def test_a_blocking_async_tool_times_out_and_other_async_tools_run_meanwhile(cro
     assert "is blocking its event loop" in crowded.log
 
 
-def test_many_blocking_async_tools_get_loops_of_their_own_instead_of_queueing(crowded, probe):
+@pytest.mark.parametrize("before", [[], [call("update_state", patch=[{"op": "add", "path": "/n", "value": 1}])]])
+def test_many_blocking_async_tools_get_loops_of_their_own_instead_of_queueing(crowded, probe, before):
     api, warned = crowded.api, crowded.log.count("is blocking its event loop")
-    blocked = begin(api, calls(*[invocation("block_the_loop", {"probe": probe})] * 16))
+    blocked = begin(api, *before, calls(*[invocation("block_the_loop", {"probe": probe})] * 16))
     probe.wait_reached(16)
     probe.open()
     api.wait_for(blocked)
