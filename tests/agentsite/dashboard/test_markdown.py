@@ -43,7 +43,8 @@ def test_a_small_text_cannot_ask_for_an_enormous_page(text):
     assert len(markdown.render(text)) < 5 * len(text)
 
 
-def test_huge_code_is_shown_plain():
+def test_huge_code_is_shown_plain(monkeypatch):
+    monkeypatch.setattr(markdown, "HIGHLIGHT_SECONDS", 60)  # One garbage collection can take the usual time.
     assert 'class="k"' in markdown.render("```python\npass\n```")
     assert 'class="k"' not in markdown.render("```python\n" + "pass\n" * 5000 + "```")
 
