@@ -140,6 +140,7 @@ def database(folder: Path, lease_seconds: float) -> dict[str, Any]:
     pool: dict[str, Any] = {"min_size": 1, "max_size": max(connections, 2)}  # Migrating takes two.
     # Left alone, the pool doubles its pause between attempts, up to minutes. This starts it anew every second.
     pool |= {"reconnect_timeout": 1, "reconnect_failed": methodcaller("check"), "connection_class": Connection}
+    pool["max_idle"] = 5  # It closes one spare connection in this time. At its default, a burst holds them for hours.
     options = {"connect_timeout": 5, **config.get("OPTIONS", {}), "pool": pool}
     # A process that freezes inside a transaction must lose its locks when it loses its lease.
     idle_seconds = 0 if "idle_in_transaction_session_timeout" in options.get("options", "") else lease_seconds

@@ -56,6 +56,7 @@ class Postgres(Server):
             initdb = [programs / "initdb", "--no-sync", "--auth=trust", "--username=postgres", "--encoding=UTF8"]
             subprocess.run([*initdb, "--no-locale", data], check=True, stdout=subprocess.DEVNULL, cwd="/", **owner)
         settings = ["listen_addresses=127.0.0.1", f"port={self.port}", "unix_socket_directories=", "fsync=off"]
+        settings.append("max_connections=200")  # As in compose.yaml. The chaos trial's four processes can fill 100.
         command = [programs / "postgres", "-D", data, *(f"--{setting}" for setting in settings)]
         self.process = Process(command, self.folder / "postgres.log", cwd="/", **owner)
         self.process.wait_ready(lambda: "ready to accept connections" in self.process.log)

@@ -56,6 +56,20 @@ def test_one_users_open_transactions_leave_a_connection_for_another(crowded, pro
     assert [outcomes(api, run) for run in hung] == [[("succeeded", "done")]] * 5
 
 
+def test_the_connections_of_a_burst_of_calls_go_back_to_the_server(cluster, probe):
+    def connections():
+        return int(cluster.postgres.sql("SELECT count(*) FROM pg_stat_activity")[0])
+
+    cluster.worker()
+    api = cluster.api
+    runs = [api.send(api.new_session(), script(call("transactional", probe=probe, block=True))) for _ in range(6)]
+    probe.wait_reached(6)
+    in_the_burst = connections()
+    probe.open()
+    assert [api.wait_for(run)["status"] for run in runs] == ["completed"] * 6
+    wait_until(lambda: connections() <= in_the_burst - 2, "spare connections to be closed", seconds=60)
+
+
 def test_a_validator_may_query_and_cannot_hang_or_end_the_worker(crowded, probe):
     api = crowded.api
     assert result(api, "validated", how="query") == "0"
