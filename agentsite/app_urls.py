@@ -1,4 +1,4 @@
-"""The dashboard and the API. A project includes them under any prefix."""
+"""The dashboard, the API and the other protocols. A project includes them under any prefix."""
 
 from django.urls import include, path
 
@@ -11,5 +11,8 @@ urlpatterns = [
     path("api/v1/", include("agentsite.api.urls")),
     path("api/schema/", docs.SchemaView.as_view(), name="schema"),
     path("api/docs/", docs.DocsView.as_view(), name="api-docs"),
+    path("openai/v1/", include("agentsite.protocols.openai.urls")),
+    path("agui/", include("agentsite.protocols.agui.urls")),
+    path("mcp/", include("agentsite.protocols.mcp.urls")),
     path("", include("agentsite.dashboard.urls")),
 ]

@@ -1,0 +1,1 @@
+"""Other protocols than our REST API. Each translates onto the same actions and frames."""

@@ -1,0 +1,1 @@
+"""AG-UI, over server-sent events."""
