@@ -21,6 +21,7 @@ class SiteSettings(RunsSettings):
     AGENTSITE_STANDALONE = False  # Whether the project is Agentsite's own, and not one that mounts its apps.
     AGENTSITE_URL = ""  # The scheme, host and port.
     AGENTSITE_TRUSTED_PROXIES: Sequence[str] = ()
+    AGENTSITE_CORS_ORIGINS: Sequence[str] = ()
     AGENTSITE_LOG_LEVEL = "warning"
     AGENTSITE_METRICS_TOKEN = ""
     AGENTSITE_TRACING = False

@@ -64,10 +64,12 @@ def networks(name: str, default: list[str]) -> list[str]:
 
 
 def url(name: str, *schemes: str) -> SplitResult | None:
-    if not text(name):
-        return None
+    return _parse_url(name, text(name), schemes) if text(name) else None
+
+
+def _parse_url(name: str, value: str, schemes: tuple[str, ...]) -> SplitResult:
     with suppress(ValueError):  # Reading a bad port raises it.
-        if (parts := urlsplit(text(name))).scheme in schemes and "://" in text(name) and parts.port != 0:
+        if (parts := urlsplit(value)).scheme in schemes and "://" in value and parts.port != 0:
             return parts
     raise ImproperlyConfigured(
         f"{name} must be a valid URL that starts with {' or '.join(f'{s}://' for s in schemes)}."
@@ -76,8 +78,21 @@ def url(name: str, *schemes: str) -> SplitResult | None:
 
 def origin(name: str) -> SplitResult | None:
     """The scheme, host and port, as a browser writes them."""
-    if (parts := url(name, "http", "https")) is None:
-        return None
+    return _as_origin(name, parts) if (parts := url(name, "http", "https")) else None
+
+
+def origins(name: str) -> list[str]:
+    """A list of origins, each as a browser writes it."""
+    found = []
+    for item in names(name):
+        parts = _parse_url(f"Each of {name}", item, ("http", "https"))
+        if "*" in item or parts.path.strip("/") or parts.query or parts.fragment:
+            raise ImproperlyConfigured(f"{name} must list origins such as https://shop.example.com, not {item!r}.")
+        found.append(_as_origin(name, parts).geturl())
+    return found
+
+
+def _as_origin(name: str, parts: SplitResult) -> SplitResult:
     if not parts.hostname or "@" in parts.netloc:
         raise ImproperlyConfigured(f"{name} must have a host and no user, as in https://agents.example.com.")
     usual_port = ":443" if parts.scheme == "https" else ":80"

@@ -58,6 +58,7 @@ USE_I18N = False
 
 REDIS_URL = env.text("REDIS_URL") if env.url("REDIS_URL", "redis", "rediss") else ""
 
+_TOKEN_ROUTES = "(api/v1|openai/v1|agui|mcp)(/|$)"
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.names("AGENTSITE_ALLOWED_HOSTS")]
 if _origin:
     ALLOWED_HOSTS.append(_origin.netloc.removesuffix(f":{_origin.port}"))
@@ -68,7 +69,7 @@ if _origin and _origin.scheme == "https":
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
     SECURE_SSL_HOST = _origin.netloc
-    SECURE_REDIRECT_EXEMPT = [r"^api/v1/"]  # The token has been sent by then, and a 301 would turn a POST into a GET.
+    SECURE_REDIRECT_EXEMPT = [f"^{_TOKEN_ROUTES}"]  # The token is sent by then, and a 301 turns a POST into a GET.
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     # HSTS for subdomains and the preload list bind other sites too, so they are for the domain's owner to choose.
     SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
@@ -113,6 +114,14 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
+AGENTSITE_CORS_ORIGINS = env.origins("AGENTSITE_CORS_ORIGINS")
+if AGENTSITE_CORS_ORIGINS:
+    MIDDLEWARE.insert(0, "corsheaders.middleware.CorsMiddleware")
+    CORS_ALLOWED_ORIGINS = AGENTSITE_CORS_ORIGINS
+    CORS_URLS_REGEX = f"^/{_TOKEN_ROUTES}"
+    # Each SDK sends headers of its own. Without credentials, "*" stands for all but Authorization.
+    CORS_ALLOW_HEADERS = ["authorization", "content-type", "idempotency-key", "last-event-id", "*"]
+    CORS_EXPOSE_HEADERS = ["*"]
 ROOT_URLCONF = "agentsite.urls"
 CSRF_FAILURE_VIEW = "agentsite.urls.csrf_failure"
 ASGI_APPLICATION = "agentsite.asgi.application"

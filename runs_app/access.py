@@ -3,9 +3,12 @@
 Views, templates and the engine ask here, and read none of a user's flags or permissions themselves.
 """
 
-from typing import TypeVar
+import copy
+from dataclasses import dataclass, field
+from typing import Any, NoReturn, TypeVar
 
 from django.contrib.auth.models import AnonymousUser, Permission
+from django.core.exceptions import PermissionDenied
 from django.db.models import Exists, Model, OuterRef, Q, QuerySet
 
 from sessions_app.models import Session
@@ -14,21 +17,67 @@ from sessions_app.users import User
 M = TypeVar("M", bound=Model)
 
 
+@dataclass(frozen=True)
+class EndUser:
+    """A person who has no account here, as their token describes them. They have none of the owner's rights."""
+
+    owner: User
+    name: str
+    agents: tuple[str, ...]
+    context: dict[str, Any] = field(default_factory=dict, compare=False)
+    write_state: bool = False
+
+    is_authenticated = True
+
+
+Caller = User | EndUser
+
+
+def owner_of(caller: Caller) -> User:
+    """Return the user who owns what the caller starts."""
+    return caller.owner if isinstance(caller, EndUser) else caller
+
+
+def identity(caller: Caller) -> tuple[int, str]:
+    """Return a key that is the same for all of one caller's tokens."""
+    return (caller.owner.pk, caller.name) if isinstance(caller, EndUser) else (caller.pk, "")
+
+
+def acting_user(owner: User, end_user: str) -> User:
+    """Return the user that a session's tools and hooks get. For an end user, that is the owner without any rights."""
+    if not end_user:
+        return owner
+    bare: Any = copy.copy(owner)
+    bare.is_staff = bare.is_superuser = False
+    bare._perm_cache = bare._user_perm_cache = bare._group_perm_cache = frozenset()  # Django's backend reads these.
+    bare.has_perm = bare.has_module_perms = lambda *args, **kwargs: False  # Other backends would not.
+    bare.save = bare.delete = _refuse_to_store
+    return bare  # type: ignore[no-any-return]
+
+
+def _refuse_to_store(*args: Any, **kwargs: Any) -> NoReturn:
+    raise PermissionDenied("An end user's run cannot change the account of the session's owner.")
+
+
 # The site
 
 
-def may_administer(user: User | AnonymousUser) -> bool:
+def may_administer(user: Caller | AnonymousUser) -> bool:
     """Change models, agents, tool servers, users and caps, and use the admin."""
-    return user.is_staff
+    return not isinstance(user, EndUser) and user.is_staff
 
 
-def may_review(user: User) -> bool:
+def may_review(user: Caller) -> bool:
     """Read everyone's sessions and decide their calls."""
-    return user.is_staff or user.has_perm("sessions_app.review_session")
+    return not isinstance(user, EndUser) and (user.is_staff or user.has_perm("sessions_app.review_session"))
 
 
 def may_see_tracebacks(user: User | AnonymousUser) -> bool:
     return user.is_staff
+
+
+def usable_agents(caller: Caller, agents: QuerySet[M]) -> QuerySet[M]:
+    return agents.filter(name__in=caller.agents) if isinstance(caller, EndUser) else agents
 
 
 def review_permission() -> QuerySet[Permission]:
@@ -71,8 +120,10 @@ def role(account: User, has_review: bool) -> str:
 # Sessions
 
 
-def may_read(user: User, session: Session) -> bool:
+def may_read(user: Caller, session: Session) -> bool:
     """Read it and decide its calls. `may_write` and `may_manage` are asked only of those who may."""
+    if isinstance(user, EndUser):
+        return readable_sessions(user).filter(id=session.id).exists()
     return may_read_sessions_of(user, session.owner_id)
 
 
@@ -80,23 +131,64 @@ def may_read_sessions_of(user: User, owner_id: int) -> bool:
     return owner_id == user.pk or may_review(user)
 
 
-def may_write(user: User, session: Session) -> bool:
+def may_write(user: Caller, session: Session) -> bool:
     """Send, rewind, upload and change its settings: things that speak in the owner's name."""
+    if isinstance(user, EndUser):
+        return identity(user) == (session.owner_id, session.end_user)
     return session.owner_id == user.pk
 
 
-def may_manage(user: User, session: Session) -> bool:
+def may_manage(user: Caller, session: Session) -> bool:
     """Cancel, withdraw, dismiss, retry, replay, fork, end and delete."""
-    return user.is_staff or may_write(user, session)
+    return may_administer(user) or may_write(user, session)
 
 
-def readable_sessions(user: User) -> QuerySet[Session]:
+def may_write_state(user: Caller) -> bool:
+    """Set the state of a session that they `may_write`."""
+    return not isinstance(user, EndUser) or user.write_state
+
+
+def may_decide(user: Caller, waiting_for: str) -> bool:
+    """Settle a call that they may read, given what it waits for. An end user approves nothing."""
+    return not isinstance(user, EndUser) or waiting_for in ("answer", "client")
+
+
+def readable_sessions(user: Caller) -> QuerySet[Session]:
     return readable(user, Session.objects.all(), "owner")
 
 
-def readable(user: User, rows: QuerySet[M], owner: str) -> QuerySet[M]:
+def readable(user: Caller, rows: QuerySet[M], owner: str) -> QuerySet[M]:
     """Narrow rows to those of sessions that the user may read. `owner` is the path to the session's owner."""
-    return rows if may_review(user) else rows.filter(**{owner: user})
+    return rows if may_review(user) else own(user, rows, owner)
+
+
+def own(user: Caller, rows: QuerySet[M], owner: str) -> QuerySet[M]:
+    """Narrow rows to those of the user's own sessions. `owner` is the path to the session's owner."""
+    if isinstance(user, EndUser):
+        return rows.filter(_of_end_user(user, owner.removesuffix("owner")))
+    return rows.filter(**{owner: user})
+
+
+def readable_calls(user: Caller, calls: QuerySet[M], everyones: bool = True) -> QuerySet[M]:
+    """Narrow tool calls as `readable` or `own` does. An end user also gets the questions of their subagents."""
+    if not isinstance(user, EndUser):
+        return (readable if everyones else own)(user, calls, "session__owner")
+    below = _of_end_user(user, "session__parent__") | _of_end_user(user, "session__parent__parent__")
+    question = Q(session__source=Session.Source.SUBAGENT, waiting_for="answer") & below
+    theirs = calls.filter(session__owner=user.owner, session__end_user=user.name)
+    return theirs.filter(_of_end_user(user, "session__") | question)
+
+
+def _of_end_user(user: EndUser, path: str) -> Q:
+    """Match an end user's sessions. The forks and replays that the owner makes in the dashboard are not among them."""
+    wanted = {
+        "owner": user.owner,
+        "end_user": user.name,
+        "purpose": Session.Purpose.LIVE,
+        "source__in": (Session.Source.API, Session.Source.IMPORT),
+        "setup__agent__name__in": user.agents,
+    }
+    return Q(**{path + name: value for name, value in wanted.items()})
 
 
 def audience(user: User, owner_id: int) -> tuple[bool, bool]:

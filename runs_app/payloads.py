@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import Any, Literal, TypedDict, cast
 
 from runs_app.models import Run, ToolCall
+from runs_app.models.runs import ClientTool
 from sessions_app import payloads, state
 from sessions_app.models import Session
 from sessions_app.models.base import Usage
@@ -26,7 +27,12 @@ class SessionShape(TypedDict):
     parent: str | None
     forked_from: str | None
     source: Literal["web", "api", "schedule", "subagent", "import"]
+    purpose: Literal["live", "replay", "evaluation"]
+    end_user: str | None
     metadata: dict[str, Any]
+    context: dict[str, Any]
+    instructions: str
+    secret_names: list[str]
     ignore_rules: bool
     usage: Usage
     created_at: str
@@ -43,7 +49,12 @@ class RunShape(TypedDict):
     mode: str
     priority: int
     input: str
+    context: dict[str, Any]
+    instructions: str
+    output_schema: dict[str, Any] | None
+    client_tools: list[ClientTool]
     output: str | None
+    output_json: Any
     turns: int
     usage: Usage
     snapshot: str | None
@@ -60,6 +71,7 @@ class ToolCallShape(TypedDict):
     run: str
     turn: str | None
     name: str
+    client: bool
     arguments: dict[str, Any] | str
     status: Literal["pending", "running", "waiting", "succeeded", "failed", "denied", "cancelled"]
     waiting_for: str | None
@@ -89,7 +101,12 @@ def session(row: Session) -> SessionShape:
         "parent": row.parent_id,
         "forked_from": row.forked_from_id,
         "source": cast(Any, str(row.source)),
+        "purpose": cast(Any, str(row.purpose)),
+        "end_user": row.end_user or None,
         "metadata": row.metadata,
+        "context": row.setup.context,
+        "instructions": row.setup.instructions,
+        "secret_names": sorted(row.setup.encrypted_secrets),
         "ignore_rules": row.setup.ignore_rules,
         "usage": row.usage,
         "created_at": payloads.timestamp(row.created_at),
@@ -108,7 +125,12 @@ def run(row: Run) -> RunShape:
         "mode": str(row.mode),
         "priority": row.priority,
         "input": row.input,
+        "context": row.options.get("context", {}),
+        "instructions": row.options.get("instructions", ""),
+        "output_schema": row.options.get("output_schema"),
+        "client_tools": row.options.get("client_tools", []),
         "output": row.output,
+        "output_json": row.output_json,
         "turns": row.turns,
         "usage": row.usage,
         "snapshot": row.snapshot_id,
@@ -128,6 +150,7 @@ def call(row: ToolCall) -> ToolCallShape:
         "run": row.run_id,
         "turn": row.turn_id,
         "name": row.name,
+        "client": row.is_clients,
         "arguments": payloads.arguments(row.raw_arguments),
         "status": cast(Any, str(row.status)),
         "waiting_for": waiting_for(row),

@@ -5,16 +5,19 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Count, DateField, Expression, F, Q, QuerySet, Sum
-from django.db.models.functions import Cast
+from django.db.models import Count, DateField, Expression, F, OuterRef, Q, QuerySet, Subquery, Sum, Value
+from django.db.models.functions import Cast, Coalesce
 
 from runs_app.models import ModelCall, Run
+from sessions_app.models import Label
 
+METADATA = "metadata."
 KEYS: dict[str, Expression | F] = {
     "day": Cast("at", DateField()),
     "model": F("model"),
     "agent": F("agent"),
     "user": F("owner__username"),
+    "end_user": F("end_user"),
     "purpose": F("purpose"),
     "turn": F("turn_id"),
 }
@@ -57,14 +60,14 @@ def total(calls: QuerySet[ModelCall]) -> Total:
 
 
 def by(key: str, calls: QuerySet[ModelCall]) -> dict[str, Total]:
-    """Sum the calls for each value of one of KEYS. A day is given as YYYY-MM-DD, and a deleted user as ""."""
-    rows = calls.annotate(key=KEYS[key]).values_list("key").annotate(**_SUMS)
+    """Sum the calls for each value of a key. A day is given as YYYY-MM-DD, and a missing value as ""."""
+    rows = calls.annotate(key=_key(key)).values_list("key").annotate(**_SUMS)
     return {str(name or ""): Total(*sums) for name, *sums in rows}
 
 
 def runs_by(key: str, calls: QuerySet[ModelCall]) -> dict[str, int]:
-    """How many runs made the calls of each value of one of KEYS."""
-    rows = calls.exclude(run_id="").annotate(key=KEYS[key]).values_list("key").annotate(Count("run_id", distinct=True))
+    """How many runs made the calls of each value of a key."""
+    rows = calls.exclude(run_id="").annotate(key=_key(key)).values_list("key").annotate(Count("run_id", distinct=True))
     return {str(name or ""): count for name, count in rows}
 
 
@@ -98,6 +101,16 @@ def of_sessions(session_ids: Collection[str]) -> dict[str, Total]:
 def of_runs(runs: Collection[Run]) -> dict[str, Total]:
     """Each run's total by its id, with its subagents', in one query."""
     return _for_each([run.id for run in runs], run_calls(runs), _RUN_COLUMNS)
+
+
+def _key(name: str) -> Expression | F:
+    """One of KEYS, or `metadata.KEY`. A subagent's calls count under the metadata of the session at the top."""
+    if not name.startswith(METADATA):
+        return KEYS[name]
+    session = Coalesce(OuterRef("root_session_id"), OuterRef("session_id"))
+    return Coalesce(
+        Subquery(Label.objects.filter(session_id=session, key=name.removeprefix(METADATA)).values("value")), Value("")
+    )
 
 
 def _for_each(ids: Iterable[str], calls: QuerySet[ModelCall], columns: tuple[str, ...]) -> dict[str, Total]:

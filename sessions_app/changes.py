@@ -9,7 +9,7 @@ from typing import Any
 from django.db import connection, transaction
 from django.utils import timezone
 
-from sessions_app import payloads
+from sessions_app import labels, payloads
 from sessions_app.db import pacing, statements, threads
 from sessions_app.models import Event, Session
 from sessions_app.pubsub import hub
@@ -60,6 +60,8 @@ class Change:
         changed = session.save_changes()
         if created or "title" in changed:
             index.set_title(session.id, session.title, replace=not created)
+        if created or "metadata" in changed:
+            labels.store(session, replace=not created)
         if created or not {"title", "status", "importing"}.isdisjoint(changed):
             notify_owner(session)
 

@@ -22,6 +22,7 @@ class CallShape(TypedDict):
     id: str
     name: str
     arguments: dict[str, Any] | str
+    client: NotRequired[bool]
 
 
 class MessageShape(TypedDict):
@@ -82,13 +83,20 @@ def message(row: Message) -> MessageShape:
         "role": cast(Any, str(row.role)),
         "text": row.text,
         "thinking": row.thinking,
-        "tool_calls": [{"id": c["id"], "name": c["name"], "arguments": arguments(c["arguments"])} for c in row.calls],
+        "tool_calls": [_call(part) for part in row.calls],
         "tool_call": row.tool_call or None,
         "interrupted": row.interrupted,
         "automatic": row.automatic,
         "attachments": [part["path"] for part in row.parts if part["type"] == "file"],
         "snapshot": row.snapshot_id,
     }
+
+
+def _call(part: Mapping[str, Any]) -> CallShape:
+    call: CallShape = {"id": part["id"], "name": part["name"], "arguments": arguments(part["arguments"])}
+    if part.get("client"):
+        call["client"] = True
+    return call
 
 
 def turn(row: Turn) -> TurnShape:

@@ -6,6 +6,7 @@ from agentsite.admin import (  # noqa: F401
     allowances,
     calls,
     catalog,
+    end_users,
     history,
     ledger,
     memories,

@@ -21,9 +21,9 @@ class ModelCallAdmin(RecordAdmin[ModelCall]):
         *(link("session_id", Session), link("run_id", Run)),
     ]
     list_select_related = ["owner"]
-    list_filter = ["purpose", ("cost", admin.EmptyFieldListFilter), "at"]
+    list_filter = ["purpose", "session_purpose", ("cost", admin.EmptyFieldListFilter), "at"]
     search_fields = [
-        *("model", "agent", "owner__username", "session_id__exact", "run_id__exact"),
+        *("model", "agent", "owner__username", "end_user__exact", "session_id__exact", "run_id__exact"),
         *(f"{above}_{kind}_id__exact" for above in ("parent", "root") for kind in ("session", "run")),
     ]
     ordering = ["-at"]

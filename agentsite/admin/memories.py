@@ -9,10 +9,10 @@ from sessions_app.models import Session
 
 @admin.register(Memory)
 class MemoryAdmin(OwnedAdmin[Memory]):
-    list_display = ["text", "owner", link("session_id", Session), "created_at"]
+    list_display = ["text", "owner", "end_user", link("session_id", Session), "created_at"]
     list_select_related = ["owner"]
     list_filter = ["created_at"]
-    search_fields = ["text", "owner__username", "session__id__exact"]
+    search_fields = ["text", "owner__username", "end_user__exact", "session__id__exact"]
     readonly_fields = ["session"]
 
     def save(self, request: HttpRequest, row: Memory) -> None:

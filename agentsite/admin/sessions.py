@@ -11,7 +11,7 @@ from agentsite.admin.ledger import MeteredAdmin
 from runs_app import access, usage
 from runs_app.actions import sessions
 from runs_app.models import Run, Setup
-from sessions_app.models import Event, Session, Title
+from sessions_app.models import Event, Label, Session, Title
 
 _ITS_ROWS = {
     "Runs": ("runs_app_run", "session"),
@@ -28,8 +28,8 @@ class SessionAdmin(MeteredAdmin[Session], DeletedByAction[Session]):
     list_display = ["id", "title", "owner", "status", "agent", "model_name", "source", "spend", "created_at"]
     list_select_related = ["owner", "setup__agent__model", "setup__model"]
     list_defer = ("metadata",)
-    list_filter = ["status", "source", "setup__agent", "created_at"]
-    search_fields = ["id__exact", "title", "owner__username"]
+    list_filter = ["status", "source", "purpose", "setup__agent", "created_at"]
+    search_fields = ["id__exact", "title", "owner__username", "end_user__exact"]
     ordering = ["-created_at"]
     readonly_fields = ["id", "agent", "model_name", "spend", "history"]
     exclude = ["cost"]
@@ -86,3 +86,10 @@ class TitleAdmin(RecordAdmin[Title]):
     list_display = ["id", link("session_id", Session), "text"]
     list_filter = ["session__source"]
     search_fields = ["text", "session__id__exact"]
+
+
+@admin.register(Label)
+class LabelAdmin(RecordAdmin[Label]):
+    list_display = ["id", link("session_id", Session), "key", "value"]
+    list_filter = [("value", admin.EmptyFieldListFilter)]
+    search_fields = ["session_id__exact", "key__exact", "value__exact"]

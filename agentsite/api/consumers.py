@@ -3,12 +3,14 @@ from contextlib import aclosing
 
 from agentsite.api.streams import AfterQuery
 from agentsite.http.consumers import FeedConsumer
-from runs_app.streams.watch import StartPosition, watch
+from runs_app.streams.watch import StartPosition
 from sessions_app.models import Session
 
 
 class SessionSocket(FeedConsumer):
     """The same JSON as the session's stream, one frame a message."""
+
+    serves_products = True
 
     def admits(self) -> bool:
         self.session_id: str = self.scope["url_route"]["kwargs"]["session_id"]
@@ -19,13 +21,10 @@ class SessionSocket(FeedConsumer):
         if (session := Session.objects.only("last_seq", "draft").filter(id=self.session_id).first()) is None:
             return False
         self.since = StartPosition.of(session)
-        return self._may_read()
+        return self.viewer.may_read(self.session_id)
 
     async def feed(self) -> None:
-        async with aclosing(watch(self.session_id, self.after, since=self.since, allowed=self._may_read)) as batches:
+        async with aclosing(self.viewer.watch(self.session_id, self.after, self.since)) as batches:
             async for batch in batches:
                 for frame in batch:
                     await self.send(json.dumps(frame, separators=(",", ":")))
-
-    def _may_read(self) -> bool:
-        return self.viewer.may_read(self.session_id)

@@ -10,6 +10,7 @@ from django.views import defaults
 from rest_framework import exceptions as drf
 from rest_framework.response import Response
 
+from runs_app import access
 from sessions_app.errors import Conflict, Refusal, TooLarge, TooMany
 from sessions_app.text import clean, clip
 
@@ -31,6 +32,8 @@ class ErrorShape(TypedDict):
 
 def handle(error: Exception, context: Any) -> Response | None:
     match error:
+        case TooMany(code="daily_cost") if isinstance(context["request"].user, access.EndUser):
+            return Response(_body(error.code, "The limit for today (UTC) has been reached."), 429)
         case Refusal():
             return Response(_body(error.code, error.message), STATUSES[type(error)])
         case django.ValidationError():
@@ -39,6 +42,8 @@ def handle(error: Exception, context: Any) -> Response | None:
             return _invalid(error.detail)
         case Http404() | django.ObjectDoesNotExist():
             return Response(_body("not_found", "There is no such thing, or it is not yours."), 404)
+        case django.PermissionDenied():
+            return Response(_body("permission_denied", str(error)), 403)
         case django.RequestDataTooBig():
             return Response(_body("body_too_large", "The body is too large."), 413)
         case django.TooManyFieldsSent():

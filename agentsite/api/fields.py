@@ -14,6 +14,7 @@ from rest_framework.validators import ProhibitSurrogateCharactersValidator
 from runs_app.loop.budget import Budget
 from runs_app.loop.endpoints import ModelSettings
 from runs_app.models import Agent, LanguageModel, validators
+from sessions_app.models.session import LONGEST_END_USER
 
 
 class Body(serializers.Serializer[Any]):
@@ -148,6 +149,16 @@ class BudgetField(Options):
 @extend_schema_field(_without_defaults(ModelSettings), "Settings")
 class SettingsField(Options):
     default_validators = [validators.validate_settings]
+
+
+class JsonSchema(Options):
+    default_validators = [validators.validate_schema]
+
+
+class EndUserName(Text):
+    def __init__(self, **options: Any) -> None:
+        options.setdefault("help_text", "Your own id for a person who has no account here.")
+        super().__init__(max_length=LONGEST_END_USER, **options)
 
 
 class Named(Text):

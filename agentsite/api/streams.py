@@ -13,6 +13,7 @@ from rest_framework.request import Request
 from agentsite.api.fields import Query
 from agentsite.api.schema import extend_schema
 from agentsite.auth import rate_limits
+from runs_app import access
 from sessions_app.payloads import Frame
 
 KEEP_ALIVE_SECONDS = 10  # Checked when a watcher polls, which makes it 15 at the most.
@@ -41,20 +42,31 @@ def resume_point(request: Request) -> int:
     return int(query.validated_data["after"])
 
 
-def respond(user_id: int, batches: AsyncGenerator[list[Frame]]) -> StreamingHttpResponse:
-    rate_limits.require_stream_room(user_id)
+def respond(caller: access.Caller, batches: AsyncGenerator[list[Frame]]) -> StreamingHttpResponse:
+    return respond_with_events(caller, _encode(batches))
+
+
+def respond_with_events(caller: access.Caller, events: AsyncGenerator[str]) -> StreamingHttpResponse:
+    """Stream text that is spelt as server-sent events. An empty one sends a comment, if it has long been quiet."""
+    rate_limits.require_stream_room(caller)
     headers = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
-    return StreamingHttpResponse(_encode(user_id, batches), content_type="text/event-stream", headers=headers)
+    return StreamingHttpResponse(_kept_alive(caller, events), content_type="text/event-stream", headers=headers)
 
 
-async def _encode(user_id: int, batches: AsyncGenerator[list[Frame]]) -> AsyncIterator[bytes]:
+async def _kept_alive(caller: access.Caller, events: AsyncGenerator[str]) -> AsyncIterator[bytes]:
     wrote_at = float("-inf")
-    with rate_limits.open_stream(user_id):
-        async with aclosing(batches):
-            async for batch in batches:
-                if batch or time.monotonic() - wrote_at >= KEEP_ALIVE_SECONDS:
+    with rate_limits.open_stream(caller):
+        async with aclosing(events):
+            async for text in events:
+                if text or time.monotonic() - wrote_at >= KEEP_ALIVE_SECONDS:
                     wrote_at = time.monotonic()
-                    yield "".join(map(_event, batch)).encode() or b": keep-alive\n\n"
+                    yield text.encode() or b": keep-alive\n\n"
+
+
+async def _encode(batches: AsyncGenerator[list[Frame]]) -> AsyncGenerator[str]:
+    async with aclosing(batches):
+        async for batch in batches:
+            yield "".join(map(_event, batch))
 
 
 def _event(frame: Frame) -> str:

@@ -6,6 +6,7 @@ from agentsite.api.views import (
     calls,
     catalog,
     comparisons,
+    end_users,
     files,
     history,
     memories,
@@ -38,6 +39,8 @@ router.register("schedules", schedules.Schedules, "schedule")
 router.register("webhooks", webhooks.Webhooks, "webhook")
 router.register("usage", usage.Usage, "usage")
 router.register("allowances", allowances.Allowances, "allowance")
+router.register("end-user-tokens", end_users.EndUserTokens, "end-user-token")
+router.register("end-user-allowances", end_users.EndUserAllowances, "end-user-allowance")
 
 urlpatterns = [
     *router.urls,

@@ -1,6 +1,9 @@
 """Who is asking, and for a connection that stays open, whether they still may."""
 
+import time
+from collections.abc import AsyncGenerator
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, cast
 
 from django.contrib.sessions.models import Session as BrowserSession
@@ -12,18 +15,29 @@ from knox.models import AuthToken
 from rest_framework.exceptions import AuthenticationFailed
 
 from agentsite.auth import tokens
-from runs_app import access
+from runs_app import access, end_user_view
+from runs_app.actions import end_users
+from runs_app.models import EndUserToken, Run
 from runs_app.streams import poller
+from runs_app.streams.runs import watch_run
+from runs_app.streams.watch import StartPosition, watch
 from sessions_app.models import Session
+from sessions_app.payloads import Frame
 from sessions_app.users import User
+
+RECHECK_SECONDS = 5
 
 
 class BearerAuthentication(TokenAuthentication):  # type: ignore[misc]
     def authenticate_header(self, request: Any) -> str:
         return "Bearer"
 
-    def authenticate_credentials(self, token: bytes) -> tuple[User, Any]:
+    def authenticate_credentials(self, token: bytes) -> tuple[access.Caller, Any]:
         """Look up the token in one statement. Knox's own method also reads all of the user's other tokens."""
+        if token.startswith(end_users.PREFIX.encode()):
+            if (known := end_users.find_token(token.decode("latin-1"))) is None:
+                raise AuthenticationFailed("The token is invalid, or has expired.")
+            return known
         rows = AuthToken.objects.select_related("user")
         row = rows.filter(digest=hash_token(token.decode())).first() if token.isalnum() else None
         if row is None or (row.expiry and row.expiry <= timezone.now()):
@@ -41,6 +55,25 @@ class Viewer:
     token_digest: str = ""
     session_key: str = ""
     _owners: dict[str, int] = field(default_factory=dict, compare=False)  # A session never changes its owner.
+
+    @staticmethod
+    def of(caller: access.Caller, token: Any) -> "Viewer":
+        """Return the viewer for what `BearerAuthentication` found."""
+        if isinstance(caller, access.EndUser):
+            return EndUserViewer(access.acting_user(caller.owner, caller.name), end_user=caller, token=token)
+        return Viewer(caller, token.digest)
+
+    @property
+    def caller(self) -> access.Caller:
+        return self.user
+
+    def watch(self, session_id: str, after: int, since: StartPosition | None) -> AsyncGenerator[list[Frame]]:
+        """Follow a session, with the frames that they may see and for as long as they may read it."""
+        return watch(session_id, after, since=since, allowed=partial(self.may_read, session_id))
+
+    def watch_run(self, run: Run, after: int, since: StartPosition | None) -> AsyncGenerator[list[Frame]]:
+        """Follow one run likewise, up to and with its end."""
+        return watch_run(run, after, since=since, allowed=partial(self.may_read, run.session_id))
 
     def is_signed_in(self) -> bool:
         return self._current_user() is not None
@@ -62,3 +95,34 @@ class Viewer:
         return User.objects.filter(
             Exists(token if self.token_digest else cookie), pk=self.user.pk, is_active=True
         ).first()
+
+
+@dataclass(frozen=True, kw_only=True)
+class EndUserViewer(Viewer):
+    """An end user with their token. `user` is the owner, without any rights."""
+
+    end_user: access.EndUser
+    token: EndUserToken
+    _checked: dict[str, float] = field(default_factory=dict, compare=False)  # When each session was last found theirs.
+
+    @property
+    def caller(self) -> access.Caller:
+        return self.end_user
+
+    def watch(self, session_id: str, after: int, since: StartPosition | None) -> AsyncGenerator[list[Frame]]:
+        return end_user_view.stream(super().watch(session_id, after, since))
+
+    def watch_run(self, run: Run, after: int, since: StartPosition | None) -> AsyncGenerator[list[Frame]]:
+        names = {tool["name"] for tool in run.options.get("client_tools", [])}
+        return end_user_view.stream(super().watch_run(run, after, since), names)
+
+    def may_read(self, session_id: str) -> bool:
+        """Each of a product's many streams has a token of its own, so the database is asked only now and then."""
+        if self.token.expires_at <= timezone.now():
+            return False
+        if time.monotonic() - self._checked.get(session_id, float("-inf")) >= RECHECK_SECONDS:
+            valid = Exists(end_users.valid_tokens().filter(pk=self.token.pk))
+            if not access.readable_sessions(self.end_user).filter(valid, id=session_id).exists():
+                return False
+            self._checked[session_id] = time.monotonic()
+        return True

@@ -17,8 +17,7 @@ def from_headers(headers: dict[str, str]) -> Viewer | None:
     scheme, _, token = headers.get("authorization", "").partition(" ")
     if scheme.lower() == "bearer":
         with suppress(AuthenticationFailed):
-            user, row = BearerAuthentication().authenticate_credentials(token.strip().encode("latin-1"))
-            return Viewer(user, token_digest=row.digest)
+            return Viewer.of(*BearerAuthentication().authenticate_credentials(token.strip().encode("latin-1")))
         return None
     key = parse_cookie(headers.get("cookie", "")).get(settings.SESSION_COOKIE_NAME, "")
     request = HttpRequest()

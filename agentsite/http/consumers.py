@@ -12,8 +12,9 @@ from django.conf import settings
 from django.http import QueryDict
 
 from agentsite.auth import rate_limits
-from agentsite.auth.credentials import Viewer
+from agentsite.auth.credentials import EndUserViewer, Viewer
 from agentsite.auth.identify import from_headers
+from agentsite.conf import app_settings
 from sessions_app.db import threads
 from sessions_app.errors import TooMany
 
@@ -21,6 +22,8 @@ logger = logging.getLogger(__name__)
 
 NO_LONGER_ALLOWED = 4403
 INTERNAL_ERROR = 4500
+# A browser can set no header on a WebSocket, so it offers these subprotocols: "agentsite" and "bearer.TOKEN".
+SUBPROTOCOL, BEARER = "agentsite", "bearer."
 
 
 class FeedConsumer(AsyncWebsocketConsumer):
@@ -28,6 +31,7 @@ class FeedConsumer(AsyncWebsocketConsumer):
 
     channel_layer_alias = "unused"  # Hints arrive through the process's one channel, not one for each socket.
     tells_refusal = False
+    serves_products = False  # Whether end users, and the pages of AGENTSITE_CORS_ORIGINS, may open it.
     viewer: Viewer
     query: QueryDict
     _feeding: asyncio.Task[None] | None = None
@@ -52,16 +56,21 @@ class FeedConsumer(AsyncWebsocketConsumer):
     async def connect(self) -> None:
         self.query = QueryDict(self.scope["query_string"])
         headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in self.scope["headers"]}
+        offered = self.scope.get("subprotocols", [])
+        if tokens := [each.removeprefix(BEARER) for each in offered if each.startswith(BEARER)]:
+            headers["authorization"] = f"Bearer {tokens[0]}"
         if not _is_own_origin(headers):
-            await self.close()
-            return
+            headers.pop("cookie", None)
+            if not (self.serves_products and headers["origin"] in app_settings.AGENTSITE_CORS_ORIGINS):
+                await self.close()
+                return
         try:
             admitted = await threads.read(self._admit, headers)
         except TooMany:
             await self.close()  # Room may come, so a page is left to try again.
             return
         if admitted or self.tells_refusal:
-            await self.accept()
+            await self.accept(SUBPROTOCOL if SUBPROTOCOL in offered else None)
         if admitted:
             self._feeding = asyncio.create_task(self._feed())
         else:
@@ -72,15 +81,16 @@ class FeedConsumer(AsyncWebsocketConsumer):
             self._feeding.cancel()
 
     def _admit(self, headers: dict[str, str]) -> bool:
-        if (viewer := from_headers(headers)) is None:
+        viewer = from_headers(headers)
+        if viewer is None or (isinstance(viewer, EndUserViewer) and not self.serves_products):
             return False
         self.viewer = viewer
-        rate_limits.require_stream_room(viewer.user.pk)
+        rate_limits.require_stream_room(viewer.caller)
         return self.admits()
 
     async def _feed(self) -> None:
         try:
-            with rate_limits.open_stream(self.viewer.user.pk):
+            with rate_limits.open_stream(self.viewer.caller):
                 await self.feed()
         except Exception:
             logger.exception("A WebSocket failed")

@@ -12,6 +12,7 @@ from daphne.http_protocol import WebRequest
 from django.db import Error as DatabaseError
 from django.urls import reverse
 
+from agentsite.auth.credentials import EndUserViewer
 from agentsite.auth.identify import from_headers
 from agentsite.conf import app_settings
 from sessions_app.db import threads
@@ -46,6 +47,7 @@ class BoundedRequest(WebRequest):  # type: ignore[misc]
         super().gotLength(length)
         self._parsePOSTFormSubmission = False  # Twisted would parse an upload in memory, on the event loop.
         self._limit = limit_for(self.channel._command, self.channel._path)
+        self._is_upload = self.channel._command == b"PUT"
         if self.requestHeaders.getRawHeaders(b"Upgrade", [b""])[0].lower() == b"websocket":
             self._limit = 0  # Daphne would copy a handshake's body into memory.
         self._check_size(length or 0)
@@ -83,8 +85,10 @@ class BoundedRequest(WebRequest):  # type: ignore[misc]
         sent = self.requestHeaders.getAllRawHeaders()
         headers = {name.decode("latin-1").lower(): values[-1].decode("latin-1") for name, values in sent}
         try:
-            if not await threads.read(from_headers, headers):
+            if not (viewer := await threads.read(from_headers, headers)):
                 self._refuse(401, "not_authenticated", "Sign in, or send a valid token, to send a body of this size.")
+            elif isinstance(viewer, EndUserViewer) and not self._is_upload:
+                self._refuse(403, "permission_denied", "An end user's token may not do that.")
         except DatabaseError:
             self._refuse(503, "database_unavailable", "The database is unavailable. Try again shortly.")
         finally:

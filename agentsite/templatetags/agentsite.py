@@ -41,6 +41,7 @@ BUTTONS: dict[str, dict[str, str]] = {
     ToolCall.Wait.APPROVAL: {"approve": "Approve", "deny": "Deny", "answer": "Use as result"},
     ToolCall.Wait.UNKNOWN_OUTCOME: {"approve": "Run it again", "deny": "Do not run it", "answer": "Use as result"},
     ToolCall.Wait.ANSWER: {"answer": "Answer", "deny": "Decline"},
+    ToolCall.Wait.CLIENT: {"answer": "Use as result", "deny": "Decline"},
     ToolCall.Wait.BUDGET: {"approve": "Go on", "deny": "Sum up and stop"},
 }
 

@@ -1,7 +1,8 @@
-"""Actions on users' caps."""
+"""Actions on the caps of users and end users."""
 
-from runs_app.models import Allowance
+from runs_app.models import Allowance, EndUserAllowance
 from sessions_app.changes import writing
+from sessions_app.errors import Conflict
 from sessions_app.users import User
 
 
@@ -11,6 +12,16 @@ def change(user: User, **caps: float | None) -> Allowance:
         allowance, _ = Allowance.objects.select_for_update().get_or_create(user=user)
         for name, value in caps.items():
             setattr(allowance, name, value)
+        allowance.full_clean()
+        allowance.save()
+        return allowance
+
+
+def save_for_end_user(allowance: EndUserAllowance) -> EndUserAllowance:
+    with writing():
+        same = EndUserAllowance.objects.filter(owner=allowance.owner_id, end_user=allowance.end_user)
+        if other := same.exclude(id=allowance.id).first():
+            raise Conflict("already_capped", f"There are such caps already. Change them instead: {other.id}.")
         allowance.full_clean()
         allowance.save()
         return allowance

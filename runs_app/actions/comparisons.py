@@ -12,6 +12,7 @@ from sessions_app.models import Session
 from sessions_app.users import User
 
 FEWEST_MODELS, MOST_MODELS = 2, 6
+REPLAY = Session.Purpose.REPLAY
 
 
 def compare(
@@ -54,10 +55,10 @@ def replay(run_id: str, user: User, source: str, model: LanguageModel | None = N
     if model:
         given["model"] = model
     with writing():
-        fork = sessions.fork(past.session_id, user, source, past.prompt.snapshot.parent_id, **given)
+        fork = sessions.fork(past.session_id, user, source, past.prompt.snapshot.parent_id, REPLAY, **given)
         with changing(fork.id) as change:
             asked = {"pending_input": past.input, "attachments": past.prompt.parts, "budget": past.budget}
-            return runs.enqueue(change, replay_of=past, mode=past.mode, **asked)
+            return runs.enqueue(change, replay_of=past, mode=past.mode, options=past.options, **asked)
 
 
 def _title(about: str, label: str) -> str:

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from django.core.exceptions import ValidationError
+from django.core.exceptions import PermissionDenied, ValidationError
 
+from runs_app import access
 from runs_app.engine import calls, queue
 from runs_app.models import Decision, Run, ToolCall
 from runs_app.tools.results import storable
 from sessions_app.changes import Change, changing
 from sessions_app.errors import Conflict
-from sessions_app.users import User
 
 Status, Wait, Kind = ToolCall.Status, ToolCall.Wait, Decision.Kind
 
@@ -19,18 +19,21 @@ CHOICES: dict[str, tuple[str, ...]] = {
     Wait.UNKNOWN_OUTCOME: (Kind.APPROVE, Kind.DENY, Kind.ANSWER),
     Wait.ANSWER: (Kind.ANSWER, Kind.DENY),
     Wait.BUDGET: (Kind.APPROVE, Kind.DENY),
+    Wait.CLIENT: (Kind.ANSWER, Kind.DENY),
 }
+FOR_PEOPLE = [wait for wait in CHOICES if wait != Wait.CLIENT]
 AWAITED: dict[str, str] = {
     Wait.APPROVAL: "an approval",
     Wait.UNKNOWN_OUTCOME: "a decision on its unknown outcome",
     Wait.ANSWER: "an answer",
     Wait.BUDGET: "more budget",
+    Wait.CLIENT: "its client",
 }
 
 
 def decide(
     call_id: str,
-    user: User,
+    user: access.Caller,
     decision: str,
     text: str = "",
     waiting_for: str | None = None,
@@ -41,6 +44,8 @@ def decide(
     `waiting_for` and `wait_number` name the wait that the person saw. Raises Conflict if the call is in another.
     """
     with _changing(call_id) as (change, call):
+        if not access.may_decide(user, call.waiting_for):
+            raise PermissionDenied("An end user's token may answer only questions and the calls of client tools.")
         if call.status != Status.WAITING or call.waiting_for not in CHOICES:
             raise Conflict("already_decided", f"The call waits for no decision: it is {call.status}.")
         if (waiting_for and waiting_for != call.waiting_for) or wait_number not in (None, call.wait_number):
@@ -51,7 +56,7 @@ def decide(
             raise Conflict("expired", "The call has expired.")
         if decision not in (choices := CHOICES[call.waiting_for]):
             raise ValidationError({"decision": f"This call takes {' or '.join(choices)}."})
-        if decision == Kind.ANSWER and not text.strip():
+        if decision == Kind.ANSWER and not text.strip() and call.waiting_for != Wait.CLIENT:
             raise ValidationError({"text": "An answer needs a text."})
         if decision == Kind.ANSWER:
             _record(change, call, user, decision, text)
@@ -71,8 +76,11 @@ def expire(call_id: str) -> None:
             _record(change, call, None, Kind.DENY, text)
 
 
-def _record(change: Change, call: ToolCall, user: User | None, decision: str, text: str, note: str = "") -> None:
-    call.decisions.create(waiting_for=call.waiting_for, decision=decision, note=note, by=user, at=change.now)
+def _record(change: Change, call: ToolCall, by: access.Caller | None, decision: str, text: str, note: str = "") -> None:
+    user = None if isinstance(by, access.EndUser) else by
+    call.decisions.create(
+        waiting_for=call.waiting_for, decision=decision, note=note, by=user, by_end_user=by != user, at=change.now
+    )
     call.decided_by, call.decided_at = user, change.now
     if decision == Kind.APPROVE and call.waiting_for != Wait.BUDGET:
         calls.approve(change, call)
@@ -90,7 +98,7 @@ def _holds_result(call: ToolCall) -> bool:
 def _caveat(call: ToolCall, decision: str) -> str:
     """What "denied" or "succeeded" would hide of a call that a person settles."""
     if decision == Kind.ANSWER:
-        return "" if call.waiting_for == Wait.ANSWER else ToolCall.Caveat.ANSWERED
+        return "" if call.waiting_for in (Wait.ANSWER, Wait.CLIENT) else ToolCall.Caveat.ANSWERED
     if _holds_result(call):
         return ToolCall.Caveat.WITHHELD
     return ToolCall.Caveat.INTERRUPTED if call.waiting_for == Wait.UNKNOWN_OUTCOME else ""
@@ -104,6 +112,8 @@ def _refusal(call: ToolCall, reason: str) -> str:
         text = "The call was interrupted and may have taken effect. The user chose not to run it again."
     elif call.waiting_for == Wait.ANSWER:
         text = "The user declined to answer."
+    elif call.waiting_for == Wait.CLIENT:
+        text = "The client did not run this call."
     return f"{text} Reason: {reason}" if reason.strip() else text
 
 

@@ -40,9 +40,10 @@ def restore(owner: User, file: IO[bytes]) -> Session:
         raise ValidationError({"agent": "There is no agent yet: add a model first."})
     model = LanguageModel.objects.filter(name=header.model).exclude(pk=agent.model_id).first()
     file.seek(0)
-    about = {"owner": owner, "title": header.title, "metadata": header.metadata}
+    about = {"owner": owner, "title": header.title, "metadata": header.metadata, "end_user": header.end_user}
+    given: dict[str, Any] = {"context": header.context, "instructions": header.instructions}
     with lifecycle.creating(source=Session.Source.IMPORT, importing=True, **about) as change:
-        session_id = setups.add(change, agent, model, header.ignore_rules).id
+        session_id = setups.add(change, agent, model, header.ignore_rules, **given).id
     try:
         for batch in _batches(_Writer(survey).writes(file)):
             with yielding_to_writers(), changing(session_id) as change:

@@ -16,10 +16,10 @@ from django.utils import timezone
 from knox.models import AuthToken
 
 from runs_app.actions import sessions
-from runs_app.models import Delivery, Errand, Run, ToolCall, Webhook, Worker
+from runs_app.models import Delivery, EndUserToken, Errand, ModelCall, Run, ToolCall, Webhook, Worker
 from sessions_app import blobs, lifecycle
 from sessions_app.changes import changing, in_slices, writing, yielding_to_writers
-from sessions_app.models import Blob, Event, Session
+from sessions_app.models import Blob, Event, Label, Session
 
 SESSIONS = "Sessions"
 KEEP_DELIVERIES = timedelta(days=30)
@@ -53,6 +53,8 @@ def categories(before: datetime | None) -> list[Category]:
         _heap("Dead workers", Worker.objects.filter(lease_until__lt=now - KEEP_WORKERS)),
         _heap("Expired sign-ins", SignIn.objects.filter(expire_date__lt=now)),
         _heap("Expired tokens", AuthToken.objects.filter(expiry__lt=now)),
+        _heap("Expired end-user tokens", EndUserToken.objects.filter(expires_at__lt=now)),
+        *([_heap("Metadata of deleted sessions", _spent_labels(before))] if before else []),
     ]
 
 
@@ -64,6 +66,14 @@ def _heap(name: str, rows: QuerySet[Any], free: Callable[[Sequence[str]], int] |
             return rows.filter(pk__in=keys).delete()[0]
 
     return Category(name, lambda: lifecycle.batches(list(rows.values_list("pk", flat=True)), 100), clear)
+
+
+def _spent_labels(before: datetime) -> QuerySet[Label]:
+    """Those of deleted sessions that have called no model since then."""
+    return Label.objects.filter(
+        ~Exists(Session.with_imports.filter(id=OuterRef("session_id"))),
+        ~Exists(ModelCall.objects.filter(session_id=OuterRef("session_id"), at__gte=before)),
+    )
 
 
 def _free_blobs(digests: Sequence[str]) -> int:

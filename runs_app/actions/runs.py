@@ -1,49 +1,27 @@
 """Actions on runs."""
 
-import hashlib
-import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 
-from runs_app.actions import catalog, retries
+from runs_app.actions import catalog, client_tools, retries
 from runs_app.actions.retries import inherited_stop as inherited_stop
+from runs_app.actions.run_requests import RunRequest as RunRequest
 from runs_app.actions.sessions import require_idle, require_open
 from runs_app.conf import app_settings
 from runs_app.engine import attachments, ending, plan, queue, uploads
-from runs_app.models import Agent, Allowance, IdempotencyKey, LanguageModel, Run
+from runs_app.models import Allowance, EndUserAllowance, IdempotencyKey, LanguageModel, Run
 from runs_app.models.catalog import require_prices
+from runs_app.models.runs import RunOptions
 from sessions_app import recording, tree
 from sessions_app.changes import Change, changing
 from sessions_app.errors import Conflict, TooMany
 from sessions_app.ids import new_id
 from sessions_app.models import Session
 from sessions_app.text import clean
-
-OnBusy = Literal["queue", "steer", "interrupt", "reject"]
-
-
-@dataclass(frozen=True)
-class RunRequest:
-    """What a person asks for. An input that steers a run leaves that run's model, agent, mode and budget alone."""
-
-    input: str
-    model: LanguageModel | None = None
-    agent: Agent | None = None
-    mode: str = Run.Mode.CHAT
-    budget: dict[str, Any] = field(default_factory=dict)
-    on_busy: OnBusy = "queue"
-    attachments: Sequence[str | uploads.Upload] = ()
-    priority: int = 0
-
-    def digest(self) -> str:
-        """What an idempotency key is bound to. Release 0.1.0 stored digests without a priority."""
-        fields = {name: value for name, value in vars(self).items() if value or name != "priority"}
-        return hashlib.sha256(json.dumps(fields, sort_keys=True, default=str).encode()).hexdigest()
 
 
 def send(session_id: str, request: RunRequest, idempotency_key: str = "") -> Run:
@@ -166,25 +144,26 @@ def _accept(change: Change, request: RunRequest) -> Run:
         raise ValidationError({"input": "Write a message first."})
     require_open(change.session)
     catalog.require_active(request.agent, request.model)
-    parts = uploads.describe(change.session, request.attachments)
+    parts, options = uploads.describe(change.session, request.attachments), request.options()
     if change.session.status != Session.Status.IDLE:
         if request.on_busy == "reject":
             require_idle(change.session)
         elif request.on_busy == "interrupt":
             ending.cancel_all(change, Run.Reason.SUPERSEDED)
-        elif request.on_busy == "steer" and (steered := _steer(change, text, parts)):
+        elif request.on_busy == "steer" and (steered := _steer(change, text, parts, options)):
             return steered
     fields = {"model": request.model, "agent": request.agent, "mode": request.mode, "budget": request.budget}
-    return enqueue(change, pending_input=text, attachments=parts, priority=request.priority, **fields)
+    return enqueue(change, pending_input=text, attachments=parts, priority=request.priority, options=options, **fields)
 
 
-def _steer(change: Change, text: str, parts: list[dict[str, Any]]) -> Run | None:
+def _steer(change: Change, text: str, parts: list[dict[str, Any]], options: RunOptions) -> Run | None:
+    """Return None if the input is to be queued instead, as one is that would run under another's options."""
     run = queue.first_uncancelled(change)
-    if run is None or run.summing_up or run.mode == Run.Mode.COMPACT:
+    if run is None or run.summing_up or run.mode == Run.Mode.COMPACT or options not in ({}, run.options):
         return None
     _require_room(len(run.steering))
     steer = {"id": new_id(), "text": text, "parts": parts, "at": change.now.isoformat()}
-    run.steering = [*run.steering, steer]
+    run.steering = [*run.steering, steer | {"options": options} if options else steer]
     run.save_changes()
     change.emit("run.steered", {"id": run.id, "status": str(run.status), "steer": steer["id"]}, run.id)
     return run
@@ -201,8 +180,10 @@ def enqueue(change: Change, **fields: Any) -> Run:
     if chosen.budget.max_cost:
         require_prices(chosen.model)
     attachments.require_support(chosen.model, run.attachments)
-    if allowance := Allowance.locked(change.session.owner_id):
-        allowance.require_room(chosen.model, starts=first)
+    client_tools.require_distinct(chosen.agent, run.options.get("client_tools", []))
+    for caps in (Allowance.locked(change.session.owner_id), EndUserAllowance.of(change.session, lock=True)):
+        if caps:
+            caps.require_room(chosen.model, starts=first)
     return run
 
 

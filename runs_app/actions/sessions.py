@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypedDict, Unpack
 
-from django.core.exceptions import ValidationError
+from django.core.exceptions import PermissionDenied, ValidationError
 
-from runs_app import broker
-from runs_app.actions import catalog
-from runs_app.engine import ending, follow_ups, queue, setups
+from runs_app import access, broker, encryption
+from runs_app.actions import catalog, end_users
+from runs_app.engine import ending, follow_ups, queue, seeding, setups
 from runs_app.models import Agent, LanguageModel, Run, Setup, ToolCall
 from runs_app.trajectories import outcomes
 from sessions_app import files, lifecycle, recording, tree
@@ -24,23 +24,46 @@ class NoSuchFile(ValidationError):
 
 
 class Changes(TypedDict, total=False):
-    """A `model` of None makes the session follow its agent's."""
+    """A `model` of None makes the session follow its agent's. `secrets` join those that it has; None removes one."""
 
     title: str
     metadata: dict[str, Any]
     ignore_rules: bool
     agent: Agent
     model: LanguageModel | None
+    context: dict[str, Any]
+    instructions: str
+    secrets: dict[str, str | None]
 
 
-def create(owner: User, source: str, **given: Unpack[Changes]) -> Session:
+def create(
+    caller: access.Caller,
+    source: str,
+    *,
+    end_user: str | None = None,
+    messages: Sequence[seeding.PastMessage] = (),
+    state: dict[str, Any] | None = None,
+    **given: Unpack[Changes],
+) -> Session:
+    """Start a session, perhaps with a history and a state. An end user's gets their name and their token's context."""
+    if isinstance(caller, access.EndUser):
+        _require_allowed(caller, given, end_user=end_user, messages=messages or None, state=state)
+        end_user = caller.name
+        # They could have the agent write the rules, which would then be instructions.
+        given |= {"agent": given.get("agent") or _first_agent(caller), "context": caller.context, "ignore_rules": True}
     catalog.require_active(given.get("agent"), given.get("model"))
     agent = given.get("agent") or catalog.default_agent()
     if agent is None:
         raise ValidationError({"agent": "There is no agent yet: add a model first."})
-    title, metadata = clean(given.get("title", "")), given.get("metadata", {})
-    with lifecycle.creating(owner=owner, source=source, title=title, metadata=metadata) as change:
-        return setups.add(change, agent, given.get("model"), given.get("ignore_rules", False))
+    about = {"title": clean(given.get("title", "")), "metadata": given.get("metadata", {}), "end_user": end_user or ""}
+    with lifecycle.creating(owner=access.owner_of(caller), source=source, **about) as change:
+        setups.add(change, agent, given.get("model"), given.get("ignore_rules", False), **_provided(Setup(), given))
+        if state:
+            seeding.replace_state(change, recording.add_snapshot(change), state)
+        seeding.add_messages(change, messages)
+        if state or messages:
+            change.emit("session.updated", {"head": change.session.head_id})
+        return change.session
 
 
 def update(session_id: str, **given: Unpack[Changes]) -> Session:
@@ -55,6 +78,8 @@ def update(session_id: str, **given: Unpack[Changes]) -> Session:
         session.metadata = given.get("metadata", session.metadata)
         setup.agent, setup.model = _choose(setup, given)
         setup.ignore_rules = given.get("ignore_rules", setup.ignore_rules)
+        for name, value in _provided(setup, given).items():
+            setattr(setup, name, value)
         setup.save()
         if changed := {name: value for name, value in setups.describe(session, setup).items() if value != before[name]}:
             change.emit("session.updated", changed)
@@ -72,13 +97,19 @@ def rewind(session_id: str, snapshot_id: str) -> Session:
 
 
 def fork(
-    session_id: str, owner: User, source: str, snapshot_id: str | None = None, **given: Unpack[Changes]
+    session_id: str,
+    owner: User,
+    source: str,
+    snapshot_id: str | None = None,
+    purpose: str = Session.Purpose.LIVE,
+    **given: Unpack[Changes],
 ) -> Session:
     """Start a session from a snapshot, by default the head. It shares the history and copies none of it."""
     with changing(session_id) as change:
         parent = change.session
         snapshot = tree.find(parent, snapshot_id) if snapshot_id else parent.head
         fields = {"title": clean(given.get("title", parent.title)), "metadata": given.get("metadata", parent.metadata)}
+        fields |= {"end_user": parent.end_user, "purpose": purpose}
         with lifecycle.creating(snapshot, owner=owner, source=source, parent=parent, **fields) as creation:
             child = setups.add(creation, *_choose(parent.setup, given), parent.setup.ignore_rules)
         change.emit("session.forked", {"fork": child.id, "snapshot": snapshot.id})
@@ -145,6 +176,13 @@ def delete_files(session_id: str, paths: Sequence[str]) -> Snapshot:
         return snapshot
 
 
+def put_state(session_id: str, document: dict[str, Any]) -> Snapshot:
+    """Replace the state, as `put_files` writes files. Returns the snapshot that has it."""
+    with _editing(session_id) as (change, snapshot):
+        seeding.replace_state(change, snapshot, document)
+        return snapshot
+
+
 def require_open(session: Session) -> None:
     if session.status == Session.Status.ENDED:
         raise Conflict("session_ended", "The session has ended. Fork it to go on.")
@@ -184,6 +222,33 @@ def _lock_family(session: Session) -> list[Session]:
     while level := [child for some in lifecycle.batches(level) for child in subagents.filter(parent__in=some)]:
         family += level
     return family
+
+
+def _require_allowed(caller: access.EndUser, given: Changes, **others: object) -> None:
+    end_users.require_only([*given, *(name for name, value in others.items() if value is not None)], "session")
+    if others.get("state") is not None and not access.may_write_state(caller):
+        raise PermissionDenied("This token may not write the state.")
+    if "agent" in given and given["agent"].name not in caller.agents:
+        raise PermissionDenied("This token is not for that agent.")
+
+
+def _first_agent(caller: access.EndUser) -> Agent:
+    found = access.usable_agents(caller, Agent.objects.active()).in_bulk(field_name="name")
+    if not found:
+        raise PermissionDenied("None of this token's agents is in use any longer.")
+    return next(found[name] for name in caller.agents if name in found)
+
+
+def _provided(setup: Setup, given: Changes) -> dict[str, Any]:
+    """Return the setup's context, instructions and secrets, with those that are given."""
+    secrets = setup.encrypted_secrets | {
+        name: None if value is None else encryption.encrypt(value) for name, value in given.get("secrets", {}).items()
+    }
+    return {
+        "context": given.get("context", setup.context),
+        "instructions": clean(given.get("instructions", setup.instructions)),
+        "encrypted_secrets": {name: value for name, value in secrets.items() if value is not None},
+    }
 
 
 def _choose(setup: Setup, given: Changes) -> tuple[Agent, LanguageModel | None]:

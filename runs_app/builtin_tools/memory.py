@@ -14,4 +14,5 @@ Fact = Annotated[str, Field(pattern=r"\S", max_length=LONGEST, description="One 
 @tool(effect="transactional")
 def remember(ctx: ToolContext, fact: Fact) -> str:
     """Keep one lasting fact about the user or their work, in a sentence, for their later sessions."""
-    return "Remembered." if recall.learn(ctx.user.pk, ctx.session_id, [fact]) else "That was remembered already."
+    is_new = recall.learn(ctx.user.pk, ctx.session_id, [fact], ctx.end_user or "")
+    return "Remembered." if is_new else "That was remembered already."

@@ -71,8 +71,8 @@ def open_all(
             if verdict.parts and call.turn:
                 files.keep(call.turn.snapshot, [part["digest"] for part in verdict.parts])
             settle(change, call, SETTLED_AS[verdict.action], verdict.text, verdict.parts)
-        elif verdict.action == "answer":
-            wait(change, call, Wait.ANSWER, wait_seconds)
+        elif verdict.action in ("answer", "client"):
+            wait(change, call, Wait(verdict.action), wait_seconds)
         elif verdict.action == "ask" or (verdict.action == "once" and not _approved_before(call)):
             wait(change, call, Wait.APPROVAL, wait_seconds)
         calls.append(call)
@@ -137,7 +137,7 @@ def start(change: Change, calls: Sequence[ToolCall], snapshot: Snapshot) -> list
 
 def wait(change: Change, call: ToolCall, reason: str, seconds: float | None = None) -> None:
     call.status, call.waiting_for, call.wait_number = Status.WAITING, reason, call.wait_number + 1
-    expires = seconds and reason in (Wait.APPROVAL, Wait.ANSWER, Wait.BUDGET)
+    expires = seconds and reason in (Wait.APPROVAL, Wait.ANSWER, Wait.BUDGET, Wait.CLIENT)
     call.expires_at = change.now + timedelta(seconds=seconds or 0) if expires else None
     _emit(change, call, "tool.waiting")
 

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Now
 
+from runs_app import access, scopes
 from runs_app.engine import ending, plan, starting
 from runs_app.models import Run, Worker
+from runs_app.tools.scope import RunScope
 from sessions_app.changes import Change, changing
 from sessions_app.db.statements import Prepared
 from sessions_app.models import Session
@@ -17,7 +19,7 @@ from sessions_app.users import User
 MAX_DEATHS = 3
 
 _SESSION = Prepared(lambda pk: Run.objects.filter(id=pk, ended_at=None).values_list("session"), str)
-_RUN = Prepared(lambda pk: Run.objects.filter(id=pk).select_related("session__owner").defer("session__metadata"), str)
+_RUN = Prepared(lambda pk: Run.objects.filter(id=pk).select_related("session__owner"), str)
 _HELD = Prepared(
     lambda pk, number: Run.objects.filter(id=pk, claim=number, worker__isnull=False).select_related("turn__snapshot"),
     str,
@@ -38,6 +40,7 @@ class Claim:
     worked_seconds: float
     max_seconds: float
     retried_seconds: float = 0  # How long its model has been failing, if it was postponed for that.
+    scope: RunScope = field(default_factory=RunScope, compare=False)
 
 
 def live_workers() -> QuerySet[Worker]:
@@ -107,5 +110,6 @@ def _take(change: Change, run: Run, worker_id: str) -> Claim | None:
     if run.status == Run.Status.QUEUED:
         starting.start(change, run, chosen)
     run.save_changes()
-    owner, max_seconds = run.session.owner, chosen.budget.max_seconds
-    return Claim(run.id, run.session_id, run.claim, owner, run.worked_seconds, max_seconds, retried)
+    user, max_seconds = access.acting_user(run.session.owner, run.session.end_user), chosen.budget.max_seconds
+    scope = scopes.of(run.session, chosen.setup, run.options)
+    return Claim(run.id, run.session_id, run.claim, user, run.worked_seconds, max_seconds, retried, scope)

@@ -54,7 +54,9 @@ def _record(change: Change, charges: Sequence[Charge], agent: str, **ids: Any) -
             rows.append(
                 ModelCall(
                     owner_id=session.owner_id,
+                    end_user=session.end_user,
                     session_id=session.id,
+                    session_purpose=session.purpose,
                     model=spend.model,
                     agent=agent,
                     purpose=spend.purpose,

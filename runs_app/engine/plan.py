@@ -1,6 +1,6 @@
 """Which agent and model a run's next turn uses, and within what budget."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -8,7 +8,7 @@ from django.db.models import F, QuerySet
 
 from runs_app.builtin_tools.control import DONE, TASK
 from runs_app.loop.budget import Budget
-from runs_app.loop.types import CallModel, ToolOptions, WorkspaceRef
+from runs_app.loop.types import CallModel, ToolOptions, ToolSpec, WorkspaceRef
 from runs_app.models import Agent, LanguageModel, Run, Setup
 from sessions_app import blobs, files
 from sessions_app.db.statements import Prepared
@@ -34,10 +34,9 @@ class Plan:
     agent: Agent
     model: LanguageModel
     budget: Budget
-    reads_rules: bool
+    setup: Setup
     capped: bool
     owner_active: bool
-    inherited_approvals: Sequence[Mapping[str, str]]
 
 
 def for_run(run: Run) -> Plan:
@@ -46,19 +45,18 @@ def for_run(run: Run) -> Plan:
     agent = run.agent or setup.agent
     model = run.model or (agent.model if run.agent else setup.model_in_effect)
     budget = Budget.narrowed(agent.budget, run.budget)
-    capped = setup.cap is not None
-    return Plan(agent, model, budget, not setup.ignore_rules, capped, setup.owner_active, setup.inherited_approvals)
+    return Plan(agent, model, budget, setup, setup.cap is not None, setup.owner_active)
 
 
-def subagents(agent: Agent) -> QuerySet[Agent]:
-    """The agents that this one's `task` may name."""
-    active = Agent.objects.active()
-    return active if agent.subagents is None else active.filter(name__in=agent.subagents)
+def subagents(agent: Agent, run: Run) -> QuerySet[Agent]:
+    """The agents that this one's `task` may name. If it lists none, an end user's run has only those of its token."""
+    names = run.options.get("token_agents") if agent.subagents is None else agent.subagents
+    return Agent.objects.active() if names is None else Agent.objects.active().filter(name__in=names)
 
 
-def offer(agent: Agent) -> str:
+def offer(agent: Agent, run: Run) -> str:
     """Tell the model which agents `task` can name."""
-    names = ", ".join(subagents(agent).values_list("name", flat=True)[:100])
+    names = ", ".join(subagents(agent, run).values_list("name", flat=True)[:100])
     return f"The agents that `task` can name: {names}." if names else "There is no agent that `task` can name."
 
 
@@ -76,27 +74,30 @@ def model_call(plan: Plan, run: Run, turn: Turn) -> CallModel:
     tools = list(plan.agent.tools)
     if run.mode == Run.Mode.GOAL and DONE not in tools:
         tools.append(DONE)
+    clients = [ToolSpec(t["name"], t["description"], t["parameters"]) for t in run.options.get("client_tools", [])]
     return CallModel(
         turn=turn.id,
-        endpoints=plan.model.endpoints(plan.agent.settings),
+        endpoints=plan.model.endpoints(plan.agent.settings | run.options.get("settings", {})),
         instructions="\n\n".join(filter(None, _instructions(plan, run, turn))),
         tools=[] if run.summing_up else tools,
         approvals=plan.agent.approvals,
-        inherited_approvals=plan.inherited_approvals,
+        inherited_approvals=plan.setup.inherited_approvals,
         budget=plan.budget,
         place=WorkspaceRef(turn.snapshot.files_id, turn.snapshot.state_id),
         options=ToolOptions(network=plan.agent.network),
         compact_only=run.mode == Run.Mode.COMPACT,
+        client_tools=[] if run.summing_up else clients,
+        recall=plan.agent.recall,
     )
 
 
 def _instructions(plan: Plan, run: Run, turn: Turn) -> Iterator[str]:
-    yield plan.agent.instructions
+    yield from (plan.agent.instructions, plan.setup.instructions, run.options.get("instructions", ""))
     if run.mode == Run.Mode.GOAL:
         yield GOAL
     if TASK in plan.agent.tools:
-        yield offer(plan.agent)
-    if plan.reads_rules and turn.snapshot.files_id:
+        yield offer(plan.agent, run)
+    if not plan.setup.ignore_rules and turn.snapshot.files_id:
         yield _rules(turn.snapshot.files_id)
 
 

@@ -84,7 +84,8 @@ def wake(change: Change, run: Run, call: ToolCall) -> None:
 
 def requeue(change: Change, steer: dict[str, Any]) -> Run:
     """Make a run of a steering input whose own run will never take it."""
-    return append(change, first=False, pending_input=steer["text"], attachments=steer["parts"])
+    asked = {"pending_input": steer["text"], "attachments": steer["parts"], "options": steer.get("options", {})}
+    return append(change, first=False, **asked)
 
 
 def emit_status(change: Change, run: Run, kind: str) -> int:

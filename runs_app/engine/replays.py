@@ -14,6 +14,7 @@ from sessions_app import payloads
 from sessions_app.models import Message
 
 AS_USUAL = ("write_file", "read_file", "edit_file", "list_files", "search_files", "update_state", "done")
+NOT_RUN = ("answer", "client")
 ACTIONS: dict[str, Any] = {"succeeded": "give", "failed": "fail", "denied": "deny"}
 
 
@@ -30,7 +31,7 @@ def judge(run: Run, message: Message, verdicts: Sequence[Verdict]) -> list[Verdi
     judged = []
     for part, verdict in zip(message.calls, verdicts, strict=True):
         mark = signature(part["name"], part["arguments"])
-        if part["name"] in AS_USUAL or verdict.action in ("invalid", "deny"):
+        if (part["name"] in AS_USUAL and verdict.action != "client") or verdict.action in ("invalid", "deny"):
             judged.append(verdict)
         elif same := records[mark]:
             record = same[min(made[mark], len(same) - 1)]
@@ -38,7 +39,7 @@ def judge(run: Run, message: Message, verdicts: Sequence[Verdict]) -> list[Verdi
             action, text, parts = ACTIONS[record.status], record.result.text, record.result.parts
             judged.append(dataclasses.replace(verdict, action=action, text=text, parts=parts, caveat="replayed"))
         else:
-            judged.append(dataclasses.replace(verdict, action="answer" if verdict.action == "answer" else "ask"))
+            judged.append(verdict if verdict.action in NOT_RUN else dataclasses.replace(verdict, action="ask"))
         made[mark] += 1
     return judged
 

@@ -1,4 +1,4 @@
-"""Giving a new session its agent and model."""
+"""Giving a new session its agent and model, and what they are given."""
 
 from typing import Any
 
@@ -9,22 +9,39 @@ from sessions_app.models import Session
 
 
 def add(
-    change: Change, agent: Agent, model: LanguageModel | None, ignore_rules: bool, started_by: Agent | None = None
+    change: Change,
+    agent: Agent,
+    model: LanguageModel | None,
+    ignore_rules: bool,
+    started_by: Agent | None = None,
+    **fields: Any,
 ) -> Session:
-    """Store the setup. The approval rules that bind its parent bind it too, as do those of the agent `started_by`."""
+    """Store the setup, with these further fields and with what it inherits. `started_by` is a subagent's caller."""
     session = change.session
-    rules = list(session.parent.setup.inherited_approvals) if session.parent else []
-    if started_by and started_by.approvals:
-        rules.append(started_by.approvals)
-    setup = Setup(session=session, agent=agent, model=model, ignore_rules=ignore_rules, inherited_approvals=rules)
+    inherited = _inherited(session, session.parent, started_by) if session.parent else {}
+    setup = Setup(session=session, agent=agent, model=model, ignore_rules=ignore_rules, **inherited | fields)
     statements.insert([setup])
     statements.follow(agent, "model")
     origin = {"head": session.head_id, "parent": session.parent_id, "forked_from": session.forked_from_id}
-    change.emit("session.created", {"id": session.id} | origin | describe(session, setup))
+    about = {"end_user": session.end_user or None, "purpose": str(session.purpose)}
+    change.emit("session.created", {"id": session.id} | origin | about | describe(session, setup))
     return session
 
 
 def describe(session: Session, setup: Setup) -> dict[str, Any]:
     """The fields that a person can change, as events show them."""
     names = {"agent": setup.agent.name, "model": setup.model_in_effect.name}
-    return {"title": session.title, "metadata": session.metadata, "ignore_rules": setup.ignore_rules} | names
+    given = {"context": setup.context, "instructions": setup.instructions}
+    return {"title": session.title, "metadata": session.metadata, "ignore_rules": setup.ignore_rules} | names | given
+
+
+def _inherited(session: Session, parent: Session, started_by: Agent | None) -> dict[str, Any]:
+    """The approval rules that bind its parent bind it too, as do its caller's. Secrets stay with their owner."""
+    above = parent.setup
+    own_rules = [started_by.approvals] if started_by and started_by.approvals else []
+    return {
+        "inherited_approvals": [*above.inherited_approvals, *own_rules],
+        "context": above.context,
+        "instructions": "" if started_by else above.instructions,
+        "encrypted_secrets": above.encrypted_secrets if session.owner_id == parent.owner_id else {},
+    }

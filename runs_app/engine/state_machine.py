@@ -13,6 +13,7 @@ from runs_app.loop.draft import Draft
 from runs_app.loop.failures import BudgetExhausted, RunFailure
 from runs_app.loop.types import Answer, CallModel, Compacted, Fail, NextStep, Result, RunTools, Stop
 from runs_app.models import Run, ToolCall
+from runs_app.models.allowances import is_end_users_spent
 from runs_app.models.calls import EXTEND_BUDGET
 from sessions_app import recording
 from sessions_app.changes import Change
@@ -180,7 +181,8 @@ def _next_turn(change: Change, run: Run, report: Report, notice: str = "") -> Ne
         return Stop()
     tokens = run.input_tokens + run.output_tokens
     chosen.budget.check(turns=run.turns, seconds=report.seconds, tokens=tokens, cost=run.cost)
-    if chosen.capped and change.session.owner.allowance.is_spent(chosen.model):
+    owners_spent = chosen.capped and change.session.owner.allowance.is_spent(chosen.model)
+    if owners_spent or is_end_users_spent(change.session, chosen.model):
         raise BudgetExhausted("daily_cost")
     if report.leaving:
         return Stop()

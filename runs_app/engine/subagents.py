@@ -23,6 +23,7 @@ from sessions_app.text import parse_arguments
 
 MAX_DEPTH = 2
 MAX_CHILDREN = 20
+INHERITED_OPTIONS = ("context", "token_agents")
 
 
 class Progress(NamedTuple):
@@ -45,9 +46,10 @@ def start(change: Change, run: Run, made: Sequence[ToolCall]) -> None:
     budget = _share(run, chosen.budget, sum(call.name == TASK and not call.is_settled for call in made))
     for place, call in enumerate(cleared):
         arguments = parse_arguments(call.raw_arguments)
-        agent = plan.subagents(chosen.agent).select_related("model").filter(name=arguments["agent"]).first()
+        agent = plan.subagents(chosen.agent, run).select_related("model").filter(name=arguments["agent"]).first()
         if agent is None:
-            calls.settle(change, call, ToolCall.Status.FAILED, f"There is no such agent. {plan.offer(chosen.agent)}")
+            offer = plan.offer(chosen.agent, run)
+            calls.settle(change, call, ToolCall.Status.FAILED, f"There is no such agent. {offer}")
         elif fault := _fault(run, place, agent, arguments["prompt"], budget):
             calls.settle(change, call, ToolCall.Status.FAILED, fault)
         else:
@@ -130,7 +132,9 @@ def _spawn(
     assert call.turn
     parent = change.session
     about = {"owner_id": parent.owner_id, "parent": parent, "title": " ".join(prompt.split())[:80]}
-    inherited = {"depth": run.depth + 1, "priority": run.priority, "seconds_before": run.worked_seconds}
+    about |= {"end_user": parent.end_user, "purpose": parent.purpose}
+    inherited: dict[str, Any] = {"depth": run.depth + 1, "priority": run.priority, "seconds_before": run.worked_seconds}
+    inherited["options"] = {name: run.options[name] for name in INHERITED_OPTIONS if name in run.options}
     call.started_at = change.now
     calls.save_all([call])
     with lifecycle.creating(None, call.turn.snapshot.files_id, source=Session.Source.SUBAGENT, **about) as creation:

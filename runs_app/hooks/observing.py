@@ -14,7 +14,9 @@ from typing import Any
 from asgiref.sync import async_to_sync
 from django.db import DEFAULT_DB_ALIAS, connections, transaction
 
+from runs_app import scopes
 from runs_app.hooks.registry import HOOKS, OBSERVERS, TIMEOUT, Moment, RunEvent, SessionEvent
+from runs_app.tools.scope import RunScope
 from runs_app.user_code import db_scope
 from sessions_app import changes
 from sessions_app.models import Session
@@ -39,27 +41,28 @@ def catch_up(seconds: float) -> None:
 
 def _on_events(session: Session, frames: list[Frame]) -> None:
     if OBSERVERS or any(HOOKS[moment] for moment in MOMENTS.values()):
-        transaction.on_commit(partial(_dispatch, frames))
+        hooked = {frame["run"] for frame in frames if frame["type"] in MOMENTS and HOOKS[MOMENTS[frame["type"]]]}
+        transaction.on_commit(partial(_dispatch, frames, {run: scopes.read(session, run) for run in hooked}))
 
 
-def _dispatch(frames: list[Frame]) -> None:
+def _dispatch(frames: list[Frame], by_run: dict[str | None, RunScope]) -> None:
     for frame in frames:
         for function in OBSERVERS:
             _queue(function, copy.deepcopy(frame))
         if moment := MOMENTS.get(frame["type"]):
             for function in HOOKS[moment]:
-                _queue(function, _event(frame))
+                _queue(function, _event(frame, **by_run[frame["run"]].for_hook()))
 
 
-def _event(frame: Frame) -> SessionEvent | RunEvent:
+def _event(frame: Frame, **scope: Any) -> SessionEvent | RunEvent:
     if not frame["run"]:
-        return SessionEvent(frame["session"])
+        return SessionEvent(frame["session"], **scope)
     if frame["type"] == "run.started":
-        return RunEvent(frame["session"], frame["run"])
+        return RunEvent(frame["session"], frame["run"], **scope)
     run, usage = frame["data"], frame["data"]["usage"]
     took = datetime.fromisoformat(run["ended_at"]) - datetime.fromisoformat(run["started_at"] or run["ended_at"])
     tokens = usage["input_tokens"] + usage["output_tokens"]
-    return RunEvent(frame["session"], run["id"], run["end_reason"], run["turns"], tokens, took.total_seconds())
+    return RunEvent(frame["session"], run["id"], run["end_reason"], run["turns"], tokens, took.total_seconds(), **scope)
 
 
 def _queue(function: Callable[..., Any], event: object) -> None:

@@ -1,7 +1,7 @@
 """The hooks and observers that the site's modules registered, and what they are given."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, get_args
 
 from django.core.exceptions import ImproperlyConfigured
@@ -37,14 +37,23 @@ def observer(function: F) -> F:
     return function
 
 
+@dataclass(frozen=True, kw_only=True)
+class _Scoped:
+    """What every event tells of whom its session serves, as a tool's context does."""
+
+    end_user: str | None = None
+    context: dict[str, Any] = field(default_factory=dict, hash=False)
+    metadata: dict[str, Any] = field(default_factory=dict, hash=False)
+
+
 @dataclass(frozen=True)
-class SessionEvent:
+class SessionEvent(_Scoped):
     session_id: str
 
 
 @dataclass(frozen=True)
-class RunEvent:
-    """At a run's start, only the ids are set."""
+class RunEvent(_Scoped):
+    """At a run's start, there is no reason and there are no counts."""
 
     session_id: str
     run_id: str
@@ -55,14 +64,14 @@ class RunEvent:
 
 
 @dataclass(frozen=True)
-class CompactionEvent:
+class CompactionEvent(_Scoped):
     session_id: str
     run_id: str
     messages: int
 
 
 @dataclass(frozen=True)
-class ToolEvent:
+class ToolEvent(_Scoped):
     """`result` is None before the tool has run."""
 
     session_id: str

@@ -89,7 +89,9 @@ async def _take_turn(step: CallModel, journal: Journal, caller: ModelCaller, too
             overflowed = True
     for part in answer.calls[len(answer.verdicts) :]:
         call = ToolInvocation(part["id"], part["id"], part["name"], part["arguments"], step.place, step.options)
-        answer.verdicts.append(await tools.judge(call, step))
+        answer.verdicts.append(verdict := await tools.judge(call, step))
+        if verdict.action == "client":
+            part["client"] = True
     return await journal.advance(answer)
 
 

@@ -92,6 +92,8 @@ class CallModel:
     history: Sequence[Entry] = ()
     input_from: int = 0
     inherited_approvals: Sequence[Mapping[str, str]] = ()
+    client_tools: Sequence[ToolSpec] = ()
+    recall: bool = False  # Whether the instructions are to be followed by memories.
 
     def is_input(self, entry: Entry) -> bool:
         return entry.role == "user" and not entry.automatic and entry.position >= self.input_from
@@ -129,11 +131,12 @@ class Verdict:
 
     run      start it                       ask     wait for approval
     once     ask, unless approved before    answer  wait for a person to give its result
+    client   wait for the client to give its result
 
     With `invalid`, `deny`, `fail` and `give` it does not run, and `text` and the media in `parts` are its result.
     """
 
-    action: Literal["run", "ask", "once", "answer", "invalid", "deny", "fail", "give"]
+    action: Literal["run", "ask", "once", "answer", "client", "invalid", "deny", "fail", "give"]
     text: str = ""
     effect: Effect = "repeatable"
     serial: bool = False

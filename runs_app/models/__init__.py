@@ -1,7 +1,8 @@
-from runs_app.models.allowances import Allowance
+from runs_app.models.allowances import Allowance, EndUserAllowance
 from runs_app.models.calls import Decision, ToolCall
 from runs_app.models.catalog import Agent, LanguageModel, Revision, Setup
 from runs_app.models.comparisons import Comparison
+from runs_app.models.end_user_tokens import EndUserToken
 from runs_app.models.errands import Errand
 from runs_app.models.ledger import ModelCall
 from runs_app.models.memories import Memory
@@ -16,6 +17,8 @@ __all__ = [
     "Comparison",
     "Decision",
     "Delivery",
+    "EndUserAllowance",
+    "EndUserToken",
     "Errand",
     "IdempotencyKey",
     "LanguageModel",

@@ -31,6 +31,7 @@ class ToolCall(Row):
         UNKNOWN_OUTCOME = "unknown_outcome"
         BUDGET = "budget"
         SUBAGENT = "subagent"
+        CLIENT = "client"
 
     class Effect(models.TextChoices):
         UNSAFE = "unsafe"
@@ -113,6 +114,11 @@ class ToolCall(Row):
         return bool(self.started_at or self.withheld) or self.waiting_for == self.Wait.UNKNOWN_OUTCOME
 
     @property
+    def is_clients(self) -> bool:
+        """Whether it was left to the client. For many calls, select their `message` with them."""
+        return bool(self.message and self.message.calls[self.index].get("client"))
+
+    @property
     def raw_arguments(self) -> str:
         """For many calls, select their `message` with them."""
         return str(self.message.calls[self.index]["arguments"]) if self.message else json.dumps({"turns": self.index})
@@ -133,6 +139,7 @@ class Decision(models.Model):
     by = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+", help_text="Empty for an expiry."
     )
+    by_end_user = models.BooleanField(default=False, db_default=False, help_text="The session's, with a token.")
     at = models.DateTimeField(default=timezone.now)
 
     class Meta:

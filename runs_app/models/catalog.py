@@ -271,7 +271,10 @@ class LanguageModel(Revised):
 
 
 class Agent(Revised):
-    defining_fields = ("model", "instructions", "tools", "approvals", "budget", "settings", "network", "subagents")
+    defining_fields = (
+        *("model", "instructions", "tools", "approvals", "budget", "settings", "network", "subagents"),
+        *("recall", "output_schema"),
+    )
 
     model = models.ForeignKey(LanguageModel, models.PROTECT, related_name="agents")
     instructions = models.TextField(blank=True)
@@ -284,6 +287,10 @@ class Agent(Revised):
     network = models.BooleanField(default=False, help_text="Let its shell reach the network.")
     subagents = models.JSONField(
         null=True, blank=True, help_text="A list of the agents that its task tool may name. Null: all of them."
+    )
+    recall = models.BooleanField(default=True, db_default=True, help_text="Tell it what is remembered of its user.")
+    output_schema = models.JSONField(
+        null=True, blank=True, validators=[validators.validate_schema], help_text="A JSON Schema for its answers."
     )
 
     class Meta:
@@ -321,7 +328,7 @@ class Agent(Revised):
 
 
 class Setup(models.Model):
-    """A session's agent and model. It lies here because the record knows nothing of either."""
+    """A session's agent and model, and what they are given. It lies here because the record knows of neither."""
 
     session = models.OneToOneField(Session, models.CASCADE, primary_key=True, related_name="setup")
     agent = models.ForeignKey(Agent, models.PROTECT, related_name="setups")
@@ -330,6 +337,9 @@ class Setup(models.Model):
     )
     ignore_rules = models.BooleanField(default=False, help_text="Leave the workspace's AGENTS.md unread.")
     inherited_approvals = models.JSONField(default=list, help_text="The `approvals` of the agents above a subagent.")
+    context = models.JSONField(default=dict, db_default={}, blank=True, help_text="For tools and hooks.")
+    instructions = models.TextField(blank=True, default="", db_default="", help_text="They follow the agent's.")
+    encrypted_secrets = models.JSONField(default=dict, db_default={}, editable=False)
     mined_seq = models.PositiveBigIntegerField(default=0, help_text="The last event that was read for memories.")
 
     def __str__(self) -> str:

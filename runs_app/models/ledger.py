@@ -6,6 +6,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from sessions_app.models.base import IdField
+from sessions_app.models.session import Session, end_user_field
 
 _ANCESTORS = ("parent_session_id", "parent_run_id", "root_session_id", "root_run_id")
 
@@ -24,7 +25,9 @@ class ModelCall(models.Model):
         MEMORY = "memory"
 
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+", db_index=False)
+    end_user = end_user_field()
     session_id = IdField("session", blank=True)
+    session_purpose = models.CharField(max_length=10, choices=Session.Purpose, default="live", db_default="live")
     run_id = IdField("run", blank=True, help_text="Empty for a title and for memories.")
     turn_id = IdField("turn", blank=True)
     parent_session_id = IdField("parent session", null=True)
@@ -44,6 +47,7 @@ class ModelCall(models.Model):
         indexes = [
             models.Index(fields=["at"], name="ledger_by_age"),
             models.Index(fields=["owner", "at"], name="ledger_by_owner"),
+            models.Index(fields=["end_user", "owner", "at"], name="ledger_by_end_user"),
             models.Index(fields=["session_id"], name="ledger_by_session"),
             *(
                 models.Index(fields=[name], condition=Q(**{f"{name}__isnull": False}), name=f"ledger_{name}")

@@ -1,3 +1,5 @@
+from typing import Any, TypedDict
+
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
@@ -8,6 +10,23 @@ from sessions_app.models.base import POINTER, IdField, Metered, Row
 
 ACTIVE = ("running", "waiting", "cancelling")
 UNENDED = ("queued", *ACTIVE)
+
+
+class ClientTool(TypedDict):
+    name: str
+    description: str
+    parameters: dict[str, Any]
+
+
+class RunOptions(TypedDict, total=False):
+    """What a run's sender asked for besides the input. Retries and replays keep all of it."""
+
+    context: dict[str, Any]  # Lies over its session's.
+    instructions: str
+    output_schema: dict[str, Any]  # In the place of its agent's.
+    client_tools: list[ClientTool]
+    settings: dict[str, Any]  # Lie over its agent's.
+    token_agents: list[str]  # Those of the end user's token that sent it.
 
 
 class Worker(Row):
@@ -49,6 +68,7 @@ class Run(Metered):
         MODEL_ERROR = "model_error", "The model answered with an error"
         OUTPUT_TRUNCATED = "output_truncated", "The answer was cut off"
         REFUSED = "refused", "The provider refused to answer"
+        INVALID_OUTPUT = "invalid_output", "The answer did not fit its schema"
         AUTH_ERROR = "auth_error", "The provider refused the key"
         CONTEXT_OVERFLOW = "context_overflow", "The history is too long for the model"
         OBSERVATION_REJECTED = "observation_rejected", "A reply broke its protocol"
@@ -82,6 +102,7 @@ class Run(Metered):
     agent = models.ForeignKey(Agent, models.SET_NULL, null=True, related_name="runs", db_index=False)
     model = models.ForeignKey(LanguageModel, models.SET_NULL, null=True, related_name="runs", db_index=False)
     budget = models.JSONField(default=dict)
+    options = models.JSONField(default=dict, db_default={}, help_text="Its context, instructions, schema and tools.")
     priority = models.SmallIntegerField(default=0, help_text="Higher goes first. Subagents and retries inherit it.")
     retry_of = models.ForeignKey("self", models.DO_NOTHING, null=True, **POINTER)
     replay_of = models.ForeignKey("self", models.DO_NOTHING, null=True, **POINTER)
@@ -101,6 +122,8 @@ class Run(Metered):
     streaks = models.JSONField(default=dict)
     summing_up = models.BooleanField(default=False)
     answer = models.ForeignKey(Message, models.DO_NOTHING, null=True, help_text="Holds the output.", **POINTER)
+    output_json = models.JSONField(null=True, blank=True, help_text="The output's value, if it had to fit a schema.")
+    output_misses = models.PositiveSmallIntegerField(default=0, db_default=0, help_text="Answers that did not fit it.")
     cancel_reason = models.CharField(max_length=20, blank=True)
 
     # Who may write. These change only under the session's lock.

@@ -53,6 +53,11 @@ def validate_settings(value: Any) -> None:
     validate_by(ModelSettings, value)
 
 
+def validate_schema(value: Any) -> None:
+    """A JSON Schema that needs nothing from elsewhere."""
+    validate_object(value)
+
+
 def validate_object(value: Any) -> None:
     """A JSON object that every database can hold."""
     if not isinstance(value, dict):

@@ -14,6 +14,7 @@ from django.utils.functional import (
 from pydantic_core import to_jsonable_python
 
 from runs_app.loop.types import Caveat, FileEdit, ToolInvocation
+from runs_app.tools.scope import RunScope
 from sessions_app.text import clean_json
 
 if TYPE_CHECKING:
@@ -100,7 +101,10 @@ class ToolContext:
         user: "User",
         show: Callable[[str], None],
         context_window: int | None = None,
+        scope: RunScope | None = None,
     ) -> None:
+        self._scope = scope or RunScope()
+        self.end_user = self._scope.end_user
         self.context_window = context_window
         self.caveat: Caveat = ""
         self.call_id = call.key
@@ -116,6 +120,20 @@ class ToolContext:
     def show(self, text: str) -> None:
         """Stream output to those who watch, from any thread. The model does not see it."""
         self._show(text)
+
+    @cached_property
+    def context(self) -> dict[str, Any]:
+        """The session's context, with the run's keys over it. The model never sees it, and changes are not kept."""
+        return copy.deepcopy(dict(self._scope.context))
+
+    @cached_property
+    def metadata(self) -> dict[str, Any]:
+        """The session's metadata, or in a subagent that of the session at the top. Changes are not kept."""
+        return copy.deepcopy(dict(self._scope.metadata))
+
+    @cached_property
+    def secrets(self) -> dict[str, str]:
+        return self._scope.secrets()
 
     @cached_property
     def state(self) -> dict[str, Any]:

@@ -22,6 +22,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 Rule = Literal["never", "once", "always"]
 Approval = Rule | Callable[[ToolContext, dict[str, Any]], bool | Awaitable[bool]]
 
+NAME = r"[A-Za-z_][\w-]{0,63}"
 APPROVAL_RULES = get_args(Rule)
 TOOLS: dict[str, "Tool"] = {}
 
@@ -140,7 +141,7 @@ def _describe_parameters(schema: dict[str, Any], docstring: str) -> None:
 
 def _fault(name: str, function: Callable[..., Any], effect: str, approval: Approval, timeout: float) -> str | None:
     kinds = {parameter.kind for parameter in inspect.signature(function).parameters.values()}
-    if not re.fullmatch(r"[A-Za-z_][\w-]{0,63}", name, re.ASCII):
+    if not re.fullmatch(NAME, name, re.ASCII):
         return "needs a name of at most 64 ASCII letters, digits, _ and -"
     if name in TOOLS:
         return f"is already registered by {TOOLS[name].function.__module__}"

@@ -34,6 +34,7 @@ def read(session: Session, *, contents: bool = True) -> Iterator[records.Record]
     setup = session.setup
     about: dict[str, Any] = {"title": session.title, "metadata": session.metadata, "ignore_rules": setup.ignore_rules}
     about |= {"session": session.id, "agent": setup.agent.name, "model": setup.model_in_effect.name}
+    about |= {"end_user": session.end_user, "context": setup.context, "instructions": setup.instructions}
     yield records.Header(format=records.FORMAT, version=records.VERSION, **about)
     branch = _Branch()
     ids = list(tree.branch(session.head_id).values_list("id", flat=True))

@@ -76,5 +76,5 @@ def _kept(snapshot: Snapshot) -> records.Outcomes:
 
 
 def _decision(row: Decision) -> dict[str, Any]:
-    by = row.by.get_username() if row.by else None
-    return {"decision": row.decision, "waiting_for": row.waiting_for, "note": row.note, "by": by, "at": row.at}
+    kept = {name: getattr(row, name) for name in ("decision", "waiting_for", "note", "by_end_user", "at")}
+    return kept | {"by": row.by.get_username() if row.by else None}

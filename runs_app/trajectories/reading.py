@@ -99,6 +99,7 @@ class _Whole:
     def check(self, record: records.Record) -> None:
         if isinstance(record, records.Header):
             clean_json(record.metadata)
+            clean_json(record.context)
         elif isinstance(record, records.Content):
             if blobs.digest(data := base64.b64decode(record.base64, validate=True)) != record.digest:
                 raise ValueError("the content does not match its digest")

@@ -30,6 +30,9 @@ class Header(Part):
     model: str = ""
     metadata: dict[str, Any] = {}
     ignore_rules: bool = False
+    end_user: Annotated[str, Field(max_length=200)] = ""
+    context: dict[str, Any] = {}
+    instructions: str = ""
 
 
 class Content(Part):
@@ -77,6 +80,7 @@ class Decision(Part):
     decision: Literal["approve", "deny", "answer"]
     waiting_for: Word
     by: Annotated[str, Field(max_length=150)] | None = None
+    by_end_user: bool = False
     note: str = ""
     at: Moment
 

@@ -20,6 +20,7 @@ from runs_app.loop.endpoints import ModelEndpoint
 from runs_app.loop.failures import BudgetExhausted, RunFailure
 from runs_app.loop.llm.retry import Completion, ModelCaller, Providers
 from runs_app.models import Allowance, Errand, Setup
+from runs_app.models.allowances import is_end_users_spent
 from runs_app.tools.results import describe
 from runs_app.worker import job_slots
 from sessions_app import tree
@@ -106,7 +107,8 @@ def _next_piece(job: Errand) -> _Piece | None:
 
 def _is_over_cap(change: Change) -> bool:
     allowance = Allowance.objects.filter(user=change.session.owner_id).first()
-    return allowance is not None and allowance.is_spent(change.session.setup.model_in_effect)
+    model = change.session.setup.model_in_effect
+    return bool(allowance and allowance.is_spent(model)) or is_end_users_spent(change.session, model)
 
 
 def _title_piece(change: Change) -> _Piece | None:
@@ -135,7 +137,8 @@ def _memory_piece(change: Change) -> _Piece | None:
                 break
             lines.append(_line(message, room))
         if lines:
-            known = clip("\n".join(f"- {fact}" for fact in recall.facts(session.owner_id)), room // 2) or "Nothing."
+            facts = recall.facts(session.owner_id, end_user=session.end_user) if setup.agent.recall else []
+            known = clip("\n".join(f"- {fact}" for fact in facts), room // 2) or "Nothing."
             prompt = f"Already known:\n{known}\n\nThe conversation:\n\n" + "\n\n".join(lines)
             return _Piece(endpoints, FACTS, prompt, through)
         setup.mined_seq = through
@@ -148,7 +151,8 @@ def _store(job: Errand, piece: _Piece, answer: Completion, charges: list[Charge]
         follow_ups.charge(change, charges)
         if job.kind == Errand.Kind.MEMORY:
             text = answer.text.rpartition("\n")[0] if answer.stopped_by else answer.text  # Half a fact may be false.
-            recall.learn(session.owner_id, session.id, re.findall(r"^\s*[-*•] +(.+)", text, re.MULTILINE)[:20])
+            facts = re.findall(r"^\s*[-*•] +(.+)", text, re.MULTILINE)[:20]
+            recall.learn(session.owner_id, session.id, facts, session.end_user)
             Setup.objects.filter(session=session).update(mined_seq=piece.through)
         elif not session.title:
             session.title = titles.choose("" if answer.stopped_by else answer.text, piece.first_message)

@@ -68,7 +68,9 @@ class Journal:
         return await self._context.load(step)
 
     async def before_compaction(self, messages: int) -> None:
-        await deciding.before_compaction(CompactionEvent(self.claim.session_id, self.claim.run_id, messages))
+        claim = self.claim
+        event = CompactionEvent(claim.session_id, claim.run_id, messages, **claim.scope.for_hook())
+        await deciding.before_compaction(event)
 
     async def emit(self, kind: str, data: dict[str, Any]) -> None:
         """Store an event of the run."""

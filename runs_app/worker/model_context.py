@@ -49,7 +49,7 @@ class ModelContext:
         history = [entry for entry in known if entry.position > through or step.is_input(entry)]
         # The open snapshot will grow, so it is read again next time.
         self._closed, self._next_depth = [e for e in history if e.position < draft.position(0)], draft.depth
-        instructions = "\n\n".join(filter(None, [step.instructions, self._recall()]))
+        instructions = "\n\n".join(filter(None, [step.instructions, self._recall() if step.recall else ""]))
         return dataclasses.replace(step, history=history, instructions=instructions)
 
     async def load(self, step: CallModel) -> CallModel:
@@ -63,7 +63,9 @@ class ModelContext:
     def _recall(self) -> str:
         """Without this session's own facts, which it knows, and which would change the prompt's prefix."""
         if self._recalled is None:
-            facts = "".join(f"\n- {fact}" for fact in recall.facts(self._claim.user.pk, self._claim.session_id))
+            claim = self._claim
+            known = recall.facts(claim.user.pk, claim.session_id, claim.scope.end_user or "")
+            facts = "".join(f"\n- {fact}" for fact in known)
             self._recalled = facts and MEMORIES + facts
         return self._recalled
 

@@ -38,6 +38,7 @@ class ToolRunner:
         self._journal = journal
         self._claim = journal.claim
         self._offered: dict[str, tuple[Tool, Terms]] = {}
+        self._clients: dict[str, ToolSpec] = {}
         self._unavailable: dict[str, str] = {}
         self._warned: set[str] = set()
         self._window: int | None = None  # Zero for a model whose window nobody knows.
@@ -57,11 +58,16 @@ class ToolRunner:
             if warning not in self._warned:
                 self._warned.add(warning)
                 await self._journal.emit("run.warning", {"message": clean(warning)})
-        return [tool.spec for tool, _ in self._offered.values()]
+        # The agent's own tool wins, should the session have changed agents since the client named its tools.
+        self._clients = {spec.name: spec for spec in step.client_tools if spec.name not in found.tools}
+        return [*(tool.spec for tool, _ in self._offered.values()), *self._clients.values()]
 
     async def judge(self, call: ToolInvocation, step: CallModel) -> Verdict:
+        if call.name in self._clients:
+            return await self._judge_for_client(call)
         if call.name not in self._offered:
-            choices = f"The tools are: {', '.join(self._offered)}." if self._offered else "No tools are available."
+            names = [*self._offered, *self._clients]
+            choices = f"The tools are: {', '.join(names)}." if names else "No tools are available."
             return Verdict(
                 "invalid", self._unavailable.get(call.name, f"There is no tool named {call.name!r}. {choices}")
             )
@@ -70,13 +76,10 @@ class ToolRunner:
             call = _unquoted(call, tool)
             await tool_calls.check_arguments(tool, call, self._context(call))
         except Exception as error:
-            text = f"Invalid arguments for {call.name}: {error}\nYou wrote: {clip(call.arguments, 1000)}"
-            return Verdict("invalid", results.storable(text, self._window))
+            return self._invalid(call, error)
         verdict = Verdict("run", "", terms.effect, tool.serial, tool.polls, call.options.network)
-        ruling = await deciding.rule("before_tool", self._event(call))
-        if isinstance(ruling, hooks.Block):
-            text = results.storable(f"The call was blocked: {ruling.reason}")
-            return dataclasses.replace(verdict, action="deny", text=text)
+        if isinstance(ruling := await self._ask_hooks(call), hooks.Block):
+            return _blocked(verdict, ruling)
         action: Any = "run"
         if call.name == ASK_USER:
             action = "answer"
@@ -102,6 +105,22 @@ class ToolRunner:
             result = await self._staged(result)
         self._journal.outputs.close(call.id)  # An interrupted call's output stays, to be stored with it.
         return result
+
+    async def _judge_for_client(self, call: ToolInvocation) -> Verdict:
+        """Nothing runs here, so nothing is approved. A hook can still keep the call from the client."""
+        try:
+            parse_arguments(call.arguments)
+        except ValueError as error:
+            return self._invalid(call, error)
+        ruling = await self._ask_hooks(call)
+        return _blocked(Verdict("client"), ruling) if isinstance(ruling, hooks.Block) else Verdict("client")
+
+    def _invalid(self, call: ToolInvocation, error: Exception) -> Verdict:
+        text = f"Invalid arguments for {call.name}: {error}\nYou wrote: {clip(call.arguments, 1000)}"
+        return Verdict("invalid", results.storable(text, self._window))
+
+    async def _ask_hooks(self, call: ToolInvocation) -> deciding.Ruling:
+        return await deciding.rule("before_tool", self._event(call)) if HOOKS["before_tool"] else None
 
     async def _staged(self, result: Result) -> Result:
         """Store its contents now. Contents that the database cannot take fail the call, not the run."""
@@ -131,6 +150,9 @@ class ToolRunner:
     async def _review(self, call: ToolInvocation, result: Result) -> Result:
         if result.traceback:
             logger.error("The tool %s raised an exception in the call %s: %s", call.name, call.id, result.raised_at)
+        if result.status == "failed":
+            redact = self._claim.scope.redact
+            result = dataclasses.replace(result, text=redact(result.text), traceback=redact(result.traceback))
         if result.status == "failed" and results.room(result.text, self._window) < results.room(result.text, None):
             result = dataclasses.replace(result, text=results.storable(result.text, self._window))
         if not HOOKS["after_tool"]:
@@ -146,11 +168,16 @@ class ToolRunner:
 
     def _context(self, call: ToolInvocation) -> ToolContext:
         claim, show = self._claim, partial(self._journal.outputs.add, call.id)
-        return ToolContext(call, claim.session_id, claim.run_id, claim.user, show, self._window)
+        return ToolContext(call, claim.session_id, claim.run_id, claim.user, show, self._window, claim.scope)
 
     def _event(self, call: ToolInvocation) -> hooks.ToolEvent:
         claim, arguments = self._claim, parse_arguments(call.arguments)
-        return hooks.ToolEvent(claim.session_id, claim.run_id, call.key, claim.user, call.name, arguments)
+        scope = claim.scope.for_hook()
+        return hooks.ToolEvent(claim.session_id, claim.run_id, call.key, claim.user, call.name, arguments, **scope)
+
+
+def _blocked(verdict: Verdict, ruling: hooks.Block) -> Verdict:
+    return dataclasses.replace(verdict, action="deny", text=results.storable(f"The call was blocked: {ruling.reason}"))
 
 
 def _unquoted(call: ToolInvocation, tool: Tool) -> ToolInvocation:

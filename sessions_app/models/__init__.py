@@ -1,5 +1,5 @@
 from sessions_app.models.history import LongMessage, Message, Snapshot, Summary, Turn
-from sessions_app.models.session import Event, Session, Title
+from sessions_app.models.session import Event, Label, Session, Title
 from sessions_app.models.workspace import Blob, FileChange, FileSet, Hold
 
 __all__ = [
@@ -8,6 +8,7 @@ __all__ = [
     "FileChange",
     "FileSet",
     "Hold",
+    "Label",
     "LongMessage",
     "Message",
     "Session",

@@ -93,6 +93,7 @@ class Message(models.Model):
     {"type": "text" | "thinking", "length": N}   the next N characters of that column
     {"type": "call", "id", "name", "arguments"}  the arguments as the raw text that the model wrote
 
+    A call that was left to the client also has "client": true.
     A user's message has a part for each attachment: {"type": "file", "path", "digest", "size", "media_type"}.
     A part may carry "provider": ids and signatures that mean something only to the message's `origin`.
     """

@@ -1,8 +1,16 @@
+from typing import Any
+
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
 from sessions_app.models.base import POINTER, IdField, Metered
+
+LONGEST_END_USER = 200
+
+
+def end_user_field(help_text: str = "The owner's own id for a person who has no account here.") -> Any:
+    return models.CharField(max_length=LONGEST_END_USER, blank=True, default="", db_default="", help_text=help_text)
 
 
 class VisibleSessions(models.Manager["Session"]):
@@ -26,10 +34,17 @@ class Session(Metered):
         SUBAGENT = "subagent"
         IMPORT = "import"
 
+    class Purpose(models.TextChoices):
+        LIVE = "live"
+        REPLAY = "replay"
+        EVALUATION = "evaluation"
+
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="agent_sessions", db_index=False)
     title = models.CharField(max_length=200, blank=True)
     status = models.CharField(max_length=10, choices=Status, default=Status.IDLE)
     source = models.CharField(max_length=10, choices=Source)
+    purpose = models.CharField(max_length=10, choices=Purpose, default=Purpose.LIVE, db_default=Purpose.LIVE)
+    end_user = end_user_field()
     metadata = models.JSONField(default=dict, blank=True)
     head = models.ForeignKey("Snapshot", models.DO_NOTHING, related_name="+")
     draft = models.ForeignKey(
@@ -57,6 +72,7 @@ class Session(Metered):
         indexes = [
             models.Index(fields=["owner", "-created_at"], name="session_by_owner"),
             models.Index(fields=["owner", "-updated_at"], name="session_by_activity"),
+            models.Index(fields=["end_user", "owner", "-created_at"], name="session_by_end_user"),
             models.Index(fields=["-created_at"], name="session_by_age"),
             models.Index(fields=["-updated_at"], name="all_sessions_by_activity"),
             models.Index(fields=["updated_at"], condition=models.Q(importing=True), name="session_importing"),
@@ -97,3 +113,21 @@ class Title(models.Model):
 
     def __str__(self) -> str:
         return self.text
+
+
+class Label(models.Model):
+    """One short value of a session's metadata, as text, for filters and sums.
+
+    It names its session by id and outlives it, as the ledger does, so that deleting a session changes no bill.
+    """
+
+    session_id = IdField("session")
+    key = models.CharField(max_length=100)
+    value = models.CharField(max_length=200, blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["session_id", "key"], name="label_set_once")]
+        indexes = [models.Index(fields=["key", "value", "session_id"], name="label_by_value")]
+
+    def __str__(self) -> str:
+        return f"{self.key}={self.value}"

@@ -1,5 +1,5 @@
-from collections.abc import Callable, Sequence
-from typing import Any, TypeVar, cast
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 from django.db.models import Model, QuerySet
 from django.db.transaction import non_atomic_requests
@@ -7,20 +7,18 @@ from django.http import HttpRequest
 from rest_framework.authentication import SessionAuthentication
 from rest_framework.exceptions import PermissionDenied
 from rest_framework.fields import BooleanField
-from rest_framework.permissions import BasePermission, IsAuthenticated
-from rest_framework.renderers import JSONRenderer
+from rest_framework.permissions import BasePermission
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import Serializer
 from rest_framework.viewsets import GenericViewSet
 
-from agentsite.api import errors
+from agentsite.api import end_user_routes
+from agentsite.api.endpoint import Endpoint
 from agentsite.api.fields import Query
 from agentsite.api.paging import Pages
-from agentsite.api.parsing import AnyAccept, JsonParser
 from agentsite.api.schema import Schema
-from agentsite.auth.credentials import BearerAuthentication, Viewer
-from agentsite.auth.rate_limits import RequestRate
+from agentsite.auth.credentials import BearerAuthentication
 from runs_app import access
 from sessions_app.models import Session
 from sessions_app.users import User
@@ -37,18 +35,12 @@ class IsAdministrator(BasePermission):
         return access.may_administer(request.user)
 
 
-class Resource(GenericViewSet[M]):
-    """The base of every API view. It names its own policies, whatever a project's REST_FRAMEWORK says."""
+class Resource(Endpoint, GenericViewSet[M]):
+    """The base of the REST API's views. An end user gets only what `end_user_routes` names."""
 
     authentication_classes = [BearerAuthentication, SessionAuthentication]
-    permission_classes: Sequence[Any] = [IsAuthenticated]
-    throttle_classes = [RequestRate]
-    parser_classes: Sequence[Any] = [JsonParser]
-    renderer_classes = [JSONRenderer]
-    content_negotiation_class: Any = AnyAccept
     pagination_class: Any = Pages
     filter_backends = ()
-    versioning_class = None
     schema = Schema()
     lookup_value_regex = r"\w+"
 
@@ -57,17 +49,22 @@ class Resource(GenericViewSet[M]):
         """Opt out of ATOMIC_REQUESTS: each action is a transaction of its own."""
         return non_atomic_requests(super().as_view(actions, **options))
 
-    def get_exception_handler(self) -> Any:
-        return errors.handle
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        if isinstance(caller := self.caller, access.EndUser):
+            end_user_routes.require_allowed(request, caller.agents)
+
+    def finalize_response(self, request: Request, response: Any, *args: Any, **kwargs: Any) -> Any:
+        if isinstance(response, Response) and not response.exception and isinstance(self.caller, access.EndUser):
+            response.data = end_user_routes.shown(request, response.data)
+        return super().finalize_response(request, response, *args, **kwargs)
 
     @property
     def user(self) -> User:
-        return cast(User, self.request.user)
-
-    @property
-    def viewer(self) -> Viewer:
-        digest = getattr(self.request.auth, "digest", "")
-        return Viewer(self.user, digest, "" if digest else self.request.session.session_key or "")
+        """The caller, on the routes that are for users alone."""
+        if isinstance(caller := self.caller, access.EndUser):
+            raise PermissionDenied("An end user's token may not do that.")
+        return caller
 
     def options(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Response:
         """The header Allow says it all. DRF's own answer needs one serializer for each view."""
@@ -82,17 +79,17 @@ class Resource(GenericViewSet[M]):
     def page(self, rows: QuerySet[Any], serializer: type[Serializer[Any]]) -> Response:
         return self.get_paginated_response(serializer(self.paginate_queryset(rows), many=True).data)
 
-    def require(self, rule: Callable[[User, Session], bool], session: Session) -> None:
-        if not rule(self.user, session):
+    def require(self, rule: Callable[[access.Caller, Session], bool], session: Session) -> None:
+        if not rule(self.caller, session):
             raise PermissionDenied("You may read this session, but not do that to it.")
 
     def visible(self, rows: QuerySet[M], owner: str, everyones: bool) -> QuerySet[M]:
         """The caller's own rows, by the path to their owner; or with `everyones` all that they may read."""
-        return access.readable(self.user, rows, owner) if everyones else rows.filter(**{owner: self.user})
+        return (access.readable if everyones else access.own)(self.caller, rows, owner)
 
     def wants_all(self, query: dict[str, Any]) -> bool:
         """Take `all` out of the query."""
-        if (wanted := bool(query.pop("all"))) and not access.may_review(self.user):
+        if (wanted := bool(query.pop("all"))) and not access.may_review(self.caller):
             raise PermissionDenied("Only staff and reviewers may pass all=true.")
         return wanted
 
@@ -103,9 +100,9 @@ class SessionResource(Resource[Session]):
     queryset = Session.objects.none()
 
     def get_queryset(self) -> QuerySet[Session]:
-        return access.readable_sessions(self.user)
+        return access.readable_sessions(self.caller)
 
-    def session(self, rule: Callable[[User, Session], bool] | None = None) -> Session:
+    def session(self, rule: Callable[[access.Caller, Session], bool] | None = None) -> Session:
         """The session in the URL, if the caller may read it and passes the rule."""
         session = self.readable(Session.objects.defer("metadata").get(id=self.kwargs["pk"]))
         if rule:
@@ -113,7 +110,7 @@ class SessionResource(Resource[Session]):
         return session
 
     def readable(self, session: Session) -> Session:
-        if not access.may_read(self.user, session):
+        if not access.may_read(self.caller, session):
             raise Session.DoesNotExist
         return session
 

@@ -10,7 +10,7 @@ from agentsite.api.fields import Body, Text, Whole
 from agentsite.api.schema import extend_schema
 from agentsite.api.serializers import ToolCallOut
 from agentsite.api.views.base import EveryonesQuery, Resource
-from runs_app import payloads
+from runs_app import access, payloads
 from runs_app.actions import decisions
 from runs_app.models import Decision, ToolCall
 
@@ -33,14 +33,14 @@ class ToolCalls(Resource[ToolCall]):
     serializer_class = ToolCallOut
 
     def get_queryset(self) -> QuerySet[ToolCall]:
-        return self.visible(self.queryset.all(), "session__owner", True)
+        return access.readable_calls(self.caller, self.queryset.all())
 
     @extend_schema(parameters=[CallQuery])
     def list(self, request: Request) -> Response:
         """The caller's calls, or those of a session or run that they may read, oldest first."""
         query = self.query(CallQuery)
         everyones = self.wants_all(query) or "session" in query or "run" in query
-        rows = self.visible(self.queryset.all(), "session__owner", everyones).filter(**query)
+        rows = access.readable_calls(self.caller, self.queryset.all(), everyones).filter(**query)
         return self.page(rows.order_by("created_at", "id"), ToolCallOut)
 
     def retrieve(self, request: Request, pk: str) -> Response:
@@ -50,4 +50,4 @@ class ToolCalls(Resource[ToolCall]):
     @action(["POST"], detail=True)
     def decide(self, request: Request, pk: str) -> Response:
         """Run a call that waits, refuse it, or give its result."""
-        return Response(payloads.call(decisions.decide(self.get_object().id, self.user, **self.body(DecideBody))))
+        return Response(payloads.call(decisions.decide(self.get_object().id, self.caller, **self.body(DecideBody))))

@@ -7,7 +7,19 @@ from rest_framework.permissions import SAFE_METHODS, BasePermission, IsAuthentic
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from agentsite.api.fields import Body, BudgetField, Flag, Many, ModelName, Number, Options, SettingsField, Text, Whole
+from agentsite.api.fields import (
+    Body,
+    BudgetField,
+    Flag,
+    JsonSchema,
+    Many,
+    ModelName,
+    Number,
+    Options,
+    SettingsField,
+    Text,
+    Whole,
+)
 from agentsite.api.schema import PayloadSerializer, serializer_for
 from agentsite.api.views.base import IsAdministrator, Resource
 from agentsite.api.views.owned import documented
@@ -56,6 +68,8 @@ class AgentBody(Body):
     subagents = Many(
         child=Text(), required=False, allow_null=True, max_length=1000, help_text="Whom `task` may name. Null: all."
     )
+    recall = Flag(required=False, help_text="Tell it what is remembered of its user. By default true.")
+    output_schema = JsonSchema(required=False, allow_null=True, help_text="A JSON Schema that its answers must fit.")
     retired = Flag(required=False, help_text=RETIRED)
 
 
@@ -89,6 +103,8 @@ class AgentShape(TypedDict):
     budget: dict[str, Any]
     network: bool
     subagents: list[str] | None
+    recall: bool
+    output_schema: dict[str, Any] | None
     retired: bool
     settings: dict[str, Any]
     revision: int
@@ -128,6 +144,8 @@ def _agent(row: Agent) -> AgentShape:
         "budget": row.budget,
         "network": row.network,
         "subagents": row.subagents,
+        "recall": row.recall,
+        "output_schema": row.output_schema,
         "retired": row.retired,
         "settings": row.settings,
         "revision": row.revision_id,

@@ -18,7 +18,7 @@ from agentsite.api.views.history import SnapshotQuery
 from agentsite.conf import app_settings
 from agentsite.http import downloads
 from runs_app import access
-from runs_app.actions import sessions
+from runs_app.actions import end_users, sessions
 from sessions_app import blobs, files, tree
 from sessions_app.models import Snapshot
 
@@ -89,6 +89,8 @@ class Files(SessionResource):
     def put_content(self, request: Request, pk: str, path: str) -> Response:
         """Write a file in a new snapshot. While a run waits it joins the open turn; while one is running, 409."""
         session, query = self.session(access.may_write), self.query(PutQuery)
+        if isinstance(self.caller, access.EndUser):
+            end_users.require_writable([path])
         data = read_at_most(request._request, app_settings.AGENTSITE_MAX_FILE_BYTES)
         snapshot = sessions.put_files(session.id, {path: files.Content(data, query.get("executable"))})
         path = files.normalize(path)

@@ -1,6 +1,5 @@
 """Reading a session's record."""
 
-from functools import partial
 from typing import Any
 
 from django.http import HttpResponseBase
@@ -15,7 +14,7 @@ from agentsite.api.serializers import FrameOut, MessageOut, SnapshotOut, Snapsho
 from agentsite.api.views.base import Resource, SessionResource
 from runs_app import access
 from runs_app.streams import frames
-from runs_app.streams.watch import StartPosition, watch
+from runs_app.streams.watch import StartPosition
 from sessions_app import tree
 from sessions_app.models import Snapshot, Turn
 
@@ -57,8 +56,7 @@ class History(SessionResource):
     def stream(self, request: Request, pk: str) -> HttpResponseBase:
         """The session's events and deltas, from the start by default. It stays open."""
         session, after = self.session(), streams.resume_point(request)
-        allowed = partial(self.viewer.may_read, session.id)
-        return streams.respond(self.user.pk, watch(session.id, after, since=StartPosition.of(session), allowed=allowed))
+        return streams.respond(self.caller, self.viewer.watch(session.id, after, StartPosition.of(session)))
 
 
 class Snapshots(Resource[Snapshot]):

@@ -2,7 +2,6 @@
 
 from collections.abc import AsyncIterator
 from contextlib import suppress
-from functools import partial
 
 from django.db import InterfaceError, OperationalError
 from django.db.models import QuerySet
@@ -16,19 +15,37 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from agentsite.api import streams
-from agentsite.api.fields import AgentName, Body, BudgetField, Flag, Many, ModelName, Query, Text, Whole
+from agentsite.api.fields import (
+    AgentName,
+    Body,
+    BudgetField,
+    Flag,
+    Many,
+    ModelName,
+    Object,
+    Options,
+    Query,
+    Text,
+    Whole,
+)
 from agentsite.api.schema import extend_schema
 from agentsite.api.serializers import RunOut
 from agentsite.api.views.base import EveryonesQuery, Resource, SessionResource
 from agentsite.auth import rate_limits
 from agentsite.auth.credentials import Viewer
-from runs_app import access, payloads
-from runs_app.actions import comparisons, runs
+from runs_app import access, end_user_view, payloads
+from runs_app.actions import client_tools, comparisons, runs
 from runs_app.models import Run
-from runs_app.streams.runs import wait_until_settled, watch_run
+from runs_app.streams.runs import wait_until_settled
 from runs_app.streams.watch import StartPosition
 from sessions_app.db import threads
 from sessions_app.models import Session
+
+
+class ClientToolBody(Body):
+    name = Text()
+    description = Text(allow_blank=True, default="")
+    parameters = Options(default=lambda: {"type": "object", "properties": {}}, help_text="A JSON Schema.")
 
 
 class RunBody(Body):
@@ -40,6 +57,12 @@ class RunBody(Body):
     on_busy = ChoiceField(["queue", "steer", "interrupt", "reject"], required=False)
     attachments = Many(child=Text(), required=False, max_length=100, help_text="Paths in the workspace.")
     priority = Whole(required=False, min_value=-100, max_value=0, help_text="Below 0, it lets others go first.")
+    context = Object(required=False, help_text="For tools and hooks, over the session's.")  # type: ignore[assignment]
+    instructions = Text(required=False, allow_blank=True, help_text="They follow the agent's and the session's.")
+    output_schema = Options(required=False, allow_null=True, help_text="A JSON Schema that the answer must fit.")
+    client_tools = Many(
+        child=ClientToolBody(), required=False, max_length=client_tools.MOST, help_text="Tools that you run yourself."
+    )
     stream = Flag(required=False, help_text="Answer with the run's stream.")
 
 
@@ -82,12 +105,11 @@ class SessionRuns(SessionResource):
         if len(key := request.headers.get("Idempotency-Key", "")) > 255:
             raise ValidationError({"Idempotency-Key": "It may be 255 characters long."})
         if streamed := body.pop("stream", False):
-            rate_limits.require_stream_room(self.user.pk)
-        run = runs.send(session.id, runs.RunRequest(**body), key)
+            rate_limits.require_stream_room(self.caller)
+        run = runs.send(session.id, runs.RunRequest(**body).sent_by(self.caller), key)
         if not streamed:
             return Response(payloads.run(run), 202)
-        allowed = partial(self.viewer.may_read, session.id)
-        return streams.respond(self.user.pk, watch_run(run, since=StartPosition(), allowed=allowed))
+        return streams.respond(self.caller, self.viewer.watch_run(run, 0, StartPosition()))
 
     @extend_schema(responses=RunOut(many=True))
     @action(["GET"], detail=True)
@@ -122,7 +144,7 @@ class Runs(Resource[Run]):
         seconds = self.query(WaitQuery)["wait"]
         if not seconds > 0 or run.has_ended or run.status == Run.Status.WAITING:
             return Response(payloads.run(run))
-        rate_limits.require_stream_room(self.user.pk)
+        rate_limits.require_stream_room(self.caller)
         return StreamingHttpResponse(_after_waiting(self.viewer, run, seconds), content_type="application/json")
 
     @extend_schema(request=None, responses={202: RunOut})
@@ -164,10 +186,7 @@ class Runs(Resource[Run]):
     def stream(self, request: Request, pk: str) -> HttpResponseBase:
         """The run's events and deltas. It closes after `run.ended`."""
         run, after = self.get_object(), streams.resume_point(request)
-        allowed = partial(self.viewer.may_read, run.session_id)
-        return streams.respond(
-            self.user.pk, watch_run(run, after, since=StartPosition.of(run.session), allowed=allowed)
-        )
+        return streams.respond(self.caller, self.viewer.watch_run(run, after, StartPosition.of(run.session)))
 
     def _managed(self) -> Run:
         run = self.get_object()
@@ -177,10 +196,11 @@ class Runs(Resource[Run]):
 
 async def _after_waiting(viewer: Viewer, run: Run, seconds: float) -> AsyncIterator[bytes]:
     """As a streamed body, the wait holds no thread and no database connection."""
-    with rate_limits.open_stream(viewer.user.pk):
+    with rate_limits.open_stream(viewer.caller):
         await wait_until_settled(run, run.session.last_seq, seconds)
     latest = None
     with suppress(OperationalError, InterfaceError):  # Too late for a 503: the run as it was is still true.
         if await threads.read(viewer.may_read, run.session_id):
             latest = await threads.read(Run.objects.select_related(*payloads.RUN_RELATIONS).filter(id=run.id).first)
-    yield JSONRenderer().render(payloads.run(latest or run))
+    whole = payloads.run(latest or run)
+    yield JSONRenderer().render(end_user_view.run(whole) if isinstance(viewer.caller, access.EndUser) else whole)

@@ -1,22 +1,34 @@
 """sessions/: the sessions themselves, and what can be done to one."""
 
-from django.db.models import Q
+from typing import Any
+
+from django.db.models import Q, QuerySet
 from rest_framework.decorators import action
-from rest_framework.fields import ChoiceField
+from rest_framework.exceptions import PermissionDenied, ValidationError
+from rest_framework.fields import ChoiceField, DateTimeField
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from agentsite.api.fields import AgentName, Body, Flag, ModelName, Object, Text
+from agentsite.api.fields import AgentName, Body, EndUserName, Flag, Many, ModelName, Object, Options, Text
 from agentsite.api.paging import Pages
 from agentsite.api.schema import extend_schema
 from agentsite.api.serializers import SessionOut
 from agentsite.api.views.base import EveryonesQuery, SessionResource
-from runs_app import access, payloads
+from runs_app import access, payloads, usage
 from runs_app.actions import sessions
+from sessions_app import labels
 from sessions_app.models import Session
 from sessions_app.search import queries
 
 _ORDERS = {"created": "created_at", "activity": "updated_at"}
+MOST_MESSAGES, MOST_METADATA_FILTERS = 1000, 10
+
+
+class Secrets(Options):
+    def to_internal_value(self, data: Any) -> dict[str, Any]:
+        if not all(value is None or isinstance(value, str) for value in super().to_internal_value(data).values()):
+            raise ValidationError("Map each name to a string.")
+        return dict(data)
 
 
 class SessionBody(Body):
@@ -26,6 +38,26 @@ class SessionBody(Body):
     title = Text(required=False, allow_blank=True)
     metadata = Object(required=False)
     ignore_rules = Flag(required=False, help_text="Leave the workspace's AGENTS.md out of the instructions.")
+    context = Object(required=False, help_text="For tools and hooks; no model sees it.")  # type: ignore[assignment]
+    instructions = Text(required=False, allow_blank=True, help_text="They follow the agent's.")
+    secrets = Secrets(
+        required=False, help_text="For tools; never read back. Names that are left out stay, and null removes one."
+    )
+
+
+class PastMessageBody(Body):
+    role = ChoiceField(["user", "assistant"])
+    text = Text()
+
+
+class NewSessionBody(SessionBody):
+    end_user = EndUserName(required=False, allow_null=True)
+    messages = Many(child=PastMessageBody(), required=False, max_length=MOST_MESSAGES, help_text="To start from.")
+    state = Object(required=False, help_text="The first state.")
+
+
+class StateBody(Body):
+    state = Object()
 
 
 class RewindBody(Body):
@@ -47,6 +79,10 @@ class SessionQuery(EveryonesQuery):
     agent = AgentName(required=False)
     model = ModelName(required=False)
     parent = Text(required=False, help_text="Lists a session's forks and subagents.")  # type: ignore[assignment]
+    end_user = EndUserName(required=False)
+    purpose = ChoiceField(Session.Purpose.values, required=False, help_text="By default all but evaluations.")
+    created_after = DateTimeField(required=False)
+    created_before = DateTimeField(required=False)
 
 
 class Sessions(SessionResource):
@@ -54,28 +90,23 @@ class Sessions(SessionResource):
 
     @extend_schema(parameters=[SessionQuery])
     def list(self, request: Request) -> Response:
-        """The caller's sessions: the newest first, or those with the latest activity."""
+        """The caller's sessions: the newest first, or those with the latest activity.
+
+        A parameter `metadata.KEY` keeps those whose metadata has that value.
+        """
         query = self.query(SessionQuery)
         rows = self.visible(Session.objects.all(), "owner", self.wants_all(query) or "parent" in query)
-        rows = (
-            rows.filter(parent=query["parent"]) if "parent" in query else rows.exclude(source=Session.Source.SUBAGENT)
-        )
-        if status := query.get("status"):
-            rows = rows.filter(status=status)
-        if agent := query.get("agent"):
-            rows = rows.filter(setup__agent=agent)
-        if model := query.get("model"):
-            rows = rows.filter(Q(setup__model=model) | Q(setup__model=None, setup__agent__model=model))
+        rows = _filtered(rows, query).filter(*_metadata_filters(request))
         order = (f"-{_ORDERS[query['order']]}", "-id")
         if words := query.get("q", "").strip():
             rows, needed = Pages().ahead(rows, request, _ORDERS[query["order"]])
             rows = queries.sessions(rows, words, needed, order)
         return self.page(rows.select_related(*payloads.SESSION_RELATIONS).order_by(*order), SessionOut)
 
-    @extend_schema(request=SessionBody, responses={201: SessionOut})
+    @extend_schema(request=NewSessionBody, responses={201: SessionOut})
     def create(self, request: Request) -> Response:
         """Start a session, by default with the default agent."""
-        return self._show(sessions.create(self.user, Session.Source.API, **self.body(SessionBody)).id, 201)
+        return self._show(sessions.create(self.caller, Session.Source.API, **self.body(NewSessionBody)).id, 201)
 
     def retrieve(self, request: Request, pk: str) -> Response:
         return self._show(pk)
@@ -97,6 +128,16 @@ class Sessions(SessionResource):
         """Cancel its active and queued runs."""
         sessions.cancel(self.session(access.may_manage).id, **self.body(Body))
         return self._show(pk, 202)
+
+    @extend_schema(request=StateBody)
+    @action(["PUT"], detail=True)
+    def state(self, request: Request, pk: str) -> Response:
+        """Replace the state in a new snapshot. While a run waits it joins the open turn; while one is running, 409."""
+        session = self.session(access.may_write)
+        if not access.may_write_state(self.caller):
+            raise PermissionDenied("This token may not write the state.")
+        sessions.put_state(session.id, self.body(StateBody)["state"])
+        return self._show(pk)
 
     @extend_schema(request=RewindBody)
     @action(["POST"], detail=True)
@@ -123,3 +164,27 @@ class Sessions(SessionResource):
     def _show(self, session_id: str, status: int = 200) -> Response:
         session = Session.objects.select_related(*payloads.SESSION_RELATIONS).get(id=session_id)
         return Response(payloads.session(self.readable(session)), status)
+
+
+def _filtered(rows: QuerySet[Session], query: dict[str, Any]) -> QuerySet[Session]:
+    lookups = {name: name for name in ("parent", "status", "end_user", "purpose")}
+    lookups |= {"agent": "setup__agent", "created_after": "created_at__gt", "created_before": "created_at__lt"}
+    rows = rows.filter(**{lookup: query[name] for name, lookup in lookups.items() if name in query})
+    if "parent" not in query:
+        rows = rows.exclude(source=Session.Source.SUBAGENT)
+    if "purpose" not in query:
+        rows = rows.exclude(purpose=Session.Purpose.EVALUATION)
+    if model := query.get("model"):
+        rows = rows.filter(Q(setup__model=model) | Q(setup__model=None, setup__agent__model=model))
+    return rows
+
+
+def _metadata_filters(request: Request) -> list[Q]:
+    asked = {name: value for name, value in request.query_params.dict().items() if name.startswith(usage.METADATA)}
+    if len(asked) > MOST_METADATA_FILTERS:
+        raise ValidationError({"metadata": f"Filter by at most {MOST_METADATA_FILTERS} keys."})
+    wanted = {name.removeprefix(usage.METADATA): value for name, value in asked.items()}
+    if labels.of(wanted) != wanted or "\0" in "".join([*wanted, *wanted.values()]):
+        limits = f"keys of up to {labels.LONGEST_KEY} characters and values of up to {labels.LONGEST_VALUE}"
+        raise ValidationError({"metadata": f"Filters take {limits}, without NUL."})
+    return [labels.matching(key, value) for key, value in wanted.items()]

@@ -3,22 +3,34 @@
 from typing import TypedDict
 
 from drf_spectacular.helpers import forced_singular_serializer
+from rest_framework.exceptions import ValidationError
 from rest_framework.fields import ChoiceField, DateTimeField
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from agentsite.api.fields import Text
+from agentsite.api.fields import EndUserName, Text
 from agentsite.api.schema import extend_schema, serializer_for
 from agentsite.api.views.base import EveryonesQuery, Resource
 from runs_app import usage
 from runs_app.models import ModelCall
+from sessions_app.models import Session
+
+KEYS = ("day", "model", "agent", "user", "end_user")
+_LOOKUPS = {"created_after": "at__gt", "created_before": "at__lt", "purpose": "session_purpose", "end_user": "end_user"}
 
 
 class UsageQuery(EveryonesQuery):
-    by = ChoiceField(["day", "model", "agent", "user"], default="day", help_text="A day ends at midnight UTC.")
+    by = Text(default="day", help_text=f"One of {', '.join(KEYS)} and metadata.KEY. A day ends at midnight UTC.")
+    end_user = EndUserName(required=False)
+    purpose = ChoiceField(Session.Purpose.values, required=False, help_text="By default live, or that of `session`.")
     session = Text(required=False, help_text="Only this one's calls and its subagents', also once it is deleted.")
     created_after = DateTimeField(required=False)
     created_before = DateTimeField(required=False)
+
+    def validate_by(self, key: str) -> str:
+        if key not in KEYS and not (key.startswith(usage.METADATA) and key != usage.METADATA):
+            raise ValidationError(f"Choose one of {', '.join(KEYS)} and metadata.KEY.")
+        return key
 
 
 class UsageTotalShape(TypedDict):
@@ -51,10 +63,9 @@ class Usage(Resource[ModelCall]):
         query = self.query(UsageQuery)
         calls = usage.session_calls([query["session"]]) if "session" in query else ModelCall.objects.all()
         calls = self.visible(calls, "owner", self.wants_all(query) or "session" in query)
-        if "created_after" in query:
-            calls = calls.filter(at__gt=query["created_after"])
-        if "created_before" in query:
-            calls = calls.filter(at__lt=query["created_before"])
+        if "session" not in query:
+            query.setdefault("purpose", Session.Purpose.LIVE)
+        calls = calls.filter(**{lookup: query[name] for name, lookup in _LOOKUPS.items() if name in query})
         runs, totals = usage.runs_by(query["by"], calls), usage.by(query["by"], calls)
         return Response(_totals([_row(key, runs.get(key, 0), totals[key]) for key in sorted(totals)]))
 

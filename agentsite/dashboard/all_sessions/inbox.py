@@ -10,7 +10,7 @@ from django.shortcuts import render
 from agentsite.dashboard.decorators import AuthenticatedRequest, page
 from agentsite.dashboard.steps import Card
 from runs_app import access
-from runs_app.actions.decisions import CHOICES
+from runs_app.actions.decisions import FOR_PEOPLE
 from runs_app.models import Run, ToolCall
 from sessions_app.users import User
 
@@ -68,6 +68,6 @@ def _context(request: AuthenticatedRequest) -> dict[str, Any]:
 
 def _waiting(request: AuthenticatedRequest, everyone: bool) -> QuerySet[ToolCall]:
     # The subquery starts the planner from the few calls that wait, and not from the user's many sessions.
-    few = ToolCall.objects.filter(status=ToolCall.Status.WAITING, waiting_for__in=CHOICES)
+    few = ToolCall.objects.filter(status=ToolCall.Status.WAITING, waiting_for__in=FOR_PEOPLE)
     found = ToolCall.objects.filter(id__in=few.values("id")).exclude(run__status=Run.Status.CANCELLING)
     return found if everyone else found.filter(session__owner=request.user)

@@ -1,0 +1,88 @@
+"""What a person asks of a run."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, Self, cast
+
+from django.core.exceptions import ValidationError
+
+from runs_app import access
+from runs_app.actions import client_tools, end_users
+from runs_app.engine import uploads
+from runs_app.models import Agent, LanguageModel, Run, validators
+from runs_app.models.runs import ClientTool, RunOptions
+from sessions_app.text import clean
+
+OnBusy = Literal["queue", "steer", "interrupt", "reject"]
+
+_CHECKS = {
+    "context": validators.validate_object,
+    "output_schema": validators.validate_schema,
+    "client_tools": client_tools.validate,
+    "settings": validators.validate_settings,
+}
+
+
+@dataclass(frozen=True)
+class RunRequest:
+    """An input that steers a run leaves that run's model, agent, mode and budget alone.
+
+    The fields from `context` on are the run's options, which `RunOptions` describes.
+    """
+
+    input: str
+    model: LanguageModel | None = None
+    agent: Agent | None = None
+    mode: str = Run.Mode.CHAT
+    budget: dict[str, Any] = field(default_factory=dict)
+    on_busy: OnBusy = "queue"
+    attachments: Sequence[str | uploads.Upload] = ()
+    priority: int = 0
+    context: dict[str, Any] = field(default_factory=dict)
+    instructions: str = ""
+    output_schema: dict[str, Any] | None = None
+    client_tools: Sequence[ClientTool] = ()
+    settings: dict[str, Any] = field(default_factory=dict)
+    token_agents: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        """Check the options here, before any lock is taken. Raises ValidationError, naming the field."""
+        options: dict[str, Any] = dict(self.options())
+        for name in _CHECKS.keys() & options.keys():
+            try:
+                _CHECKS[name](options[name])
+            except ValidationError as error:
+                raise ValidationError({name: error.messages}) from None
+
+    def sent_by(self, caller: access.Caller) -> Self:
+        """Return it as this caller may send it. An end user's gets their token's context and agents.
+
+        Raises PermissionDenied if an end user asks for more than they may.
+        """
+        if not isinstance(caller, access.EndUser):
+            return self
+        usual = RunRequest("")
+        end_users.require_only([name for name in vars(self) if getattr(self, name) != getattr(usual, name)], "run")
+        end_users.require_writable(each.path for each in self.attachments if isinstance(each, uploads.Upload))
+        return replace(self, context=caller.context, token_agents=caller.agents)
+
+    def options(self) -> RunOptions:
+        """Return those that are set, as a run stores them."""
+        found: dict[str, Any] = {"context": self.context, "instructions": clean(self.instructions)}
+        found |= {"client_tools": list(self.client_tools), "settings": self.settings}
+        found |= {"token_agents": list(self.token_agents)}
+        schema = {} if self.output_schema is None else {"output_schema": self.output_schema}
+        return cast(RunOptions, {name: value for name, value in found.items() if value} | schema)
+
+    def digest(self) -> str:
+        """What an idempotency key is bound to. Release 0.1.0 stored digests without a priority and options.
+
+        What an end user's token adds is left out: a request may be repeated with a newer token.
+        """
+        names = ["input", "model", "agent", "mode", "budget", "on_busy", "attachments", *self.options()]
+        skipped = {"context", "token_agents"} if self.token_agents else set()
+        fields = {name: getattr(self, name) for name in names + ["priority"] * bool(self.priority)}
+        kept = {name: value for name, value in fields.items() if name not in skipped}
+        return hashlib.sha256(json.dumps(kept, sort_keys=True, default=str).encode()).hexdigest()

@@ -1,0 +1,23 @@
+"""Reading whom a run serves."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from runs_app.models import Run, Setup
+from runs_app.tools.scope import RunScope
+from sessions_app.models import Session
+
+
+def of(session: Session, setup: Setup, options: Mapping[str, Any]) -> RunScope:
+    """Return the scope of a run with these options."""
+    top = session
+    while top.source == Session.Source.SUBAGENT and top.parent:
+        top = top.parent
+    context = setup.context | options.get("context", {})
+    return RunScope(session.end_user or None, context, top.metadata, setup.encrypted_secrets)
+
+
+def read(session: Session, run_id: str | None) -> RunScope:
+    """Return the scope of one of the session's runs, or without one the session's own."""
+    options = Run.objects.values_list("options", flat=True).get(id=run_id) if run_id else {}
+    return of(session, Setup.objects.get(session=session), options)
