@@ -10,6 +10,7 @@ from agentsite.admin import (  # noqa: F401
     history,
     ledger,
     memories,
+    protocols,
     runs,
     schedules,
     sessions,
