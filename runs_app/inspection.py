@@ -29,7 +29,10 @@ Json = dict[str, Any]
 
 @dataclass(frozen=True)
 class SentRequest:
-    """Unless it `is_recorded`, the instructions and the names of the tools are just those of the agent."""
+    """Unless it `is_recorded`, the instructions and the names of the tools are just those of the agent.
+
+    `settings` has a `response_format` if the provider was asked to enforce the `output_schema`, in that form.
+    """
 
     model: Json
     settings: Json
@@ -37,6 +40,7 @@ class SentRequest:
     tools: list[Json]
     messages: list[Json]
     is_recorded: bool
+    output_schema: Json | None = None
 
 
 def request(turn: Turn, viewer: User) -> SentRequest:
@@ -44,7 +48,6 @@ def request(turn: Turn, viewer: User) -> SentRequest:
     revisions = Revision.objects.filter(pk__in=[turn.agent_revision or 0, turn.model_revision or 0])
     definitions = dict(revisions.values_list("pk", "definition"))
     agent = definitions.get(turn.agent_revision or 0, {})
-    endpoint = _endpoint(definitions.get(turn.model_revision or 0), agent.get("settings"))
     if turn.preamble_id:
         preamble = json.loads(blobs.read(turn.preamble_id))
     else:
@@ -52,6 +55,9 @@ def request(turn: Turn, viewer: User) -> SentRequest:
             "instructions": agent.get("instructions", ""),
             "tools": [{"name": n} for n in agent.get("tools", [])],
         }
+    overrides = (agent.get("settings") or {}) | preamble.get("settings", {})
+    endpoint = _endpoint(definitions.get(turn.model_revision or 0), overrides)
+    enforced = {"response_format": preamble["response_format"]} if preamble.get("response_format") else {}
     media_from = math.inf if endpoint and endpoint.provider == "local" else 0
     alternate = endpoint is not None and "alternating_roles" in known_needs(endpoint)
     history = model_history.build(
@@ -60,11 +66,12 @@ def request(turn: Turn, viewer: User) -> SentRequest:
     served_by = ("provider", "model_id", "base_url") if endpoint else ()
     return SentRequest(
         model={"name": turn.model} | {name: getattr(endpoint, name) for name in served_by},
-        settings=endpoint.settings if endpoint else {},
+        settings=(endpoint.settings if endpoint else {}) | enforced,
         instructions=_for_viewer(preamble["instructions"], turn, viewer),
         tools=preamble["tools"],
         messages=[shape for message in history for shape in _shapes(message)],
         is_recorded=bool(turn.preamble_id),
+        output_schema=preamble.get("output_schema"),
     )
 
 

@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 from django.db.models import F, QuerySet
 
 from runs_app.builtin_tools.control import DONE, TASK
+from runs_app.loop import output
 from runs_app.loop.budget import Budget
 from runs_app.loop.types import CallModel, ToolOptions, ToolSpec, WorkspaceRef
 from runs_app.models import Agent, LanguageModel, Run, Setup
@@ -60,6 +62,11 @@ def offer(agent: Agent, run: Run) -> str:
     return f"The agents that `task` can name: {names}." if names else "There is no agent that `task` can name."
 
 
+def output_schema(plan: Plan, run: Run) -> dict[str, Any] | None:
+    """Return the schema that the run's answer must fit. A summing-up is no answer."""
+    return None if run.summing_up else run.options.get("output_schema", plan.agent.output_schema)
+
+
 def turn_fields(plan: Plan) -> dict[str, str | int]:
     return {
         "agent": plan.agent.name,
@@ -88,6 +95,9 @@ def model_call(plan: Plan, run: Run, turn: Turn) -> CallModel:
         compact_only=run.mode == Run.Mode.COMPACT,
         client_tools=[] if run.summing_up else clients,
         recall=plan.agent.recall,
+        output_schema=output_schema(plan, run),
+        needs_prose=run.mode == Run.Mode.GOAL,
+        run_settings=run.options.get("settings", {}),
     )
 
 
@@ -99,6 +109,8 @@ def _instructions(plan: Plan, run: Run, turn: Turn) -> Iterator[str]:
         yield offer(plan.agent, run)
     if not plan.setup.ignore_rules and turn.snapshot.files_id:
         yield _rules(turn.snapshot.files_id)
+    if (schema := output_schema(plan, run)) is not None:
+        yield output.instructions(schema, has_done=run.mode == Run.Mode.GOAL or DONE in plan.agent.tools)
 
 
 @lru_cache(maxsize=512)

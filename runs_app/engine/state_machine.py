@@ -7,18 +7,29 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from runs_app.builtin_tools.control import DONE, TASK, says_reached
-from runs_app.engine import calls, ending, notes, plan, queue, replays, subagents, turns
+from runs_app.engine import calls, ending, notes, outputs, plan, queue, replays, subagents, turns
 from runs_app.loop import stuck
 from runs_app.loop.draft import Draft
 from runs_app.loop.failures import BudgetExhausted, RunFailure
-from runs_app.loop.types import Answer, CallModel, Compacted, Fail, NextStep, Result, RunTools, Stop
+from runs_app.loop.types import (
+    Answer,
+    CallModel,
+    Checked,
+    CheckOutput,
+    Compacted,
+    Fail,
+    NextStep,
+    Result,
+    RunTools,
+    Stop,
+)
 from runs_app.models import Run, ToolCall
 from runs_app.models.allowances import is_end_users_spent
 from runs_app.models.calls import EXTEND_BUDGET
 from sessions_app import recording
 from sessions_app.changes import Change
 from sessions_app.ids import new_id
-from sessions_app.models import Turn
+from sessions_app.models import Message, Turn
 from sessions_app.text import parse_arguments
 
 Status = ToolCall.Status
@@ -32,7 +43,7 @@ class Report:
     """What a worker has to store.
 
     `asked` and `draft` are those of a model call that is not stored yet, and `answer` is its whole reply.
-    `outputs` is what each running call has shown so far, by its id.
+    `outputs` is what each running call has shown so far, by its id. `checked` answers a CheckOutput.
     """
 
     seconds: float
@@ -43,6 +54,7 @@ class Report:
     answer: Answer | Compacted | None = None
     leaving: bool = False
     outputs: Mapping[str, str] = field(default_factory=dict)
+    checked: Checked | None = None
 
     def draft_of(self, turn: Turn | None) -> Draft | None:
         return self.draft if turn and self.asked and self.asked.turn == turn.id else None
@@ -120,10 +132,10 @@ def _answered(change: Change, run: Run, turn: Turn, report: Report, answer: Answ
         return _advance_calls(change, run, turn, made, report)
     said = bool(answer.text.strip())
     turns.complete(change, run, turn, [], valid=said)
-    if said and run.mode == Run.Mode.CHAT and not run.steering and not run.summing_up:
-        run.answer = message
-        ending.end(change, run, Run.Reason.ANSWERED)
-        return Stop()
+    # On the way to a goal the model may talk, but JSON is meant as its answer.
+    final = run.mode == Run.Mode.CHAT or (answer.checked and not answer.checked.is_prose)
+    if said and final and not run.steering and not run.summing_up and outputs.accept(run, answer.checked):
+        return _complete(change, run, message, _missed_done(run))
     return _next_turn(change, run, report, GO_ON if run.mode == Run.Mode.GOAL else "")
 
 
@@ -155,12 +167,14 @@ def _finish_calls(change: Change, run: Run, made: Sequence[ToolCall], results: S
 
 
 def _after_calls(change: Change, run: Run, turn: Turn, made: Sequence[ToolCall], report: Report) -> NextStep:
+    succeeded = (call for call in made if call.name == DONE and call.status == Status.SUCCEEDED)
+    done = None if run.steering else next(succeeded, None)
+    if done and not report.checked and (schema := plan.output_schema(plan.for_run(run), run)) is not None:
+        assert done.result
+        return CheckOutput(done.result.text, schema)
     turns.complete(change, run, turn, made, valid=not all(call.invalid for call in made))
-    done = next((call for call in made if call.name == DONE and call.status == Status.SUCCEEDED), None)
-    if done and not run.steering:
-        run.answer, run.goal_reached = done.result, says_reached(parse_arguments(done.raw_arguments))
-        ending.end(change, run, Run.Reason.DONE)
-        return Stop()
+    if done and outputs.accept(run, report.checked):
+        return _complete(change, run, done.result, done)
     if any(call.name == TASK for call in made) and (seconds := subagents.progress(run).seconds) > report.seconds:
         # A child ended while this worker held the run, so its clock lacks the child's time. The next claim has it.
         run.worked_seconds = seconds
@@ -169,6 +183,18 @@ def _after_calls(change: Change, run: Run, turn: Turn, made: Sequence[ToolCall],
             queue.mark_ready(run)
         return Stop()
     return _next_turn(change, run, report)
+
+
+def _complete(change: Change, run: Run, answer: Message | None, done: ToolCall | None) -> Stop:
+    run.answer, run.goal_reached = answer, says_reached(parse_arguments(done.raw_arguments)) if done else None
+    ending.end(change, run, Run.Reason.DONE if done else Run.Reason.ANSWERED)
+    return Stop()
+
+
+def _missed_done(run: Run) -> ToolCall | None:
+    """The call of `done` that a plain answer corrects. It still says whether the goal was reached."""
+    made = run.calls.filter(name=DONE, status=Status.SUCCEEDED)
+    return made.order_by("created_at").last() if run.output_misses else None
 
 
 def _next_turn(change: Change, run: Run, report: Report, notice: str = "") -> NextStep:
@@ -193,6 +219,7 @@ def _next_turn(change: Change, run: Run, report: Report, notice: str = "") -> Ne
             queue.suspend(change, run)
             return Stop()
         run.summing_up, note = extension.status == Status.DENIED, notes.on_budget(extension)
+    notice = outputs.take_notice(run) or notice
     for steer in run.steering:
         turns.add_input(change, run, steer["text"], steer["parts"])
         notice = ""

@@ -1,5 +1,6 @@
 """Opening a turn, storing what its model said, and closing it."""
 
+import json
 from collections.abc import Sequence
 from typing import Any
 
@@ -41,9 +42,9 @@ def account(change: Change, run: Run, turn: Turn, draft: Draft) -> None:
     turn.finish_reason, turn.first_token_ms = draft.finish_reason, draft.first_token_ms
     turn.model_ms, turn.retry_ms = draft.model_ms, turn.retry_ms + draft.retry_ms
     if draft.preamble:
-        turn.preamble_id = blobs.digest(draft.preamble)
+        turn.preamble_id = blobs.digest(preamble := json.dumps(draft.preamble).encode())
         if not _BLOB.first(turn.preamble_id):
-            blobs.store([draft.preamble])
+            blobs.store([preamble])
     if draft.endpoint:
         turn.model, turn.model_revision = draft.endpoint.name, draft.endpoint.revision
     ledger.charge_turn(change, run, turn, draft.charges)

@@ -73,7 +73,9 @@ def inspect(model_id: str) -> ServerReport | None:
 
 class LocalModel(Model):
     def __init__(self, model_id: str, folder: Path, template: Template) -> None:
-        super().__init__(profile=ModelProfile(supports_thinking=template.thinks))
+        # A grammar holds from the first token, and would leave a model that thinks no room for it.
+        profile = ModelProfile(supports_thinking=template.thinks, supports_json_schema_output=not template.thinks)
+        super().__init__(profile=profile)
         self._model_id = model_id
         self._template = template
         self.engine = Engine(folder)

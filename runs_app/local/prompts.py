@@ -42,6 +42,8 @@ def build(
         "stop_seqs": settings.get("stop_sequences") or None,
         "enable_thinking": None if parameters.thinking is None else bool(parameters.thinking),
     }
+    if parameters.output_object and not request["grammar"]:
+        request |= {"grammar_type": "json_schema", "grammar": json.dumps(parameters.output_object.json_schema)}
     tools = [*parameters.function_tools, *parameters.output_tools]
     if tools and template.tools and settings.get("tool_choice") != "none":
         request["tool_schemas"] = [_schema(tool) for tool in tools]

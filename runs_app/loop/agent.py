@@ -2,17 +2,18 @@
 
 import asyncio
 import dataclasses
-import json
 from collections.abc import Collection, Sequence
-from typing import Protocol
+from typing import Any, Protocol
 
-from runs_app.loop import compaction
+from runs_app.loop import compaction, output
 from runs_app.loop.draft import Draft
 from runs_app.loop.failures import ContextOverflow
 from runs_app.loop.llm.retry import ModelCaller
 from runs_app.loop.types import (
     Answer,
     CallModel,
+    Checked,
+    CheckOutput,
     Compacted,
     Fail,
     NextStep,
@@ -31,7 +32,9 @@ class Journal(Protocol):
     draft: Draft
     news: asyncio.Event
 
-    async def advance(self, answer: Answer | Compacted | None = None, in_flight: Collection[str] = ()) -> NextStep:
+    async def advance(
+        self, answer: Answer | Compacted | None = None, in_flight: Collection[str] = (), checked: Checked | None = None
+    ) -> NextStep:
         """Store the answer and the results noted so far, and say what comes next."""
 
     async def before_compaction(self, messages: int) -> None: ...
@@ -60,6 +63,8 @@ async def drive(journal: Journal, caller: ModelCaller, tools: Tools) -> None:
                 step = await _take_turn(step, journal, caller, tools)
             case RunTools():
                 step = await _run_tools(step, journal, tools)
+            case CheckOutput(text, schema):
+                step = await journal.advance(checked=await output.check(text, schema))
             case Fail(failure):
                 raise failure
             case Stop():
@@ -71,15 +76,13 @@ async def _take_turn(step: CallModel, journal: Journal, caller: ModelCaller, too
     step = await caller.prepare(step)
     offered = await tools.offer(step)
     step = _with_tools_instructions(step, offered)
-    listed = [{"name": spec.name, "description": spec.description, "schema": spec.schema} for spec in offered]
-    preamble = json.dumps({"instructions": step.instructions, "tools": listed}).encode()
     cut, overflowed = compaction.cut_if_full(step, offered), False
     while True:
         if cut:
             if not isinstance(compacted := await _compact(step, cut, journal, caller), CallModel):
                 return compacted
             step = _with_tools_instructions(compacted, offered)
-        journal.draft.preamble = preamble
+        journal.draft.preamble = _preamble(step, offered)
         try:
             answer = await caller.ask(step, offered, journal.draft)
             break
@@ -91,8 +94,20 @@ async def _take_turn(step: CallModel, journal: Journal, caller: ModelCaller, too
         call = ToolInvocation(part["id"], part["id"], part["name"], part["arguments"], step.place, step.options)
         answer.verdicts.append(verdict := await tools.judge(call, step))
         if verdict.action == "client":
-            part["client"] = True
+            part |= {"client": True, "arguments": verdict.text}
+    if step.output_schema is not None and answer.text.strip() and not answer.calls:
+        answer.checked = await output.check(answer.text, step.output_schema)
     return await journal.advance(answer)
+
+
+def _preamble(step: CallModel, offered: Sequence[ToolSpec]) -> dict[str, Any]:
+    listed = [{"name": spec.name, "description": spec.description, "schema": spec.schema} for spec in offered]
+    preamble: dict[str, Any] = {"instructions": step.instructions, "tools": listed}
+    if step.run_settings:
+        preamble["settings"] = step.run_settings
+    if step.output_schema is not None:
+        preamble["output_schema"] = step.output_schema
+    return preamble
 
 
 def _with_tools_instructions(step: CallModel, offered: Sequence[ToolSpec]) -> CallModel:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from runs_app.loop.endpoints import ModelEndpoint
 from sessions_app.text import clean
@@ -59,7 +59,7 @@ class Draft:
         self.endpoint: ModelEndpoint | None = None
         self.attempt = attempt
         self.spoke = False
-        self.preamble = b""
+        self.preamble: dict[str, Any] = {}  # What the request held besides the history, for the turn inspector.
         self.finish_reason = ""
         self.first_token_ms: int | None = None
         self.model_ms: int | None = None

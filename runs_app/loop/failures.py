@@ -46,6 +46,10 @@ class Refused(RunFailure):
     reason = "refused"
 
 
+class InvalidOutput(RunFailure):
+    reason = "invalid_output"
+
+
 class AuthError(RunFailure):
     reason = "auth_error"
 

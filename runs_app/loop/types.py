@@ -44,6 +44,7 @@ class ToolSpec:
     description: str
     schema: dict[str, Any]
     instructions: str = ""  # What its server says of all its tools.
+    strict: bool | None = None  # False keeps it out of a provider's strict mode, which is otherwise used if it fits.
 
 
 @dataclass(frozen=True)
@@ -94,6 +95,9 @@ class CallModel:
     inherited_approvals: Sequence[Mapping[str, str]] = ()
     client_tools: Sequence[ToolSpec] = ()
     recall: bool = False  # Whether the instructions are to be followed by memories.
+    output_schema: dict[str, Any] | None = None
+    needs_prose: bool = False  # Whether the model writes on its way, so that no format may be forced on its text.
+    run_settings: Mapping[str, Any] = field(default_factory=dict)  # The endpoints hold them already.
 
     def is_input(self, entry: Entry) -> bool:
         return entry.role == "user" and not entry.automatic and entry.position >= self.input_from
@@ -113,6 +117,23 @@ class RunTools:
 
 
 @dataclass(frozen=True)
+class CheckOutput:
+    """Check the result of `done` against the output schema, which is too slow for a transaction."""
+
+    text: str
+    schema: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Checked:
+    """An answer's value, or else the `faults` that keep it from fitting the output schema."""
+
+    value: Any = None
+    faults: str = ""
+    is_prose: bool = False  # It was not even meant as JSON.
+
+
+@dataclass(frozen=True)
 class Fail:
     failure: RunFailure
 
@@ -122,7 +143,7 @@ class Stop:
     """The run has ended, waits for someone, or is to be handed to another worker."""
 
 
-NextStep = CallModel | RunTools | Fail | Stop
+NextStep = CallModel | RunTools | CheckOutput | Fail | Stop
 
 
 @dataclass(frozen=True)
@@ -134,6 +155,7 @@ class Verdict:
     client   wait for the client to give its result
 
     With `invalid`, `deny`, `fail` and `give` it does not run, and `text` and the media in `parts` are its result.
+    With `client`, `text` holds the arguments as the client is to get them.
     """
 
     action: Literal["run", "ask", "once", "answer", "client", "invalid", "deny", "fail", "give"]
@@ -155,6 +177,7 @@ class Answer:
     parts: list[dict[str, Any]]
     context_tokens: int | None = None
     verdicts: list[Verdict] = field(default_factory=list)
+    checked: Checked | None = None  # Set if it has text, no calls, and a schema to fit.
 
     @property
     def calls(self) -> list[dict[str, Any]]:

@@ -9,8 +9,8 @@ from jsonschema.protocols import Validator
 from referencing import Registry
 from referencing.exceptions import Unresolvable
 
-from runs_app.mcp import dialects, schemas
-from sessions_app.text import clean, clean_json, clip
+from runs_app.schemas import checker, dialects, portable
+from sessions_app.text import clean, clean_json
 
 
 @dataclass(frozen=True)
@@ -31,21 +31,19 @@ class Listed:
     def check(self, arguments: dict[str, Any]) -> None:
         """Raises ValueError worded for the model."""
         assert self.validator
-        causes = []
+        causes: list[str] = []
         with suppress(Unresolvable):  # What lies behind it is left to the server.
-            for error in self.validator.iter_errors(arguments):
-                place = ".".join(map(str, error.absolute_path))
-                causes.append(f"{place}: " * bool(place) + clip(error.message, 300))
+            causes.extend(checker.faults(self.validator, arguments))
         if causes:
-            raise ValueError("; ".join(causes[:10]))
+            raise ValueError("; ".join(causes))
 
 
 def read(name: str, description: str | None, schema: dict[str, Any]) -> Listed:
     description = clean(description or "")
     try:
-        schema = {"properties": {}} | dialects.upgraded(schemas.self_contained(clean_json(schema)))
+        schema = {"properties": {}} | dialects.upgraded(portable.self_contained(clean_json(schema)))
         Draft202012Validator.check_schema(schema)
-        offered, renamed = schemas.for_models(schema)
+        offered, renamed = portable.for_models(schema)
     except (SchemaError, ValueError, TypeError, AttributeError) as error:
         place = f" at {error.json_path}" if isinstance(error, SchemaError) else ""
         return Listed(name, description, {}, fault=clean(f"its schema is not valid{place}"))

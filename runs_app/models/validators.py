@@ -8,9 +8,12 @@ from django.core.validators import MaxLengthValidator, RegexValidator
 
 from runs_app.loop.budget import Budget
 from runs_app.loop.endpoints import ModelSettings
+from runs_app.schemas import checks
 from sessions_app.text import clean_json
 
 MAX_KEY_LENGTH = 10_000
+MAX_SCHEMA_LENGTH = 100_000
+MAX_SCHEMAS_LENGTH = 300_000
 
 validate_name = RegexValidator(
     r"\A\w[\w .:@+()-]*\Z", "Start with a letter or a digit, and go on with those, spaces and . : @ + ( ) - _"
@@ -54,8 +57,18 @@ def validate_settings(value: Any) -> None:
 
 
 def validate_schema(value: Any) -> None:
-    """A JSON Schema that needs nothing from elsewhere."""
+    """A JSON Schema that needs nothing from elsewhere. It may take seconds, so call it before any transaction."""
     validate_object(value)
+    if _length(value) > MAX_SCHEMA_LENGTH:
+        raise ValidationError(f"The schema is too large: it may have {MAX_SCHEMA_LENGTH:,} characters.")
+    if faults := checks.schema_faults(value):
+        raise ValidationError(f"The schema is not valid: {faults}.")
+
+
+def validate_schemas_size(schemas: list[Any]) -> None:
+    """The schemas of one request, which are all checked before it is answered and all sent with each turn."""
+    if _length(schemas) > MAX_SCHEMAS_LENGTH:
+        raise ValidationError(f"The schemas are too large: together they may have {MAX_SCHEMAS_LENGTH:,} characters.")
 
 
 def validate_object(value: Any) -> None:
@@ -77,3 +90,7 @@ def validate_by(shape: type[pydantic.BaseModel], value: Any) -> None:
         unknown = f"not one of {', '.join(shape.model_fields)}"
         causes = {e["loc"][0]: unknown if e["type"] == "extra_forbidden" else e["msg"] for e in error.errors()}
         raise ValidationError([f"{name}: {cause}." for name, cause in causes.items()]) from None
+
+
+def _length(value: Any) -> int:
+    return len(json.dumps(value, ensure_ascii=False, separators=(",", ":")))

@@ -13,7 +13,7 @@ from django.db import Error, OperationalError
 from runs_app.engine import claims, queue, state_machine
 from runs_app.hooks import CompactionEvent, deciding
 from runs_app.loop.draft import Delta, Draft
-from runs_app.loop.types import Answer, CallModel, Compacted, FileEdit, Media, NextStep, Result, Stop
+from runs_app.loop.types import Answer, CallModel, Checked, Compacted, FileEdit, Media, NextStep, Result, Stop
 from runs_app.models import Run
 from runs_app.worker.model_context import ModelContext
 from runs_app.worker.outputs import Outputs
@@ -55,9 +55,11 @@ class Journal:
     def note(self, result: Result) -> None:
         self._results.append(result)
 
-    async def advance(self, answer: Answer | Compacted | None = None, in_flight: Collection[str] = ()) -> NextStep:
+    async def advance(
+        self, answer: Answer | Compacted | None = None, in_flight: Collection[str] = (), checked: Checked | None = None
+    ) -> NextStep:
         self.calling_model = False  # This write may start calls, which must then be run.
-        step = await self._commit(self._advance, answer=answer, in_flight=in_flight)
+        step = await self._commit(self._advance, answer=answer, in_flight=in_flight, checked=checked)
         self.asked = None
         if not isinstance(step, CallModel):
             return step

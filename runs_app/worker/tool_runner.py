@@ -24,6 +24,7 @@ from runs_app.tools.registry import Approval, Terms, Tool
 from runs_app.tools.unquoting import unquote
 from runs_app.user_code import isolation
 from runs_app.worker import tool_calls, tool_sources
+from runs_app.worker.client_tools import ClientTool
 from runs_app.worker.journal import Journal
 from sessions_app.db import threads
 from sessions_app.text import clean, clip, parse_arguments
@@ -38,7 +39,7 @@ class ToolRunner:
         self._journal = journal
         self._claim = journal.claim
         self._offered: dict[str, tuple[Tool, Terms]] = {}
-        self._clients: dict[str, ToolSpec] = {}
+        self._clients: dict[str, ClientTool] = {}
         self._unavailable: dict[str, str] = {}
         self._warned: set[str] = set()
         self._window: int | None = None  # Zero for a model whose window nobody knows.
@@ -59,8 +60,9 @@ class ToolRunner:
                 self._warned.add(warning)
                 await self._journal.emit("run.warning", {"message": clean(warning)})
         # The agent's own tool wins, should the session have changed agents since the client named its tools.
-        self._clients = {spec.name: spec for spec in step.client_tools if spec.name not in found.tools}
-        return [*(tool.spec for tool, _ in self._offered.values()), *self._clients.values()]
+        given = [spec for spec in step.client_tools if spec.name not in found.tools]
+        self._clients = {spec.name: self._clients.get(spec.name) or ClientTool.of(spec) for spec in given}
+        return [*(tool.spec for tool, _ in self._offered.values()), *(tool.spec for tool in self._clients.values())]
 
     async def judge(self, call: ToolInvocation, step: CallModel) -> Verdict:
         if call.name in self._clients:
@@ -109,11 +111,11 @@ class ToolRunner:
     async def _judge_for_client(self, call: ToolInvocation) -> Verdict:
         """Nothing runs here, so nothing is approved. A hook can still keep the call from the client."""
         try:
-            parse_arguments(call.arguments)
+            verdict = Verdict("client", await self._clients[call.name].check(call.arguments))
         except ValueError as error:
             return self._invalid(call, error)
-        ruling = await self._ask_hooks(call)
-        return _blocked(Verdict("client"), ruling) if isinstance(ruling, hooks.Block) else Verdict("client")
+        ruling = await self._ask_hooks(dataclasses.replace(call, arguments=verdict.text))
+        return _blocked(verdict, ruling) if isinstance(ruling, hooks.Block) else verdict
 
     def _invalid(self, call: ToolInvocation, error: Exception) -> Verdict:
         text = f"Invalid arguments for {call.name}: {error}\nYou wrote: {clip(call.arguments, 1000)}"

@@ -80,6 +80,7 @@ _NEEDS: dict[Need, re.Pattern[str]] = {
     "alternating_roles": _any_of(r"role .(user|assistant). after role .tool", r"roles must alternate"),
     "reasoning_content": _any_of(r"missing .?reasoning_content|reasoning_content.{0,40}(missing|must be passed back)"),
 }
+_FORMAT = _any_of(r"response_?format|json[ _]?schema|grammar|structured output")
 _SIGNATURE = _any_of(r"signature|encrypted|thinking|reasoning")
 _PASSING = (
     provider.ModelConnectionError,
@@ -122,6 +123,11 @@ def refused_options(error: ProviderError) -> set[str]:
 def doubts_signature(error: ProviderError) -> bool:
     """Whether the provider may be refusing its own earlier reasoning, as it does after a change of account."""
     return _cause(error) is _Cause.REJECTED and _status(error) in (400, 404) and bool(_SIGNATURE.search(_reason(error)))
+
+
+def doubts_format(error: ProviderError) -> bool:
+    """Whether the provider may be refusing the output format. Servers word that freely, and some say it with a 500."""
+    return _cause(error) is _Cause.REJECTED or (_status(error) in (500, 501) and bool(_FORMAT.search(_reason(error))))
 
 
 def rejects_request(error: ProviderError) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from pydantic_ai.messages import ModelResponse
 from pydantic_ai.models import Model
@@ -16,6 +17,7 @@ from runs_app.loop.llm import (
     history_files,
     idle_timeout,
     model_errors,
+    output_format,
     provider_options,
     streaming,
 )
@@ -34,6 +36,7 @@ class Prompt:
     input_from: int = 0
     one_off: bool = False
     follows_unstored: bool = False  # It builds on answers that are only in memory, which parking the run would lose.
+    output_schema: dict[str, Any] | None = None
 
     def estimate(self) -> int:
         return tokens.in_preamble(self.instructions, self.tools) + sum(map(tokens.in_entry, self.history))
@@ -47,6 +50,7 @@ class Limits:
     options: set[str] = field(default_factory=set)
     omitted: set[history_files.MediaRef] = field(default_factory=set)
     why_no_tools: str = ""
+    no_format: bool = False
 
 
 def known_needs(endpoint: ModelEndpoint) -> set[model_errors.Need]:
@@ -67,6 +71,7 @@ class PreparedRequest:
         self._omitted: set[history_files.MediaRef] = set()
         self._suspects: Iterator[list[history_files.MediaRef]] | None = None
         self._suspected: list[history_files.MediaRef] = []
+        self._format: dict[str, Any] | None = None
         limits.needs |= known_needs(endpoint)
 
     def fit(self, model: Model) -> Iterator[str]:
@@ -92,11 +97,19 @@ class PreparedRequest:
             alternate="alternating_roles" in needs,
             reasoning_for=model.system if "reasoning_content" in needs else None,
         )
+        request, self._format = (
+            streaming.parameters(prompt.instructions, [] if "no_tools" in needs else prompt.tools),
+            None,
+        )
+        if prompt.output_schema is not None and not self._limits.no_format:
+            request, self._format = output_format.add(request, prompt.output_schema, model, endpoint)
+        if prompt.output_schema is not None:
+            draft.preamble["response_format"] = self._format
         response = await streaming.stream(
             model,
             endpoint,
             messages,
-            streaming.parameters(prompt.instructions, [] if "no_tools" in needs else prompt.tools),
+            request,
             provider_options.settings(model, endpoint, self._limits.options, one_off=prompt.one_off),
             draft,
             idle_timeout.allowed(prompt.budget, endpoint),
@@ -123,6 +136,9 @@ class PreparedRequest:
             return True
         if self._origin and model_errors.doubts_signature(error) and model_history.is_signed(history, self._origin):
             self._origin = None
+            return True
+        if self._format is not None and model_errors.doubts_format(error):
+            limits.no_format = True
             return True
         if model_errors.rejects_request(error):
             self._suspects = self._suspects or history_files.suspects(history, self._sent(), self._prompt.input_from)

@@ -85,7 +85,8 @@ class ModelCaller:
 
         The calls of an answer that the length limit cut come with their verdicts: none of them runs.
         """
-        prompt = Prompt(step.instructions, step.shown(), tools, step.budget, step.input_from)
+        schema = None if step.needs_prose else step.output_schema
+        prompt = Prompt(step.instructions, step.shown(), tools, step.budget, step.input_from, output_schema=schema)
         response = await self._first_to_answer(step.endpoints, prompt, draft)
         self._retried_seconds, draft.finish_reason = 0, response.finish_reason or ""
         answer = responses.read(response)

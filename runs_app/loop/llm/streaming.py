@@ -38,7 +38,9 @@ def parameters(instructions: str, tools: Sequence[ToolSpec]) -> ModelRequestPara
     return ModelRequestParameters(
         instruction_parts=[InstructionPart(instructions)] if instructions.strip() else None,
         function_tools=[
-            ToolDefinition(name=tool.name, description=tool.description, parameters_json_schema=tool.schema)
+            ToolDefinition(
+                name=tool.name, description=tool.description, parameters_json_schema=tool.schema, strict=tool.strict
+            )
             for tool in tools
         ],
     )

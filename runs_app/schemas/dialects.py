@@ -75,3 +75,10 @@ def _is_portable(pattern: str) -> bool:
     except (re.error, OverflowError):
         return False
     return not re.search(r"(?<!\\)\[\^?\]", pattern)  # Python reads [] and [^] as the start of a longer class.
+
+
+def parts(node: Schema) -> list[Any]:
+    """Return the subschemas directly within an upgraded schema."""
+    listed = [part for key in _LISTS if isinstance(node.get(key), list) for part in node[key]]
+    named = [part for key in _MAPS if isinstance(node.get(key), dict) for part in node[key].values()]
+    return [*(node[key] for key in _ONE if key in node), *listed, *named]
