@@ -37,6 +37,7 @@ ROUTES = {
     ("GET", "session-history-stream"): Route(query=("after",)),
     ("GET", "session-runs-runs"): Route(view.run, _PAGE),
     ("POST", "session-runs-runs"): Route(view.run, body=(*WRITABLE["run"], "stream")),
+    ("GET", "session-calls-waiting"): Route(view.call, _PAGE),
     ("PUT", "file"): Route(dict, body=None),
     ("GET", "run-list"): Route(view.run, (*_PAGE, "status", "end_reason")),
     ("GET", "run-detail"): Route(view.run, ("wait",)),

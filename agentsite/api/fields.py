@@ -24,6 +24,7 @@ class Body(serializers.Serializer[Any]):
     """
 
     table: ClassVar[type[Table] | None] = None
+    component = ""  # Its name in the OpenAPI schema, and so in generated clients. By default the class's.
 
     def get_fields(self) -> dict[str, Any]:
         fields = super().get_fields()

@@ -100,7 +100,7 @@ class _BodyExtension(OpenApiSerializerExtension):  # type: ignore[no-untyped-cal
     match_subclasses = True
 
     def get_name(self, auto_schema: AutoSchema, direction: Any) -> str:
-        return type(self.target).__name__.removesuffix("Body")
+        return self.target.component or type(self.target).__name__.removesuffix("Body")
 
     def map_serializer(self, auto_schema: AutoSchema, direction: Any) -> Any:
         schema = auto_schema._map_serializer(self.target, direction, bypass_extensions=True)  # type: ignore[no-untyped-call]

@@ -9,7 +9,7 @@ from pathlib import Path
 from sessions_app.search import words
 
 TABLES = (
-    *(f"sessions_app_{name}" for name in ("session", "snapshot", "turn", "message", "event", "title")),
+    *(f"sessions_app_{name}" for name in ("session", "snapshot", "turn", "message", "event", "title", "label")),
     *(f"runs_app_{name}" for name in ("setup", "run", "toolcall")),
 )
 NUMBERED = {"id", "prompt_id", "answer_id", "message_id", "result_id"}
@@ -81,7 +81,7 @@ def _copied(name: str, kind: str, prefixes: list[str]) -> str:
     if name in ("data", "parts"):
         for prefix in prefixes:
             value = f"""replace({value}, '"{prefix}', '"' || copy_prefix)"""
-    return _marked(value) if name == "text" else value
+    return _marked(value) if name in ("text", "end_user", "value") else value
 
 
 def _index(database: sqlite3.Connection) -> None:

@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Sequence
 from functools import partial
+from typing import Any
 
 from benchmarks.growth import copies
 from benchmarks.growth.browser import Browser
@@ -86,6 +87,8 @@ async def sessions(bench: Bench, sizes: Sequence[int]) -> AsyncIterator[list[Fig
             "list": (staff, "/", "bench"),
             "list, everyone's": (staff, "/?all=1", "bench"),
             "list, filtered by a word in every session": (staff, "/?q=parcel", "Order"),
+            "list of one end user": (staff, f"/?end_user={rare}", "Order"),
+            "overview of one end user": (staff, f"/overview/?end_user={rare}", rare),
             "overview": (staff, "/overview/", "charted"),
             "overview, a member's": (member, "/overview/", "charted"),
             "overview of 90 days": (staff, "/overview/?days=90", "charted"),
@@ -95,10 +98,21 @@ async def sessions(bench: Bench, sizes: Sequence[int]) -> AsyncIterator[list[Fig
             "search for a word in every session": (staff, "/search/?q=parcel", found),
             "the same by a member with a fifth of them": (member, "/search/?q=parcel", found),
         }
+        filters: dict[str, dict[str, Any]] = {
+            "one end user": {"end_user": rare},
+            "one end user, by activity": {"end_user": rare, "order": "activity"},
+            "one end user, among everyone's": {"end_user": rare, "all": "true"},
+            "metadata that 50 sessions have": {"metadata.case": rare},
+            "metadata that all have": {"metadata.shop": "main"},
+        }
         yield [
             *[await timed(name, partial(who.open, path, text)) for name, (who, path, text) in pages.items()],
             Figure("ms, summing 90 days for the first time", 1000 * first_sums),
             await timed("API list", partial(target.get, "sessions/", limit=30)),
+            *[
+                await timed(f"API list of {name}", partial(target.get, "sessions/", limit=20, **query))
+                for name, query in filters.items()
+            ],
             await timed(
                 "API search for a word in every session", partial(target.get, "sessions/", limit=30, q="parcel")
             ),
@@ -113,7 +127,8 @@ async def _make_originals(target: Agentsite) -> None:
     ada, bob = target.site.api, target.site.user("bob")
     for number in range(ORIGINALS - 1):
         api = bob if number % 5 == 0 else ada
-        session = api.new_session(agent="bench", title=f"Order {number}")
+        served = {"end_user": copies.MARK if number % 2 else None, "metadata": {"shop": "main", "case": copies.MARK}}
+        session = api.new_session(agent="bench", title=f"Order {number}", **served)
         play = Play(words=30, calls=int(number % 5 == 1))
         text = f"{play} Where is the parcel of {copies.MARK}? {'Is it held at customs?' * (number == 2)}"
         expect("run", "completed", api.ask(session, text)["status"])

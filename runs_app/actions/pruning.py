@@ -54,7 +54,7 @@ def categories(before: datetime | None) -> list[Category]:
         _heap("Expired sign-ins", SignIn.objects.filter(expire_date__lt=now)),
         _heap("Expired tokens", AuthToken.objects.filter(expiry__lt=now)),
         _heap("Expired end-user tokens", EndUserToken.objects.filter(expires_at__lt=now)),
-        *([_heap("Metadata of deleted sessions", _spent_labels(before))] if before else []),
+        _heap("Metadata of deleted sessions", _spent_labels(before)),
     ]
 
 
@@ -68,11 +68,12 @@ def _heap(name: str, rows: QuerySet[Any], free: Callable[[Sequence[str]], int] |
     return Category(name, lambda: lifecycle.batches(list(rows.values_list("pk", flat=True)), 100), clear)
 
 
-def _spent_labels(before: datetime) -> QuerySet[Label]:
-    """Those of deleted sessions that have called no model since then."""
+def _spent_labels(before: datetime | None) -> QuerySet[Label]:
+    """Those of deleted sessions that have called no model, or none since then."""
+    calls = ModelCall.objects.filter(at__gte=before) if before else ModelCall.objects.all()
     return Label.objects.filter(
         ~Exists(Session.with_imports.filter(id=OuterRef("session_id"))),
-        ~Exists(ModelCall.objects.filter(session_id=OuterRef("session_id"), at__gte=before)),
+        ~Exists(calls.filter(session_id=OuterRef("session_id"))),
     )
 
 

@@ -80,6 +80,7 @@ class AgentRun:
         run = payloads.run(row)
         self.status, self.end_reason, self.detail = run["status"], run["end_reason"], run["detail"]
         self.output, self.goal_reached = run["output"], run["goal_reached"]
+        self.output_json = run["output_json"]
         self.calls = [payloads.call(call) for call in row.calls.order_by("created_at")]
         place = sessions.place(self.session_id)
         self.files = dict(Files(place.files_id))

@@ -9,9 +9,6 @@ from runs_app.actions import catalog, sessions
 from runs_app.loop.types import WorkspaceRef
 from runs_app.models import Agent, LanguageModel
 from runs_app.testing import database
-from sessions_app import recording
-from sessions_app import state as states
-from sessions_app.changes import changing
 from sessions_app.files import Content
 from sessions_app.ids import new_id
 from sessions_app.models import Session
@@ -27,21 +24,15 @@ def create_agent(**fields: Any) -> Agent:
     return catalog.save_agent(Agent(name=name, model=catalog.save_model(model), subagents=[], **fields))
 
 
-def create(
-    agent: Agent, files: Mapping[str, bytes | str] | None, state: dict[str, Any] | None, user: User | None
-) -> Session:
-    """Make a session with these files and this state. By default it has a new owner, who has no memories."""
+def create(agent: Agent, files: Mapping[str, bytes | str] | None, user: User | None, **fields: Any) -> Session:
+    """Make a session with these files and fields. By default it has a new owner, who has no memories."""
     users = get_user_model()
     owner = user or users.objects.create(**{users.USERNAME_FIELD: f"tester-{new_id()}"})
-    session = sessions.create(owner, Session.Source.API, agent=agent, title="Test")  # With a title, none is asked for.
+    # With a title, none is asked for.
+    session = sessions.create(owner, Session.Source.API, agent=agent, title="Test", **fields)
     if files:
         contents = {path: Content(data.encode() if isinstance(data, str) else data) for path, data in files.items()}
         sessions.put_files(session.id, contents)
-    if state:
-        with changing(session.id) as change:
-            snapshot = recording.add_snapshot(change)
-            snapshot.state_id = states.store(states.patched(state, []))
-            snapshot.save_changes()
     return session
 
 

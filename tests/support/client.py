@@ -62,6 +62,15 @@ class Api:
         """Return the name of a new agent. Needs staff."""
         return self.post("agents/", **{"name": unique("agent"), "model": "chat", **fields})["name"]
 
+    @contextmanager
+    def end_user(self, name=None, *agents, **fields):
+        """A client with a new token for one of this user's end users, by default a new one with the agent tester."""
+        name = name or unique("customer")
+        token = self.post("end-user-tokens/", end_user=name, agents=agents or ["tester"], **fields)["token"]
+        client = Api(self.url, name, token)
+        with client.http:
+            yield client
+
     def new_session(self, **fields):
         """It has a title, so that no model is asked for one; pass title="" for that."""
         return self.post("sessions/", **{"agent": "tester", "title": "A test", **fields})

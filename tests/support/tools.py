@@ -197,3 +197,18 @@ def connect(host: str) -> str:
     """Fail as a client library does, with credentials in the message."""
     password = "hunter" + "2"
     raise ConnectionError(f"Could not reach postgres://shop:{password}@{host}/orders")
+
+
+@tool(effect="repeatable")
+def served(ctx: ToolContext) -> dict[str, Any]:
+    """Describe whom this call serves, and with what rights."""
+    rights = [ctx.user.is_staff, ctx.user.is_superuser, ctx.user.has_perm("sessions_app.review_session")]
+    lengths = {name: len(value) for name, value in ctx.secrets.items()}
+    about = {"end_user": ctx.end_user, "context": ctx.context, "metadata": ctx.metadata}
+    return about | {"secrets": lengths, "rights": any(rights)}
+
+
+@tool(effect="repeatable")
+def spill(ctx: ToolContext) -> str:
+    """Fail with the session's secrets in the message."""
+    raise PermissionError(f"The shop refused {ctx.secrets}")

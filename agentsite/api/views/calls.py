@@ -1,4 +1,4 @@
-"""tool-calls/"""
+"""tool-calls/, and sessions/ID/waiting/"""
 
 from django.db.models import QuerySet
 from rest_framework.decorators import action
@@ -9,10 +9,11 @@ from rest_framework.response import Response
 from agentsite.api.fields import Body, Text, Whole
 from agentsite.api.schema import extend_schema
 from agentsite.api.serializers import ToolCallOut
-from agentsite.api.views.base import EveryonesQuery, Resource
+from agentsite.api.views.base import EveryonesQuery, Resource, SessionResource
 from runs_app import access, payloads
 from runs_app.actions import decisions
 from runs_app.models import Decision, ToolCall
+from runs_app.streams.waits import waiting_calls
 
 
 class DecideBody(Body):
@@ -51,3 +52,12 @@ class ToolCalls(Resource[ToolCall]):
     def decide(self, request: Request, pk: str) -> Response:
         """Run a call that waits, refuse it, or give its result."""
         return Response(payloads.call(decisions.decide(self.get_object().id, self.caller, **self.body(DecideBody))))
+
+
+class SessionCalls(SessionResource):
+    @extend_schema(responses=ToolCallOut(many=True))
+    @action(["GET"], detail=True)
+    def waiting(self, request: Request, pk: str) -> Response:
+        """The calls that wait for a person or a client, in the session and in its subagents, oldest first."""
+        rows = waiting_calls(self.session().id).select_related(*payloads.CALL_RELATIONS)
+        return self.page(rows.prefetch_related("decisions"), ToolCallOut)

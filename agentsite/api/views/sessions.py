@@ -51,6 +51,7 @@ class PastMessageBody(Body):
 
 
 class NewSessionBody(SessionBody):
+    component = "Session"
     end_user = EndUserName(required=False, allow_null=True)
     messages = Many(child=PastMessageBody(), required=False, max_length=MOST_MESSAGES, help_text="To start from.")
     state = Object(required=False, help_text="The first state.")

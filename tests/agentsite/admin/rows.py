@@ -4,13 +4,14 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 
 from agentsite.auth import tokens
-from runs_app.actions import catalog, runs, sessions
+from runs_app.actions import catalog, end_users, runs, sessions
 from runs_app.models import (
     Agent,
     Allowance,
     Comparison,
     Decision,
     Delivery,
+    EndUserAllowance,
     Errand,
     LanguageModel,
     Memory,
@@ -41,7 +42,7 @@ def make_session():
 
 def fill_every_table():
     session = make_session()
-    sessions.update(session.id, title="Notes")
+    sessions.update(session.id, title="Notes", metadata={"tenant": "acme"})
     sessions.put_files(session.id, {"notes.txt": Content(unique().encode())})
     run = runs.send(session.id, runs.RunRequest("Hello"), idempotency_key=unique())
     with changing(session.id) as change:
@@ -55,6 +56,8 @@ def fill_every_table():
     Worker.objects.create(host="here", pid=1, concurrency=1, lease_until=timezone.now())
     Summary.objects.create(made_in=turn.snapshot, made_at=0, through=0, text="So far")
     Allowance.objects.create(user=session.owner, daily_cost=1)
+    EndUserAllowance.objects.create(owner=session.owner, daily_cost=1)
+    end_users.create_token(session.owner, "kim", [session.setup.agent])
     server = ToolServer.objects.create(name=unique(), transport="stdio", command="unused")
     OAuthRecord.objects.create(server=server, key="tokens", encrypted_value="unused")
     tokens.create(session.owner, "Laptop")

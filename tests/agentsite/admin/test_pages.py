@@ -6,7 +6,17 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
-from runs_app.models import Agent, Allowance, LanguageModel, Memory, Schedule, ToolServer, Webhook
+from runs_app.models import (
+    Agent,
+    Allowance,
+    EndUserAllowance,
+    EndUserToken,
+    LanguageModel,
+    Memory,
+    Schedule,
+    ToolServer,
+    Webhook,
+)
 from runs_app.models.tool_servers import OAuthRecord
 from sessions_app.models import Message, Session
 from tests.agentsite.admin.rows import fill_every_table
@@ -52,11 +62,12 @@ def test_a_list_makes_no_query_for_each_row_and_loads_no_blob(staff, table):
 
 def test_history_cannot_be_added_changed_or_deleted_even_by_a_superuser(admin_client):
     fill_every_table()
-    for table in set(TABLES) - {LanguageModel, Agent, Allowance, Memory, Schedule, ToolServer, Webhook}:
+    editable = {LanguageModel, Agent, Allowance, EndUserAllowance, Memory, Schedule, ToolServer, Webhook}
+    for table in set(TABLES) - editable:
         row = table.objects.first()
         assert admin_client.post(url(table, "add")).status_code == 403
         assert admin_client.post(url(table, "change", row.pk)).status_code == 403
-        if table not in (Session, OAuthRecord) and table._meta.app_label != "knox":
+        if table not in (Session, OAuthRecord, EndUserToken) and table._meta.app_label != "knox":
             assert admin_client.post(url(table, "delete", row.pk), {"post": "yes"}).status_code == 403
 
 

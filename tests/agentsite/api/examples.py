@@ -17,6 +17,10 @@ def refund(order, cents=None, key=None, idempotency_key=None):
     return SimpleNamespace(id=key, pdf=b"%PDF") if key else f"{order} {idempotency_key}"
 
 
+def orders(tenant, customer, key):
+    return [{"tenant": tenant, "customer": customer, "key": key}]
+
+
 payments = SimpleNamespace(exists=lambda order: order != "none", refund=refund)
 """
 
@@ -39,6 +43,7 @@ def write_modules(folder):
         "shop": SHOP,
         "shop_tools": python("tools"),
         "readme_tools": "from shop import payments\n" + python("README").replace("def refund", "def refund_all"),
+        "product_tools": "import shop\n" + python("product"),
         "example_hooks": python("hooks"),
     }
     for name, source in modules.items():

@@ -30,8 +30,11 @@ API = {
     "tool-servers/{tool_server.name}/tools/": {"GET": STAFF},
     "allowances/owner/": {"GET": OWN_OR_STAFF, "PATCH": STAFF},
     **each("", "tools/ runs/ tool-calls/ usage/", GET=USERS),
-    **each("", "sessions/ memories/ schedules/ webhooks/", GET=USERS, POST=USERS),
-    "sessions/import/": {"POST": USERS},
+    **each("", "sessions/ memories/ schedules/ webhooks/ end-user-allowances/", GET=USERS, POST=USERS),
+    **each("", "sessions/import/ end-user-tokens/ end-user-tokens/revoke/", POST=USERS),
+    "end-user-allowances/{end_user_allowance.id}/": {"GET": OWN, "PATCH": OWN, "DELETE": OWN},
+    "sessions/{session.id}/waiting/": {"GET": READ},
+    "sessions/{session.id}/state/": {"PUT": WRITE},
     "sessions/{session.id}/": {"GET": READ, "PATCH": WRITE, "DELETE": MANAGE},
     **each("sessions/{session.id}/", "messages/ turns/ snapshots/ events/ stream/ files/ export/ unsent/", GET=READ),
     **each("sessions/{session.id}/", "cancel/ fork/ end/ compare/", POST=MANAGE),
@@ -45,6 +48,19 @@ API = {
     "schedules/{schedule.id}/run/": {"POST": OWN},
     "webhooks/{webhook.id}/deliveries/": {"GET": OWN},
     **each("webhooks/{webhook.id}/", "rotate/ deliveries/{delivery.id}/retry/", POST=OWN),
+}
+
+# What an end user may ask of the API. For all else they get 403.
+END_USERS = {
+    "GET": "sessions/ runs/ tool-calls/ runs/{run.id}/ runs/{run.id}/stream/ tool-calls/{call.id}/ "
+    + " ".join(
+        f"sessions/{{session.id}}/{tail}" for tail in ("", "messages/", "events/", "stream/", "runs/", "waiting/")
+    ),
+    "POST": "sessions/ sessions/{session.id}/cancel/ sessions/{session.id}/runs/ runs/{run.id}/cancel/ "
+    "tool-calls/{call.id}/decide/",
+    "PUT": "sessions/{session.id}/files/notes.txt sessions/{session.id}/state/",
+    "PATCH": "sessions/{session.id}/",
+    "DELETE": "sessions/{session.id}/",
 }
 
 OPEN = {

@@ -1,16 +1,18 @@
-"""Every route and method, as five kinds of people. No answer holds a key or shows a stranger the owner's work."""
+"""Every route and method, as each kind of person. No answer holds a key or shows a stranger the owner's work."""
+
+from itertools import product
 
 import pytest
 from django.apps import apps
 from django.contrib import admin
-from django.contrib.auth.models import Group
+from django.contrib.auth.models import Group, User
 from django.contrib.contenttypes.models import ContentType
 from django.core import serializers
 from django.test import Client
 from django.urls import URLResolver, get_resolver, resolve, reverse
 
 from agentsite.dashboard.settings_pages.views import SECTIONS
-from runs_app.models import Run
+from runs_app.models import EndUserToken, Run, ToolCall
 from tests.agentsite.api import routes
 from tests.agentsite.api.routes import ADMIN, IN, METHODS, SIGN_IN, Rule
 from tests.agentsite.api.world import PRIVATE, a_world, undone
@@ -98,6 +100,30 @@ def test_each_route_lets_in_just_those_whom_it_should(world, table, caplog):
         assert visitors.outsider.ask("OPTIONS", path) in (IN, SIGN_IN, 403, 404, 405), template
     assert wrong == []
     assert not [key for key in world.keys if key in caplog.text]
+
+
+def test_an_end_user_gets_only_the_routes_that_are_named_and_only_for_their_own(world):
+    User.objects.filter(username="owner").update(is_staff=True, is_superuser=True)
+    ToolCall.objects.update(session=world.session, run=world.run, waiting_for="answer")
+    EndUserToken.objects.update(write_state=True)
+    kim, lee = (Visitor(world, name, by_token=True) for name in ("kim", "lee"))
+    wrong = []
+    for template, method in product(routes.API, METHODS):
+        path, named = f"/api/v1/{template}".format(**vars(world)), template in routes.END_USERS[method].split()
+        expected = (IN, 404 if "{" in template else IN) if named else (403, 403)
+        if (found := (kim.ask(method, path), lee.ask(method, path))) != expected or PRIVATE in lee.said:
+            wrong.append(f"{method} {template}: {found}")
+    assert wrong == []
+
+
+def test_an_end_users_token_opens_no_page(world):
+    User.objects.filter(username="owner").update(is_staff=True, is_superuser=True)
+    kim = Visitor(world, "kim", by_token=True)
+    pages = {
+        path.format(**vars(world)): rules for table in ("pages", "settings") for path, rules in TABLES[table].items()
+    }
+    for path, methods in (pages | dict.fromkeys(admin_paths(), ("GET",))).items():
+        assert {kim.ask(method, path) for method in methods} == {SIGN_IN}, path
 
 
 def admin_paths():

@@ -79,6 +79,15 @@ def test_each_socket_lets_in_just_those_whom_it_should(site, api, outsider, staf
             assert not socket
 
 
+def test_an_end_user_opens_only_the_api_socket_of_their_own_session(site, api):
+    with api.end_user() as kim, api.end_user() as lee:
+        work = work_of(api) | {"session": kim.new_session()["id"]}
+        for template in SOCKETS:
+            for client in (kim, lee):
+                with opened(site, template.format(**work), client.authorization) as socket:
+                    assert bool(socket) == (client is kim and template.startswith("/ws/v1/")), template
+
+
 def test_revoking_disabling_and_signing_out_close_all_that_is_open(site, staff, probe):
     with ExitStack() as stack:
         revoked, disabled, signed_out = (stack.enter_context(newcomer(site, staff)) for _ in range(3))

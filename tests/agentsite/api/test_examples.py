@@ -22,6 +22,7 @@ PYTHON = {
     "api",
     "automation",
     "hooks",
+    "product",
     "shell",
     "tools",
     "testing",
@@ -103,6 +104,13 @@ def test_the_readmes_tool_waits_for_approval_and_gets_its_calls_id(showroom):
     made = api.decide(api.tool_calls(run)[0], "approve")
     api.wait_for(run, "completed")
     assert api.tool_calls(run)[0]["result"] == f"A1 {made['id']}"
+
+
+def test_the_tenants_tool_asks_for_its_own_customer(showroom):
+    api = showroom.api
+    served = {"end_user": "kim", "context": {"tenant": "acme"}, "secrets": {"shop_key": "k"}}
+    run = api.ask(api.new_session(agent=api.new_agent(tools=["my_orders"]), **served), script(call("my_orders")))
+    assert json.loads(api.tool_calls(run)[0]["result"]) == [{"tenant": "acme", "customer": "kim", "key": "k"}]
 
 
 def test_the_tool_refuses_writes_and_asks(showroom):

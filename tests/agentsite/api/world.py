@@ -10,8 +10,29 @@ from django.contrib.auth.models import Permission, User
 from django.db import transaction
 from knox.models import AuthToken
 
-from runs_app.actions import catalog, comparisons, memories, runs, schedules, sessions, tool_servers, webhooks
-from runs_app.models import Agent, Delivery, LanguageModel, Memory, Run, Schedule, ToolCall, ToolServer, Webhook
+from runs_app.actions import (
+    catalog,
+    comparisons,
+    end_users,
+    memories,
+    runs,
+    schedules,
+    sessions,
+    tool_servers,
+    webhooks,
+)
+from runs_app.models import (
+    Agent,
+    Delivery,
+    EndUserAllowance,
+    LanguageModel,
+    Memory,
+    Run,
+    Schedule,
+    ToolCall,
+    ToolServer,
+    Webhook,
+)
 from sessions_app import recording
 from sessions_app.changes import changing
 from sessions_app.files import Content
@@ -34,6 +55,7 @@ def lay_out(folder, address):
     User.objects.filter(username="owner").update(is_staff=True)
     rows = {"sessions": world.session, "snapshots": world.snapshot, "runs": world.run, "tool-calls": world.call}
     rows |= {"memories": world.memory, "schedules": world.schedule, "webhooks": world.webhook}
+    rows["end-user-allowances"] = world.end_user_allowance
     known = {name: row.id for name, row in rows.items()} | {"delivery": world.delivery.id, "path": "notes.txt"}
     known |= {"models": "spare", "agents": "spare", "tool-servers": "program", "allowances": "outsider"}
     known |= {"address": address, "command": world.command, "token": world.tokens["owner"]}
@@ -80,7 +102,12 @@ def add_catalog(world):
 
 
 def add_work(world, owner):
-    world.session = sessions.create(owner, "api", title=PRIVATE, metadata={"note": PRIVATE})
+    served = {"end_user": "kim", "context": {"note": PRIVATE}, "secrets": {"shop": "a-secret-of-the-session"}}
+    world.session = sessions.create(owner, "api", title=PRIVATE, metadata={"note": PRIVATE}, **served)
+    for name in ("kim", "lee"):
+        world.tokens[name] = end_users.create_token(owner, name, [world.agent])[0]
+    world.keys += [*served["secrets"].values(), world.tokens["kim"], world.tokens["lee"]]
+    world.end_user_allowance = EndUserAllowance.objects.create(owner=owner, end_user=PRIVATE, daily_cost=1)
     world.snapshot = sessions.put_files(world.session.id, {"notes.txt": Content(PRIVATE.encode())})
     world.run = runs.send(world.session.id, runs.RunRequest(PRIVATE))
     with changing(world.session.id) as change:

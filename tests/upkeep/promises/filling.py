@@ -25,6 +25,8 @@ def furnish(site, desk):
     api.new_agent(name="mindful", model="desk", tools=["remember"], approvals={"remember": "once"})
     api.post("tool-servers/", name="unused", transport="stdio", command="no-such-program", env={"KEY": "a secret"})
     api.patch("allowances/ada/", concurrent_runs=50)
+    api.post("end-user-allowances/", daily_cost=100)
+    api.post("end-user-tokens/", end_user="kim", agents=["tester"], context={"tenant": "acme"})
     api.post("memories/", text="Lives in Porto.")
     for name, paused in (("Paused", True), ("Daily", False)):
         api.post("schedules/", name=name, cron="0 9 * * *", agent="tester", input="Report.", paused=paused)
