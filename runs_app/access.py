@@ -184,6 +184,7 @@ def _of_end_user(user: EndUser, path: str) -> Q:
     wanted = {
         "owner": user.owner,
         "end_user": user.name,
+        "end_user__gt": "",  # As `sessions_app.models.session.of_end_user` does, for its index.
         "purpose": Session.Purpose.LIVE,
         "source__in": (Session.Source.API, Session.Source.IMPORT),
         "setup__agent__name__in": user.agents,

@@ -43,7 +43,15 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="session",
-            index=models.Index(fields=["end_user", "owner", "-created_at"], name="session_by_end_user"),
+            index=models.Index(fields=["end_user", "owner", "-created_at", "-id"], name="session_by_end_user"),
+        ),
+        migrations.AddIndex(
+            model_name="session",
+            index=models.Index(
+                condition=models.Q(("end_user__gt", "")),
+                fields=["end_user", "owner", "-updated_at", "-id"],
+                name="end_user_activity",
+            ),
         ),
         migrations.AddIndex(
             model_name="label",

@@ -7,6 +7,12 @@ from django.utils import timezone
 from sessions_app.models.base import POINTER, IdField, Metered
 
 LONGEST_END_USER = 200
+_SERVED = models.Q(end_user__gt="")
+
+
+def of_end_user(name: str) -> models.Q:
+    """Match an end user's sessions, in the words that let SQLite use the partial index of them."""
+    return models.Q(end_user=name) & _SERVED
 
 
 def end_user_field(help_text: str = "The owner's own id for a person who has no account here.") -> Any:
@@ -72,7 +78,11 @@ class Session(Metered):
         indexes = [
             models.Index(fields=["owner", "-created_at"], name="session_by_owner"),
             models.Index(fields=["owner", "-updated_at"], name="session_by_activity"),
-            models.Index(fields=["end_user", "owner", "-created_at"], name="session_by_end_user"),
+            # With the id, these give a list's whole order. SQLite would otherwise walk all of the owner's sessions.
+            models.Index(fields=["end_user", "owner", "-created_at", "-id"], name="session_by_end_user"),
+            models.Index(
+                fields=["end_user", "owner", "-updated_at", "-id"], condition=_SERVED, name="end_user_activity"
+            ),
             models.Index(fields=["-created_at"], name="session_by_age"),
             models.Index(fields=["-updated_at"], name="all_sessions_by_activity"),
             models.Index(fields=["updated_at"], condition=models.Q(importing=True), name="session_importing"),

@@ -18,6 +18,7 @@ from runs_app import access, payloads, usage
 from runs_app.actions import sessions
 from sessions_app import labels
 from sessions_app.models import Session
+from sessions_app.models.session import of_end_user
 from sessions_app.search import queries
 
 _ORDERS = {"created": "created_at", "activity": "updated_at"}
@@ -168,9 +169,11 @@ class Sessions(SessionResource):
 
 
 def _filtered(rows: QuerySet[Session], query: dict[str, Any]) -> QuerySet[Session]:
-    lookups = {name: name for name in ("parent", "status", "end_user", "purpose")}
+    lookups = {name: name for name in ("parent", "status", "purpose")}
     lookups |= {"agent": "setup__agent", "created_after": "created_at__gt", "created_before": "created_at__lt"}
     rows = rows.filter(**{lookup: query[name] for name, lookup in lookups.items() if name in query})
+    if "end_user" in query:
+        rows = rows.filter(of_end_user(query["end_user"]))
     if "parent" not in query:
         rows = rows.exclude(source=Session.Source.SUBAGENT)
     if "purpose" not in query:
