@@ -7,10 +7,12 @@ from django.db.models.functions import Coalesce, Left
 from django.http import QueryDict
 from django.utils.http import urlencode
 
+from agentsite.dashboard import end_users
 from agentsite.dashboard.paging import page_of, reach
 from runs_app import access, usage
 from runs_app.models import Run
 from sessions_app.models import Session
+from sessions_app.models.session import of_end_user
 from sessions_app.search import queries
 from sessions_app.text import clean
 from sessions_app.users import User
@@ -21,18 +23,24 @@ ORDER = ("-updated_at", "-id")
 
 
 def context(user: User, query: QueryDict) -> dict[str, Any]:
-    """Build one page of the session list, as `q`, `page` and `all` ask for it."""
+    """Build one page of the session list, as `q`, `end_user`, `page` and `all` ask for it."""
     words = clean(query.get("q", "")).strip()[:200]
     everyone = bool(query.get("all")) and access.may_review(user)
     found: QuerySet[Session] = access.readable_sessions(user) if everyone else Session.objects.filter(owner=user)
     found = found.exclude(source=Session.Source.SUBAGENT)
+    if end_user := end_users.asked(query):
+        found = found.filter(of_end_user(end_user))
     found = queries.sessions(found, words, reach(query, PAGE), ORDER) if words else found
     page = page_of(described(found).order_by(*ORDER), query, PAGE)
-    kept = {name: value for name, value in (("q", words), ("all", int(everyone))) if value}
+    filters = {"q": words, "end_user": end_user, "all": "1" * everyone}
+    kept = {name: value for name, value in filters.items() if value}
     spent = usage.of_sessions([session.id for session in page.rows])
     return {
         "sessions": [(session, spent[session.id]) for session in page.rows],
+        "awaiting_client": end_users.awaiting_client(page.rows),
+        "shows_end_users": any(session.end_user for session in page.rows),
         "words": words,
+        "end_user": end_user,
         "everyone": everyone,
         "here": urlencode(kept | {"page": page.newer + 1}),
         "newer": urlencode(kept | {"page": page.newer}) if page.newer else "",

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from agentsite.dashboard import listing, questions
+from agentsite.dashboard import end_users, listing, questions
 from runs_app import access
 from runs_app.actions import runs
 from runs_app.models import Agent, LanguageModel, Run
@@ -39,6 +39,7 @@ def context(user: User, session: Session) -> dict[str, Any]:
     model = session.setup.model_in_effect
     return rights(user, session) | {
         "queue": queue,
+        "awaits_client": bool(end_users.awaiting_client([session])),
         "stopping": any(run.status == Run.Status.CANCELLING for run in queue),
         "unstarted": list(runs.unsent(session.id)),
         "last_run": queue[-1].seq if queue else 0,

@@ -51,6 +51,7 @@ class Step:
     """One snapshot of a transcript.
 
     `session_id` names a session through which the viewer may read the snapshot, which a fork only inherits.
+    `options` are those of the run whose input it holds, and `output` is the JSON of the value that a run ended with.
     """
 
     session_id: str
@@ -61,6 +62,8 @@ class Step:
     cards: list[Card] = field(default_factory=list)
     ending: Run | None = None
     retried: bool = False
+    options: dict[str, Any] = field(default_factory=dict)
+    output: str = ""
     spent: dict[str, Total] = field(default_factory=dict)
     delay: str = ""
     siblings: list[str] = field(default_factory=list)
@@ -81,9 +84,10 @@ class Step:
     def spent_by_model(self) -> list[tuple[str, Total]]:
         """List the turn's spend by model.
 
-        The turn's own model last, after any that failed. An imported turn has only its own figures.
+        The turn's own model last, after any that failed. An imported turn has only its own figures, and an
+        answer that the session was given has none.
         """
-        if not self.turn:
+        if not (self.turn and self.turn.model):
             return []
         turn = self.turn
         own = Total(turn.input_tokens, turn.output_tokens, 0, turn.cost or 0, unpriced=turn.cost is None, calls=1)

@@ -4,6 +4,7 @@ from datetime import datetime
 
 from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 
+from agentsite.dashboard import structured
 from agentsite.dashboard.steps import Card, Step
 from runs_app import usage
 from runs_app.builtin_tools.control import TASK
@@ -28,6 +29,7 @@ def steps(session: Session, last: Snapshot, min_depth: int) -> list[Step]:
     _add_spending(found)
     _add_endings(session, found)
     _add_kept_outcomes(found)
+    _add_options_and_outputs(found)
     _add_summaries(found)
     _add_changes(found)
     _add_siblings(session, found)
@@ -183,6 +185,17 @@ def _add_kept_outcomes(found: dict[str, Step]) -> None:
         for card in step.cards:
             if card.call is None and card.id in kept:
                 card.call, card.decisions = kept[card.id]
+
+
+def _add_options_and_outputs(found: dict[str, Step]) -> None:
+    by_input = {message.pk: step for step in found.values() for message in step.inputs}
+    runs = Run.objects.filter(id__in={step.snapshot.run_id for step in found.values()})
+    for prompt, options in runs.values_list("prompt", "options"):
+        if prompt in by_input:
+            by_input[prompt].options = options
+    for step in found.values():
+        if step.ending:
+            step.output = structured.output(step.ending, step.turn)
 
 
 def _add_siblings(session: Session, found: dict[str, Step]) -> None:

@@ -12,7 +12,7 @@ from django.utils.safestring import SafeString
 
 from agentsite.auth import sign_in_links
 from agentsite.conf import app_settings
-from agentsite.dashboard import listing
+from agentsite.dashboard import listing, structured
 from agentsite.dashboard.steps import Step
 from agentsite.dashboard.workspace.browsing import PICTURES
 from runs_app import access
@@ -24,6 +24,8 @@ register = template.Library()
 register.filter("name", listing.name)
 for rule in (access.may_administer, access.may_manage, access.may_see_tracebacks, access.role):
     register.filter(rule)
+register.filter("readable", structured.readable)
+register.filter("run_options", structured.options)
 register.filter("plain", text.plain)
 register.filter("link_command", sign_in_links.command)
 register.filter("may_reset_password", sign_in_links.may_reset_password)

@@ -1,5 +1,6 @@
 """Exports a branch as Markdown, for people to read."""
 
+import json
 import re
 from collections.abc import Iterator
 
@@ -46,11 +47,12 @@ def _message(message: records.Message, model: str) -> Iterator[str]:
     if message.role == "tool":
         yield f"Result ({message.outcome}):\n\n{_fence(message.text)}"
         return
-    yield f"## {_plain(model) if message.role == 'assistant' else 'Notice' if message.automatic else 'User'}"
+    is_answer = message.role == "assistant"
+    yield f"## {(_plain(model) or 'Assistant') if is_answer else 'Notice' if message.automatic else 'User'}"
     if message.thinking:
         yield f"Thinking:\n\n{_fence(message.thinking)}"
     if message.text:
-        yield _quote(message.text)
+        yield _fence(message.text, "json") if is_answer and _is_json(message.text) else _quote(message.text)
     for attachment in message.attachments:
         yield f"Attached: {_plain(attachment.path)}"
     for call in message.tool_calls:
@@ -61,7 +63,16 @@ def _call_outcome(told: records.CallOutcome) -> Iterator[str]:
     if told.caveat:
         yield f"*{_plain(ToolCall(caveat=told.caveat).get_caveat_display())}.*"
     for each in told.decisions:
-        yield f"Decision: {each.decision}{f', by {_plain(each.by)}' if each.by else ''}. {_plain(each.note)}".rstrip()
+        by = "the end user" if each.by_end_user else _plain(each.by or "")
+        yield f"Decision: {each.decision}{f', by {by}' if by else ''}. {_plain(each.note)}".rstrip()
+
+
+def _is_json(text: str) -> bool:
+    """Whether it is a JSON object or array, whose strings Markdown would change."""
+    try:
+        return isinstance(json.loads(text), dict | list)
+    except (ValueError, RecursionError):
+        return False
 
 
 def _quote(text: str) -> str:

@@ -9,6 +9,7 @@ from django.db.models.functions import Coalesce, Left
 from django.http import HttpResponse
 from django.shortcuts import render
 
+from agentsite.dashboard import end_users
 from agentsite.dashboard.all_sessions import figures
 from agentsite.dashboard.all_sessions.scope import GROUPS, PERIODS, RUN_KEYS, Scope
 from agentsite.dashboard.decorators import AuthenticatedRequest, action, page
@@ -74,6 +75,9 @@ def bulk(request: AuthenticatedRequest) -> HttpResponse:
 def _now(request: AuthenticatedRequest, scope: Scope) -> dict[str, Any]:
     counts = Counter(dict(scope.unended().values_list("status").annotate(Count("id"))))
     counts["running"] += counts["cancelling"]
+    if counts["waiting"]:
+        counts["client"] = scope.unended().filter(end_users.awaits_client("run")).count()
+        counts["waiting"] = max(0, counts["waiting"] - counts["client"])
     held = dict(Run.objects.filter(worker__isnull=False).values_list("worker").annotate(Count("id")))
     workers = [(worker, held.get(worker.id, 0)) for worker in claims.live_workers().order_by("host", "pid")]
     listed = page_of(_listed(scope), request.GET, PAGE)
@@ -85,6 +89,7 @@ def _now(request: AuthenticatedRequest, scope: Scope) -> dict[str, Any]:
         "counts": counts,
         "workers": workers,
         "page": listed,
+        "shows_end_users": any(run.session.end_user for run in listed.rows),
         "reason": Run.Reason(scope.reason).label if scope.reason else "",
     }
 
@@ -94,10 +99,15 @@ def _period(scope: Scope) -> dict[str, Any]:
 
 
 def _listed(scope: Scope) -> QuerySet[Run]:
+    awaits_client = end_users.awaits_client("run")
     if scope.status in (Run.Status.FAILED, Run.Status.CANCELLED, Run.Status.COMPLETED):
         found = scope.runs(scope.since, scope.now).filter(status=scope.status)
     elif scope.status == "active":
         found = scope.unended()
+    elif scope.status == "client":
+        found = scope.unended().filter(awaits_client)
+    elif scope.status == Run.Status.WAITING:
+        found = scope.unended().filter(~awaits_client, status=scope.status)
     else:
         stopping = [Run.Status.CANCELLING] if scope.status == Run.Status.RUNNING else []
         found = scope.unended().filter(status__in=[scope.status, *stopping])
@@ -107,11 +117,12 @@ def _listed(scope: Scope) -> QuerySet[Run]:
     later = Run.objects.filter(session=OuterRef("session"), seq__gt=OuterRef("seq"))
     return (
         found.select_related("session__owner")
-        .only(*shown, "session__title", "session__owner__username")
+        .only(*shown, "session__title", "session__end_user", "session__owner__username")
         .annotate(
             opening=Left(Coalesce("prompt__text", "pending_input"), OPENING, output_field=TextField()),
             has_followers=Exists(later.filter(ended_at=None)),
             retried=Exists(later.filter(retry_of=OuterRef("id"))),
+            awaits_client=awaits_client,
             model_name=RUN_KEYS["model"],
             agent_name=RUN_KEYS["agent"],
         )

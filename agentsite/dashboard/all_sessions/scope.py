@@ -9,6 +9,7 @@ from django.db.models.lookups import Exact
 from django.http import QueryDict
 from django.utils import timezone
 
+from agentsite.dashboard import end_users
 from runs_app import access, usage
 from runs_app.models import ModelCall, Run
 from sessions_app.models import Turn
@@ -17,7 +18,7 @@ from sessions_app.users import User
 
 PERIODS = {"1": "Today", "7": "Last 7 days", "30": "Last 30 days", "90": "Last 90 days"}
 GROUPS = ("day", "model", "agent", "user")
-LISTS = ("active", "running", "queued", "waiting", "failed", "cancelled", "completed")
+LISTS = ("active", "running", "queued", "waiting", "client", "failed", "cancelled", "completed")
 
 # A run counts for the model and the agent of its latest turn, or before its first for those that it will get.
 RUN_KEYS: dict[str, Expression | F] = {
@@ -31,12 +32,14 @@ RUN_KEYS: dict[str, Expression | F] = {
     ),
     "agent": Coalesce("turn__agent", "agent__name", "session__setup__agent__name"),
     "user": F("session__owner__username"),
+    "end_user": F("session__end_user"),
 }
 TURN_KEYS: dict[str, Expression | F] = {
     "day": Cast("started_at", DateField()),
     "model": F("model"),
     "agent": F("agent"),
     "user": F("snapshot__session__owner__username"),
+    "end_user": F("snapshot__session__end_user"),
 }
 
 
@@ -51,6 +54,8 @@ class Scope:
         self.status = _pick(query, "status", LISTS, "active")
         names = ("model", "agent", "user") if self.everyone else ("model", "agent")
         self.filters = {name: value for name in names if (value := clean(query.get(name, ""))[:150])}
+        if end_user := end_users.asked(query):
+            self.filters["end_user"] = end_user
         self.now = timezone.now()
         self.today = self.now.replace(hour=0, minute=0, second=0, microsecond=0)
         self.since = self.today - timedelta(days=int(self.days) - 1)

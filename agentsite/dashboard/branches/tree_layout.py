@@ -31,6 +31,7 @@ class Row:
     y: int = 0
     text: str = ""
     ending: Run | None = None
+    sets_state: bool = False
 
     @property
     def node(self) -> Node:
@@ -158,6 +159,9 @@ def _label(rows: list[Row]) -> None:
     for answer in Message.objects.filter(snapshot__in=wordless, role=Message.Role.ASSISTANT).only("snapshot", "parts"):
         if names := dict.fromkeys(call["name"] for call in answer.calls):
             by_id[answer.snapshot_id].text = "Calls " + ", ".join(names)
+    bare = Snapshot.objects.filter(id__in=[row.node.id for row in rows if not (row.node.turn_id or row.text)])
+    for snapshot_id, state, before in bare.values_list("id", "state", "parent__state"):
+        by_id[snapshot_id].sets_state = state != before
     for snapshot in Snapshot.objects.filter(id__in=by_id, outcomes__isnull=False):
         by_id[snapshot.id].ending = outcomes.ending(snapshot)
     ended = Run.objects.filter(id__in=run_ids, snapshot__in=by_id, ended_at__isnull=False)

@@ -15,8 +15,8 @@ from sessions_app import tree
 from sessions_app.models import Session, Snapshot
 from sessions_app.users import User
 
-REGIONS = ("heading", "alerts", "queue", "progress", "controls", "contents")
-REGIONS_WHEN_READING = ("heading", "contents")
+REGIONS = ("heading", "about", "alerts", "queue", "progress", "controls", "contents")
+REGIONS_WHEN_READING = ("heading", "about", "contents")
 
 
 class View(NamedTuple):

@@ -28,11 +28,17 @@ class Offer:
 
 class AgentForm(RevisedForm):
     limit_subagents = forms.BooleanField(label="Only those that are ticked, even if that is none", required=False)
+    output_schema = fields.JsonObject(
+        required=False,
+        indent=2,
+        widget=forms.Textarea({"rows": 8, "spellcheck": "false"}),
+        help_text="A run completes only with a value that fits this JSON Schema. Empty: any text.",
+    )
 
-    columns = ("name", "model", "instructions", "network")
+    columns = ("name", "model", "instructions", "recall", "network", "output_schema")
     packed = {"budget": fields.budget, "settings": fields.model_settings}
     layout = (
-        Group("Agent", ("name", "model", "instructions"), template="agentsite/settings/revision.html"),
+        Group("Agent", ("name", "model", "instructions", "recall"), template="agentsite/settings/revision.html"),
         Group(
             "Tools",
             ("network",),
@@ -40,6 +46,7 @@ class AgentForm(RevisedForm):
             template="agentsite/settings/tools.html",
         ),
         Group("Subagents", ("subagents", "limit_subagents"), "With none ticked, task may start any agent."),
+        Group("Structured output", ("output_schema",), "A run may bring a schema of its own.", folded=True),
         Group("Budget", ("budget",), "For each run. A run may narrow it."),
         Group("Model settings", ("settings",), "Laid over those of its model.", folded=True),
     )

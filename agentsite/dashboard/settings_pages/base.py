@@ -9,6 +9,7 @@ from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 from django.http import HttpResponse, QueryDict
 from django.urls import reverse
+from django.utils.http import urlencode
 
 from agentsite.dashboard.decorators import AuthenticatedRequest
 from sessions_app.users import User
@@ -95,6 +96,18 @@ class RowForm(forms.Form):
             yield group, fields, in_use or not group.folded
 
 
+@dataclass(frozen=True)
+class Filter:
+    """Narrows a section's list by its address.
+
+    `apply` returns the rows to list and the context of `template`, and `query` the parameters that list a given row.
+    """
+
+    template: str
+    apply: Callable[[QuerySet[Any], QueryDict], tuple[QuerySet[Any], dict[str, Any]]]
+    query: Callable[[Any], dict[str, str]]
+
+
 Verb = Callable[[AuthenticatedRequest, Any], str | Secret | HttpResponse]
 
 
@@ -118,6 +131,12 @@ class Section:
     editable: bool = True
     detail: str = ""
     about: Callable[[AuthenticatedRequest, Any], dict[str, Any]] = lambda request, row: {}
+    filter: Filter | None = None
+
+    def list_url(self, row: Any) -> str:
+        """The address of the list that has this row."""
+        query = urlencode(self.filter.query(row)) if self.filter else ""
+        return reverse("agentsite:settings_list", args=[self.slug]) + (f"?{query}" if query else "")
 
     @property
     def add_url(self) -> str:

@@ -34,8 +34,18 @@ class JsonObject(forms.CharField):
 
     widget = forms.Textarea({"rows": 2})
 
+    def __init__(self, indent: int | None = None, **options: Any) -> None:
+        super().__init__(**options)
+        self.indent = indent
+
     def prepare_value(self, value: Any) -> Any:
-        return json.dumps(value, ensure_ascii=False) if isinstance(value, dict) else value
+        return json.dumps(value, indent=self.indent, ensure_ascii=False) if isinstance(value, dict) else value
+
+    def has_changed(self, initial: Any, data: Any) -> bool:
+        try:
+            return bool(self.clean(data) != initial)
+        except forms.ValidationError:
+            return True
 
     def clean(self, value: Any) -> Any:
         try:

@@ -7,7 +7,6 @@ from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_http_methods
@@ -75,8 +74,8 @@ def edit(request: AuthenticatedRequest, slug: str, pk: str = "") -> HttpResponse
             if secret:
                 return _list(request, section, secret)
             messages.success(request, f"The {section.noun} is saved.")
-            return redirect("agentsite:settings_list", slug)
-    context |= {"form": form, "hidden": conflicts.hidden_fields(form)}
+            return redirect(section.list_url(row))
+    context |= {"form": form, "hidden": conflicts.hidden_fields(form), "list_url": section.list_url(row)}
     return _render(request, section, "agentsite/settings/form.html", context)
 
 
@@ -85,16 +84,13 @@ def act(request: AuthenticatedRequest, slug: str, pk: str, verb: str) -> HttpRes
     section = _section(request, slug)
     if verb not in section.verbs:
         raise Http404
-    outcome = section.verbs[verb](request, _row(request, section, pk))
+    row = _row(request, section, pk)
+    outcome = section.verbs[verb](request, row)
     if isinstance(outcome, Secret):
         return render(request, "agentsite/settings/secret.html", {"secret": outcome})
     if isinstance(outcome, str):
         messages.success(request, outcome)
-        onward = (
-            {"HX-Redirect": reverse("agentsite:settings_list", args=[slug])}
-            if verb == "delete"
-            else {"HX-Refresh": "true"}
-        )
+        onward = {"HX-Redirect": section.list_url(row)} if verb == "delete" else {"HX-Refresh": "true"}
         return HttpResponse(status=204, headers=onward)
     return outcome
 
@@ -119,7 +115,9 @@ def _row(request: AuthenticatedRequest, section: Section, pk: str) -> Any:
 
 
 def _list(request: AuthenticatedRequest, section: Section, secret: Secret | None = None) -> HttpResponse:
-    context = {"page": page_of(section.rows(request.user), request.GET, PAGE), "secret": secret}
+    rows = section.rows(request.user)
+    rows, context = section.filter.apply(rows, request.GET) if section.filter else (rows, {})
+    context |= {"page": page_of(rows, request.GET, PAGE), "secret": secret}
     return _render(
         request, section, "agentsite/settings/list.html", context | {"table": f"agentsite/settings/{section.slug}.html"}
     )

@@ -43,11 +43,13 @@ def send(request: AuthenticatedRequest, session_id: str) -> None:
 @action
 @once
 def resend(request: AuthenticatedRequest, session_id: str) -> None:
-    """Run an edited text, with the old one's attachments as they were sent."""
+    """Run an edited text, with the old one's attachments and its run's options as they were sent."""
     replaced = positions.find(require(may_write, request, session_id), read(SnapshotForm, request)["snapshot"])
     parts = [part for message in replaced.messages.filter(role=Message.Role.USER) for part in message.parts]
     files = [Upload(part["path"], blobs.read(part["digest"])) for part in parts if part["type"] == "file"]
-    edited = runs.RunRequest(read(MessageForm, request)["input"], attachments=files, **read(OptionsForm, request))
+    options = Run.objects.filter(id=replaced.run_id).values_list("options", flat=True).first() or {}
+    text = read(MessageForm, request)["input"]
+    edited = runs.RunRequest(text, attachments=files, **read(OptionsForm, request), **options)
     runs.resend(session_id, replaced.id, edited)
 
 
