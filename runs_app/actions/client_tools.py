@@ -18,6 +18,7 @@ RESERVED = (DONE, TASK)  # The engine acts on calls of these names.
 def validate(tools: Sequence[ClientTool]) -> None:
     if len(tools) > MOST:
         raise ValidationError(f"A run may have {MOST} client tools.")
+    validators.validate_schemas_size([tool["parameters"] for tool in tools])
     seen = set()
     for tool in tools:
         if not re.fullmatch(NAME, name := tool["name"], re.ASCII):

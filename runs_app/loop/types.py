@@ -44,7 +44,6 @@ class ToolSpec:
     description: str
     schema: dict[str, Any]
     instructions: str = ""  # What its server says of all its tools.
-    strict: bool | None = None  # False keeps it out of a provider's strict mode, which is otherwise used if it fits.
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
+from runs_app.loop.output import unfenced
 from runs_app.models.catalog import Agent, LanguageModel
 from sessions_app.models import Message, Session, Snapshot, Turn
 from sessions_app.models.base import POINTER, IdField, Metered, Row
@@ -173,8 +174,10 @@ class Run(Metered):
 
     @property
     def output(self) -> str | None:
-        """For many runs, select their `answer` with them."""
-        return self.answer.text if self.answer and self.has_ended else None
+        """For many runs, select their `answer` with them. The message keeps a fence around JSON, and this drops it."""
+        if not (self.answer and self.has_ended):
+            return None
+        return self.answer.text if self.output_json is None else unfenced(self.answer.text)
 
 
 class IdempotencyKey(models.Model):

@@ -67,6 +67,7 @@ def validate_schema(value: Any) -> None:
 
 def validate_schemas_size(schemas: list[Any]) -> None:
     """The schemas of one request, which are all checked before it is answered and all sent with each turn."""
+    validate_object({"schemas": schemas})
     if _length(schemas) > MAX_SCHEMAS_LENGTH:
         raise ValidationError(f"The schemas are too large: together they may have {MAX_SCHEMAS_LENGTH:,} characters.")
 

@@ -27,7 +27,8 @@ Schema = dict[str, Any]
 
 MAX_MEMORY = 2**29
 MAX_FAULTS = 10
-MAX_EXPANDED = 10_000  # Subschemas, with every reference written out, as some providers need them.
+# Some providers need references written out. That may add this many JSON values, and one for each character.
+SPARE_VALUES = 2_000
 
 _REFERENCES = ("$ref", "$dynamicRef", "$recursiveRef")
 _SAME_VALUE = ("allOf", "anyOf", "oneOf", "not", "if", "then", "else")
@@ -98,14 +99,15 @@ def _check(root: Schema, draft: Any) -> None:
     rules = specification_with(draft.META_SCHEMA["$schema"])
     resolver = Registry().resolver_with_root(rules.create_resource(root))
     same_value: dict[int, list[int]] = {}  # For each subschema, those that it applies to the very value that it has.
-    sizes: dict[int, int] = {}
+    added: dict[int, int] = {}
+    room = SPARE_VALUES + len(json.dumps(root, ensure_ascii=False))
     nested_ids, references = [], []
 
     def visit(node: Any, *, checked: bool) -> int:
-        """Return how many subschemas it stands for."""
-        if not isinstance(node, dict) or id(node) in sizes:
-            return sizes.get(id(node), 1)
-        sizes[id(node)] = 1
+        """Return how many values it gains when its references are written out."""
+        if not isinstance(node, dict) or id(node) in added:
+            return added.get(id(node), 0)
+        added[id(node)] = 0
         if not checked:  # A reference may lead to a place that no keyword covers.
             _check_keywords(node, draft)
         if "$schema" in node and _draft(node) is not draft:
@@ -117,11 +119,14 @@ def _check(root: Schema, draft: Any) -> None:
         references.extend(links)
         targets = [_resolve(resolver, link) for link in links]
         same_value[id(node)] = [id(each) for each in (*targets, *_applied_in_place(node))]
-        size = 1 + sum(visit(part, checked=True) for part in rules.subresources_of(node))
-        sizes[id(node)] = size = size + sum(visit(target, checked=False) for target in targets)
-        if size > MAX_EXPANDED:
-            raise Invalid(f"with its references written out it has more than {MAX_EXPANDED:,} subschemas")
-        return size
+        gain = sum(_count(target) * (target is not root) + visit(target, checked=False) for target in targets)
+        for part in {id(part): part for part in (*rules.subresources_of(node), *_applied_in_place(node))}.values():
+            if (gain := gain + visit(part, checked=True)) > room:
+                break
+        if gain > room:
+            raise Invalid(f"it is too large: writing out its references adds more than {room:,} values")
+        added[id(node)] = gain
+        return gain
 
     visit(root, checked=True)
     if nested_ids and references:
@@ -130,6 +135,10 @@ def _check(root: Schema, draft: Any) -> None:
         TopologicalSorter(same_value).prepare()
     except CycleError:
         raise Invalid("its references run in a circle without entering a property or an item") from None
+
+
+def _count(value: Any) -> int:
+    return 1 + sum(map(_count, value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()))
 
 
 def _check_keywords(schema: Schema, draft: Any) -> None:
@@ -162,6 +171,10 @@ def _check_patterns(node: Schema) -> None:
             build(pattern)
         except (re.error, regex.error, OverflowError) as error:
             raise Invalid(f"the pattern {_short(repr(pattern))} is not valid: {error}") from None
+    with suppress(re.error, OverflowError):
+        re.compile(
+            node.get("pattern", "")
+        )  # The worker will, to see whether providers can read it, with no time limit.
 
 
 def _compile(pattern: str) -> regex.Pattern[str]:

@@ -6,6 +6,7 @@ the GIL, and only a process can be stopped from that.
 
 import asyncio
 import atexit
+import hashlib
 import json
 import signal
 import subprocess
@@ -14,13 +15,15 @@ import threading
 from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from sessions_app.text import clean
 
-CPU_SECONDS = 3
+VALUE_SECONDS = 3  # Of CPU time, so that a busy machine fails no check.
+SCHEMA_SECONDS = 0.25  # And one more for each CHARACTERS_A_SECOND, since one request may bring many small schemas.
+CHARACTERS_A_SECOND = 20_000
+REMEMBERED = 10_000
 IDLE_SECONDS = 30
 CHILDREN = 4
 
@@ -39,7 +42,7 @@ class _Pool:
         atexit.register(self._retire)
 
     def submit(self, **request: Any) -> Future[list[str]]:
-        return self._threads.submit(self._ask, request | {"seconds": CPU_SECONDS})
+        return self._threads.submit(self._ask, request)
 
     def _ask(self, request: dict[str, Any]) -> list[str]:
         """Raises ChildProcessError if two children in turn end for a reason other than the time limit."""
@@ -55,7 +58,7 @@ class _Pool:
                 self._keep(child)
                 return [clean(fault) for fault in json.loads(answer)]
             if (status := _end(child)) == -signal.SIGPROF:
-                return [f"checking it takes more than {request['seconds']:g} s"]
+                return [f"checking it takes more than {request['seconds']:.2g} s"]
         raise ChildProcessError(f"The process that checks JSON Schemas ended with status {status}.")
 
     def _take(self) -> _Child:
@@ -85,22 +88,25 @@ class _Pool:
 
 # Apart, so that a request that brings a schema never waits behind the slow checks of runs.
 _FOR_SCHEMAS, _FOR_VALUES = _Pool(), _Pool()
+_valid: set[bytes] = set()  # Clients send the same schemas with every request.
 
 
 def schema_faults(schema: dict[str, Any]) -> str:
     """Say why a schema cannot be used, or nothing if it can. Blocks the calling thread."""
-    return _schema_faults(json.dumps(schema))
+    text = json.dumps(schema)
+    if (digest := hashlib.sha256(text.encode()).digest()) in _valid:
+        return ""
+    seconds = SCHEMA_SECONDS + len(text) / CHARACTERS_A_SECOND
+    if not (faults := _FOR_SCHEMAS.submit(schema=schema, seconds=seconds).result()):
+        if len(_valid) >= REMEMBERED:
+            _valid.clear()
+        _valid.add(digest)
+    return "; ".join(faults)
 
 
 async def value_faults(schema: dict[str, Any], value: Any) -> str:
     """Say what keeps a value from fitting a schema, or nothing if it fits. One that cannot be checked does not fit."""
-    return "; ".join(await asyncio.wrap_future(_FOR_VALUES.submit(schema=schema, value=value)))
-
-
-@lru_cache(maxsize=256)
-def _schema_faults(text: str) -> str:
-    """Clients send the same schemas with every request, and an agent's is checked again as it is saved."""
-    return "; ".join(_FOR_SCHEMAS.submit(schema=json.loads(text)).result())
+    return "; ".join(await asyncio.wrap_future(_FOR_VALUES.submit(schema=schema, value=value, seconds=VALUE_SECONDS)))
 
 
 def _start() -> _Child:

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 Schema = dict[str, Any]
 
 _COMBINATIONS = ("allOf", "anyOf", "oneOf")
-_REFUSED_AT_THE_TOP = (*_COMBINATIONS, "not", "enum")
+_REFUSED_AT_THE_TOP = (*_COMBINATIONS, "not", "enum", "$ref")
 _LEGAL_NAME = re.compile(r"[\w.-]{1,64}", re.ASCII)
 _MAX_DEPTH = 3
 
@@ -18,9 +18,20 @@ def self_contained(schema: Schema) -> Schema:
     return dict(_without_references(schema, lambda target: not target.startswith("#")))
 
 
+def rooted(schema: Schema) -> Schema:
+    """Write out a reference at the top, where providers want the type and the properties. It may allow more."""
+    for _ in range(_MAX_DEPTH):
+        if not isinstance(target := _definition(schema, schema), dict):
+            break
+        own = {key: value for key, value in schema.items() if key != "$ref"}
+        both = {"properties": target.get("properties", {}) | own["properties"]} if "properties" in own else {}
+        schema = target | own | both
+    return schema
+
+
 def for_models(schema: Schema) -> tuple[Schema, dict[str, str]]:
     """The schema to offer, and the server's own name for each argument that has another there."""
-    offered, renamed = _with_legal_names(_flat(schema))
+    offered, renamed = _with_legal_names(_flat(rooted(schema)))
     gone = (*(f"#/{key}/" for key in _REFUSED_AT_THE_TOP), *(f"#/properties/{name}/" for name in renamed.values()))
     return _without_references(offered, lambda target: f"{unquote(target)}/".startswith(gone)), renamed
 
@@ -57,10 +68,16 @@ def _with_legal_names(schema: Schema) -> tuple[Schema, dict[str, str]]:
 
 def _branches(node: Schema, root: Schema, depth: int) -> list[Schema]:
     found = [branch for keyword in _COMBINATIONS for branch in node.get(keyword, [])]
-    if node is not root and (target := re.fullmatch(r"#/(\$defs|definitions)/([^/]+)", node.get("$ref", ""))):
-        found.append(root.get(target[1], {}).get(target[2]))
+    if node is not root:
+        found.append(_definition(node, root))
     branches = [branch for branch in found if isinstance(branch, dict)] if depth else []
     return [each for branch in branches for each in (branch, *_branches(branch, root, depth - 1))]
+
+
+def _definition(node: Schema, root: Schema) -> Any:
+    """The definition that the node refers to, if any."""
+    target = re.fullmatch(r"#/(\$defs|definitions)/([^/]+)", node.get("$ref", ""))
+    return target and root.get(target[1], {}).get(target[2])
 
 
 def _legal(name: str) -> str:

@@ -22,9 +22,11 @@ def can_be_closed(schema: Any) -> bool:
     """
     if not isinstance(schema, dict) or schema.keys() & _UNSUPPORTED:
         return False
-    if len(schema.keys() & {"type", "anyOf", "$ref"}) != 1 or not _DEFINITION.fullmatch(schema.get("$ref", "#")):
+    if len(schema.keys() & {"type", "anyOf", "$ref"}) != 1 or not _DEFINITION.fullmatch(str(schema.get("$ref", "#"))):
         return False
-    if "object" in schema.get("type", ()):  # One name, or a list of them.
+    if isinstance(kind := schema.get("type"), list) and ("object" in kind or "array" in kind):
+        return False  # Pydantic AI does not look into these.
+    if kind == "object":
         named, others = schema.get("properties", {}), schema.get("additionalProperties")
         if not (others is False or (others is None and named)) or set(schema.get("required", ())) - named.keys():
             return False

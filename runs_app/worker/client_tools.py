@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from runs_app.loop.types import ToolSpec
-from runs_app.schemas import checks, dialects, portable, strictness
+from runs_app.schemas import checks, dialects, portable
 from sessions_app.text import parse_arguments
 
 
@@ -19,10 +19,14 @@ class ClientTool:
 
     @classmethod
     def of(cls, given: ToolSpec) -> Self:
-        upgraded = {"type": "object", "properties": {}} | dialects.upgraded(given.schema)
-        offered, renamed = portable.for_models(upgraded)
-        strict = None if strictness.can_be_closed(offered) else False
-        return cls(replace(given, schema=offered, strict=strict), given.schema, renamed)
+        """It compiles the schema's patterns, which may take seconds."""
+        try:
+            offered, renamed = portable.for_models(
+                {"type": "object", "properties": {}} | dialects.upgraded(given.schema)
+            )
+        except (TypeError, AttributeError):  # An older draft lets a newer one's keyword hold anything.
+            offered, renamed = given.schema, {}
+        return cls(replace(given, schema=offered), given.schema, renamed)
 
     async def check(self, raw_arguments: str) -> str:
         """Return the arguments under the client's own names, as JSON. Raises ValueError, worded for the model."""

@@ -61,7 +61,8 @@ class ToolRunner:
                 await self._journal.emit("run.warning", {"message": clean(warning)})
         # The agent's own tool wins, should the session have changed agents since the client named its tools.
         given = [spec for spec in step.client_tools if spec.name not in found.tools]
-        self._clients = {spec.name: self._clients.get(spec.name) or ClientTool.of(spec) for spec in given}
+        if [spec.name for spec in given] != list(self._clients):
+            self._clients = await asyncio.to_thread(lambda: {spec.name: ClientTool.of(spec) for spec in given})
         return [*(tool.spec for tool, _ in self._offered.values()), *(tool.spec for tool in self._clients.values())]
 
     async def judge(self, call: ToolInvocation, step: CallModel) -> Verdict:

@@ -7,7 +7,7 @@ from pydantic_ai.models import Model, ModelRequestParameters
 from pydantic_ai.output import OutputObjectDefinition
 
 from runs_app.loop.endpoints import ModelEndpoint
-from runs_app.schemas import dialects, strictness
+from runs_app.schemas import dialects, portable, strictness
 
 _ALWAYS_STRICT = ("anthropic", "bedrock")
 _OPENAI = ("openai", "azure")
@@ -25,7 +25,8 @@ def add(
     ):
         return request, None
     try:
-        schema = dialects.upgraded(schema)
+        schema = portable.rooted(dialects.upgraded(schema))
+        _restore_order(schema)
         closed = strictness.can_be_closed(schema)
         if not _takes(model, endpoint, schema, closed=closed):
             return request, None
@@ -37,6 +38,17 @@ def add(
         return request, None
     assert prepared.output_object
     return native, prepared.output_object.json_schema
+
+
+def _restore_order(node: Any) -> None:
+    """A format makes the model write properties in order. PostgreSQL sorts them by length, but leaves `required`."""
+    if not isinstance(node, dict):
+        return
+    named = node.get("properties", {})
+    if named and list(named) == sorted(named, key=lambda name: (len(name.encode()), name.encode())):
+        node["properties"] = {name: named[name] for name in node.get("required", ()) if name in named} | named
+    for part in dialects.parts(node):
+        _restore_order(part)
 
 
 def _combines_with_tools(model: Model, endpoint: ModelEndpoint) -> bool:

@@ -1,5 +1,6 @@
 """Turns a prompt into the request for one model, and simplifies it when the model refuses."""
 
+import asyncio
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -97,12 +98,12 @@ class PreparedRequest:
             alternate="alternating_roles" in needs,
             reasoning_for=model.system if "reasoning_content" in needs else None,
         )
-        request, self._format = (
-            streaming.parameters(prompt.instructions, [] if "no_tools" in needs else prompt.tools),
-            None,
-        )
+        request = streaming.parameters(prompt.instructions, [] if "no_tools" in needs else prompt.tools, model)
+        self._format = None
         if prompt.output_schema is not None and not self._limits.no_format:
-            request, self._format = output_format.add(request, prompt.output_schema, model, endpoint)
+            request, self._format = await asyncio.to_thread(
+                output_format.add, request, prompt.output_schema, model, endpoint
+            )
         if prompt.output_schema is not None:
             draft.preamble["response_format"] = self._format
         response = await streaming.stream(

@@ -32,14 +32,20 @@ from runs_app.loop.draft import Draft
 from runs_app.loop.endpoints import ModelEndpoint
 from runs_app.loop.llm import idle_timeout
 from runs_app.loop.types import ToolSpec
+from runs_app.schemas import strictness
 
 
-def parameters(instructions: str, tools: Sequence[ToolSpec]) -> ModelRequestParameters:
+def parameters(instructions: str, tools: Sequence[ToolSpec], model: Model) -> ModelRequestParameters:
+    """Left to choose, Pydantic AI is strict even with an argument of any type, for which OpenAI refuses the request."""
+    lenient = model.system.startswith("google")
     return ModelRequestParameters(
         instruction_parts=[InstructionPart(instructions)] if instructions.strip() else None,
         function_tools=[
             ToolDefinition(
-                name=tool.name, description=tool.description, parameters_json_schema=tool.schema, strict=tool.strict
+                name=tool.name,
+                description=tool.description,
+                parameters_json_schema=tool.schema,
+                strict=None if lenient or strictness.can_be_closed(tool.schema) else False,
             )
             for tool in tools
         ],

@@ -16,6 +16,8 @@ from pydantic_ai.tools import ToolDefinition
 
 from runs_app.local import downloads, engine, folders
 from runs_app.local.model import connect
+from runs_app.loop.endpoints import ModelEndpoint
+from runs_app.loop.llm import output_format
 from tests.support.waiting import wait_until
 
 pytestmark = [pytest.mark.local_model, pytest.mark.usefixtures("extra")]
@@ -83,6 +85,15 @@ def test_a_short_answer_finishes_beside_an_endless_one_and_cancel_leaves_the_pro
     assert (short.finish_reason, short.usage.output_tokens) == ("length", 3)
     child = psutil.Process(smol.engine.pid)
     wait_until(lambda: gone(child.pid) or child.cpu_percent(0.3) < 5)
+
+
+def test_an_output_schema_holds_a_model_that_was_told_nothing_of_it(smol):
+    schema = {"type": "object", "properties": {"city": {"type": "string", "maxLength": 9}}, "required": ["city"]}
+    endpoint = ModelEndpoint("smol", "local", SMOL, "", "")
+    request, _ = output_format.add(ModelRequestParameters(), schema | {"additionalProperties": False}, smol, endpoint)
+    options = {"model_settings": {"temperature": 0, "max_tokens": 60}, "model_request_parameters": request}
+    response = asyncio.run(model_request(smol, saying("What is the capital of France?"), **options))
+    assert list(json.loads(response.text)) == ["city"]
 
 
 def test_too_long_a_history_is_an_overflow(smol):

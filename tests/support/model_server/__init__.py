@@ -3,6 +3,7 @@
 A model id changes its behaviour: one that ends in `-down` always answers 503, and one that holds `-window-N`
 refuses a request of more than N tokens, at four bytes a token. One that holds `-caching` has a prompt cache (cache.py),
 and one that holds `-binding` ties Claude's thinking to the system prompt. makers.py has the rules of other models.
+formats.py has those for schemas; a model with `-no-formats` or `-broken-formats` refuses every output format.
 """
 
 import sys

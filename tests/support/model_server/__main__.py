@@ -8,7 +8,7 @@ import time
 
 from aiohttp import web
 
-from tests.support.model_server import KEY, anthropic, cache, chat, gemini, makers, responses
+from tests.support.model_server import KEY, anthropic, cache, chat, formats, gemini, makers, responses
 from tests.support.model_server.director import BEFORE_FINISH, Director
 from tests.support.model_server.rules import Refusal, check_history, parse_object
 from tests.support.probes import Probe
@@ -69,6 +69,7 @@ async def answer(request, protocol):
         check_history(history, protocol)
         check_model(model, len(raw) // 4, protocol)
         makers.check(model, body, protocol)
+        formats.check(model, body, protocol)
         reply = director.direct(history, model, len(raw) // 4)
         reply.body = body
         if "-caching" in model:
