@@ -13,6 +13,6 @@ urlpatterns = [
     path("api/docs/", docs.DocsView.as_view(), name="api-docs"),
     path("openai/v1/", include("agentsite.protocols.openai.urls")),
     path("agui/", include("agentsite.protocols.agui.urls")),
-    path("mcp/", include("agentsite.protocols.mcp.urls")),
+    path("", include("agentsite.protocols.mcp.urls")),
     path("", include("agentsite.dashboard.urls")),
 ]
