@@ -1,4 +1,4 @@
-"""The `agentsite` command, which is Django's own command line."""
+"""The `agentsite` command: Django's own command line, and the commands that reach a site over HTTP."""
 
 import logging
 import os
@@ -14,9 +14,12 @@ from django.core.management import execute_from_command_line, handle_default_opt
 from agentsite import memory, optional_imports
 
 OWN_SETTINGS = "agentsite.settings"
+CLIENT_COMMANDS = ("ask",)  # Modules of agentsite.client, which run without Django's set-up.
 
 
 def main() -> None:
+    if len(sys.argv) > 1 and sys.argv[1] in CLIENT_COMMANDS:
+        sys.exit(import_module(f"agentsite.client.{sys.argv[1]}").main(sys.argv[2:]))
     memory.tune()
     os.environ.setdefault(ENVIRONMENT_VARIABLE, OWN_SETTINGS)
     parser = ArgumentParser(add_help=False, allow_abbrev=False)
