@@ -17,6 +17,7 @@ from django.core.handlers.asgi import ASGIHandler, get_script_prefix
 from django.http import HttpResponseBase, StreamingHttpResponse
 from django.urls import set_script_prefix
 
+from agentsite.http.deferred import SETTLES, DeferredResponse
 from sessions_app.db.threads import closing_connections, queued_seconds
 
 THREADS = 8
@@ -48,7 +49,7 @@ class Handler(ASGIHandler):
             return
         if not response.is_async:
             response.streaming_content = self._pull(iter(response))
-        sending = asyncio.create_task(self.send_response(response, send))
+        sending = asyncio.create_task(self._send_streamed(response, send))
         leaving = asyncio.ensure_future(receive())
         try:
             await asyncio.wait([sending, leaving], return_when=asyncio.FIRST_COMPLETED)
@@ -59,12 +60,17 @@ class Handler(ASGIHandler):
             leaving.cancel()
             self.threads.submit(response.close)
 
+    async def _send_streamed(self, response: StreamingHttpResponse, send: Any) -> None:
+        if isinstance(response, DeferredResponse):
+            await response.settle()
+        await self.send_response(response, send)
+
     def _respond(self, scope: Any, body: IO[bytes], arrived_at: float) -> HttpResponseBase:
         queued_seconds.set(time.monotonic() - arrived_at)
         with body:
             set_script_prefix(get_script_prefix(scope))
             signals.request_started.send(sender=type(self), scope=scope)
-            request, refusal = self.create_request(scope, body)
+            request, refusal = self.create_request(scope | {SETTLES: True}, body)
             response = self.get_response(request) if request else refusal
         queued_seconds.set(0)
         assert response is not None

@@ -4,6 +4,7 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 
 from agentsite.auth import tokens
+from agentsite.models import ClientKey, Exchange, StoredResponse
 from runs_app.actions import catalog, end_users, runs, sessions
 from runs_app.models import (
     Agent,
@@ -61,6 +62,9 @@ def fill_every_table():
     server = ToolServer.objects.create(name=unique(), transport="stdio", command="unused")
     OAuthRecord.objects.create(server=server, key="tokens", encrypted_value="unused")
     tokens.create(session.owner, "Laptop")
+    exchange = Exchange.objects.create(session=session, run=run, after_seq=run.seq)
+    StoredResponse.objects.create(exchange=exchange, parameters={})
+    ClientKey.objects.create(key=unique(), session=session)
     Memory.objects.create(owner=session.owner, session=session, text="Likes tea.")
     Errand.objects.create(session=session, kind="title")
     Comparison.objects.create(session=session).runs.add(run)

@@ -1,0 +1,39 @@
+"""Actions for a client that keeps its own history, and sends its options anew with each request."""
+
+from collections.abc import Mapping, Sequence
+
+from runs_app.actions import client_tools
+from runs_app.actions.run_requests import RunRequest
+from runs_app.actions.sessions import require_idle, require_open
+from runs_app.engine import plan, seeding
+from runs_app.models import Run
+from sessions_app.changes import changing
+from sessions_app.models import Snapshot
+
+
+def replace_options(run: Run, request: RunRequest) -> None:
+    """Give a run the request's instructions, tools, schema and settings. One that a worker holds keeps its own."""
+    with changing(run.session_id):
+        run = Run.objects.get(id=run.id)
+        if run.status == Run.Status.WAITING and (options := request.options()) != run.options:
+            client_tools.require_distinct(plan.for_run(run).agent, request.client_tools)
+            run.options = options
+            run.save_changes()
+
+
+def add_history(session_id: str, messages: Sequence[seeding.PastMessage]) -> None:
+    """Put messages that no run here wrote on top of an idle session's head."""
+    with changing(session_id) as change:
+        require_open(change.session)
+        require_idle(change.session)
+        seeding.add_messages(change, messages)
+        change.emit("session.updated", {"head": change.session.head_id})
+
+
+def repeat_turn(session_id: str, original: Snapshot, results: Mapping[str, str]) -> None:
+    """Put a copy of a turn on top of an idle session's head, with other results for these calls."""
+    with changing(session_id) as change:
+        require_open(change.session)
+        require_idle(change.session)
+        seeding.repeat_turn(change, original, results)
+        change.emit("session.updated", {"head": change.session.head_id})
