@@ -2,10 +2,11 @@ PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+NPM_FOLDER := tests/agentsite/protocols/agui
 # One more process than there are cores, since many tests wait for a lease or a model.
 PYTEST := $(BIN)/python -m pytest --numprocesses=$$(($$(getconf _NPROCESSORS_ONLN) + 1)) --maxprocesses=8 --dist=worksteal
 
-.PHONY: run test test-all test-real bench chaos lint constraints
+.PHONY: run test test-all test-real bench chaos lint constraints npm-packages
 
 run: .venv/installed
 	@exec $(BIN)/agentsite serve --port $(PORT)
@@ -14,7 +15,7 @@ test: .venv/installed-dev
 	$(PYTEST) --database=sqlite -m "not slow"
 
 # The whole suite, and on PostgreSQL again each test that the choice of database reaches.
-test-all: test
+test-all: test npm-packages
 	$(PYTEST) --database=sqlite -m slow
 	$(PYTEST) --database=postgres -m database
 
@@ -45,6 +46,12 @@ lint: .venv/installed-dev
 constraints: .venv/installed-dev
 	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 $(if $(UPGRADE),--upgrade) \
 		--quiet --no-annotate --custom-compile-command "make constraints" --output-file constraints.txt
+
+# The AG-UI client that some tests drive. Without npm, those tests are skipped.
+npm-packages: $(if $(shell command -v npm),$(NPM_FOLDER)/node_modules/.package-lock.json)
+
+$(NPM_FOLDER)/node_modules/.package-lock.json: $(NPM_FOLDER)/package-lock.json
+	cd $(NPM_FOLDER) && npm ci --silent --ignore-scripts --no-audit --no-fund
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -5,6 +5,7 @@ import importlib.util
 import os
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -12,6 +13,7 @@ from tests.support.servers import postgres_programs
 
 NO_SKIPS = bool(os.environ.get("AGENTSITE_TEST_NO_SKIPS"))
 DOWNLOADS = NO_SKIPS or bool(os.environ.get("AGENTSITE_TEST_DOWNLOADS"))
+NODE_PACKAGES = Path(__file__).parents[1] / "agentsite/protocols/agui"
 
 
 def require(marker):
@@ -35,6 +37,10 @@ def lack(marker):
             return "PgBouncer is not installed"
         case "nginx" if not nginx():
             return "nginx is not installed"
+        case "node" if not shutil.which("node"):
+            return "Node.js is not on PATH"
+        case "node" if not (NODE_PACKAGES / "node_modules/@ag-ui/client").is_dir():
+            return "The npm packages are not installed; `make npm-packages` installs them"
         case "bubblewrap" if not shutil.which("bwrap"):
             return "bwrap is not on PATH"
         case "bubblewrap":
