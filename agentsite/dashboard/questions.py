@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from django.core.exceptions import ValidationError
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from runs_app.actions import decisions, runs
 from runs_app.engine.uploads import Upload
 from runs_app.models import Decision, IdempotencyKey, ToolCall
+from runs_app.streams.waits import waiting_calls
 from sessions_app import payloads
 from sessions_app.changes import writing
 from sessions_app.errors import Conflict
@@ -23,7 +24,7 @@ class Question(NamedTuple):
 
 def first(session_id: str) -> Question | None:
     """Find the oldest question that waits in the session or in one of its subagents."""
-    if (call := _waiting(session_id).select_related("message").order_by("created_at").first()) is None:
+    if (call := _waiting(session_id).select_related("message").first()) is None:
         return None
     arguments = payloads.arguments(call.raw_arguments)
     return Question(call.id, str(arguments.get("question", "")) if isinstance(arguments, dict) else arguments)
@@ -48,9 +49,4 @@ def answer(session_id: str, call_id: str, user: User, text: str, files: Sequence
 
 
 def _waiting(session_id: str) -> QuerySet[ToolCall]:
-    within = (
-        Q(session=session_id)
-        | Q(run__parent_call__session=session_id)
-        | Q(run__parent_call__run__parent_call__session=session_id)
-    )
-    return ToolCall.objects.filter(within, status=ToolCall.Status.WAITING, waiting_for=ToolCall.Wait.ANSWER)
+    return waiting_calls(session_id).filter(waiting_for=ToolCall.Wait.ANSWER)

@@ -63,7 +63,15 @@ END_USERS = {
     "DELETE": "sessions/{session.id}/",
 }
 
+# These take a user's or an end user's token, and no cookie. Their own tests say what each may do there.
+PROTOCOLS = {
+    **dict.fromkeys(("/openai/v1/models", "/openai/v1/models/default", "/openai/v1/responses/resp_1"), "GET"),
+    **dict.fromkeys(("/openai/v1/responses", "/openai/v1/responses/resp_1/cancel"), "POST"),
+    **dict.fromkeys(("/openai/v1/chat/completions", "/agui/default/", "/mcp/"), "POST"),
+}
+
 OPEN = {
+    "/openai/v1/anything": dict.fromkeys(METHODS, Rule(404, 404, 404, 404, 404)),
     **each("/", "api/schema/ api/docs/", GET=ANYONE),
     "/accounts/link/1/spent/": {"GET": ANYONE, "POST": ANYONE},
     "/favicon.ico": dict.fromkeys(METHODS, ANYONE),

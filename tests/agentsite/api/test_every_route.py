@@ -79,7 +79,8 @@ class Visitor:
 
 
 def test_no_route_is_left_out(world):
-    known = {resolve(path.format(**vars(world)).partition("?")[0]).route for table in TABLES.values() for path in table}
+    paths = [path for table in (*TABLES.values(), routes.PROTOCOLS) for path in table]
+    known = {resolve(path.format(**vars(world)).partition("?")[0]).route for path in paths}
     assert {route for route, _ in patterns() if not route.startswith("admin/")} == known
 
 
@@ -124,6 +125,14 @@ def test_an_end_users_token_opens_no_page(world):
     }
     for path, methods in (pages | dict.fromkeys(admin_paths(), ("GET",))).items():
         assert {kim.ask(method, path) for method in methods} == {SIGN_IN}, path
+
+
+def test_the_other_protocols_take_a_token_and_no_cookie(world):
+    for path, method in routes.PROTOCOLS.items():
+        assert {Visitor(world, name).ask(method, path) for name in ("nobody", "staff")} == {SIGN_IN}, path
+        for name in ("outsider", "lee"):
+            assert (visitor := Visitor(world, name, by_token=True)).ask(method, path) != SIGN_IN, path
+            assert PRIVATE not in visitor.said
 
 
 def admin_paths():

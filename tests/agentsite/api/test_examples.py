@@ -16,18 +16,21 @@ from tests.support.waiting import wait_until
 
 pytestmark = pytest.mark.slow
 
-CURL = {"README", "automation", "long-runs", "mcp", "trajectories"}
+CURL = {"README", "automation", "long-runs", "mcp", "structured-output", "trajectories"}
 PYTHON = {
     "README",
     "api",
     "automation",
     "hooks",
+    "mcp-server",
+    "openai",
     "product",
     "shell",
     "tools",
     "testing",
     "django",
-}  # The last two have tests of their own.
+    "support-example",
+}  # The last three have tests of their own.
 
 
 @pytest.fixture
@@ -56,6 +59,18 @@ def test_the_python_client_prints_an_answer(showroom, monkeypatch, capsys):
         monkeypatch.setenv(name, value)
     exec(python("api"), {})
     assert capsys.readouterr().out == "completed ok\n"
+
+
+def test_a_run_is_held_to_a_schema(showroom, bash):
+    run = json.loads(bash("".join(curl("structured-output")), SESSION=showroom.api.new_session()["id"]))
+    assert showroom.api.wait_for(run)["end_reason"] == "invalid_output"  # This model only ever says "ok".
+
+
+def test_the_mcp_client_goes_on_in_one_session(showroom, monkeypatch):
+    monkeypatch.setenv("NO_PROXY", "*")
+    source, names = python("mcp-server").replace("http://127.0.0.1:8000", showroom.url), {"token": showroom.api.token}
+    asyncio.run(eval(compile(source, "mcp-server.md", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT), names))
+    assert showroom.api.texts(names["session"]) == ["Plan a trip to Oslo.", "ok", "Make it shorter.", "ok"]
 
 
 def test_a_schedule_is_made_paused_and_run_and_its_webhook_is_verified(showroom, bash, receiver):
