@@ -59,7 +59,7 @@ def main() -> None:
             _pause(agentsite, 1)
         _save_agent(admin, models[0])
         print(f"\nThe shop is at {shop.origins(options.port)[0]}", flush=True)
-        print(f"Staff approve refunds at {url}/inbox/\nCtrl-C stops both.", flush=True)
+        print(f"Staff approve refunds at {url}/inbox/?all=1\nCtrl-C stops both.", flush=True)
         while True:
             _pause(agentsite, 1)
 

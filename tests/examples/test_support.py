@@ -158,7 +158,7 @@ def test_an_order_is_picked_after_a_reload_and_refunded_once_when_staff_approve(
 
     staff = open_page(SimpleNamespace(url=shop.agentsite), None)
     staff.goto(re.search(r"works once:\s+(\S+)", shop.process.log)[1])
-    staff.goto("/inbox/")
+    staff.goto(re.search(r"approve refunds at (\S+)", shop.process.log)[1])
     expect(staff.locator(".item")).to_contain_text(["alice@fern"])
     (waiting,) = shop.admin.rows("tool-calls/", all=1, status="waiting")
     double_click(staff.get_by_role("button", name="Approve"))
