@@ -1,8 +1,9 @@
 FROM python:3.13-slim-trixie
 
-# bubblewrap is the shell's sandbox, curl is for the health check, and PostgreSQL's client is for backups.
+# bubblewrap is the shell's sandbox, curl is for the health check, git and ssh are for repositories,
+# and PostgreSQL's client is for backups.
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends bubblewrap curl postgresql-client \
+    && apt-get install --yes --no-install-recommends bubblewrap curl git openssh-client postgresql-client \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --user-group --create-home --home-dir /data agentsite
 

@@ -197,6 +197,16 @@ def audience(user: User, owner_id: int) -> tuple[bool, bool]:
     return user.pk == owner_id, user.is_staff
 
 
+# Repositories
+
+
+def usable_repositories(user: User, repositories: QuerySet[M]) -> QuerySet[M]:
+    """Narrow repositories to those that the user may clone and push to."""
+    if may_administer(user):
+        return repositories
+    return repositories.filter(pk__in=repositories.filter(Q(users=user) | Q(groups__user=user)).values("pk"))
+
+
 # Webhooks
 
 

@@ -120,7 +120,7 @@ def run(row: Run) -> RunShape:
         "session": row.session_id,
         "status": cast(Any, str(row.status)),
         "end_reason": str(row.end_reason) or None,
-        "detail": row.detail or None,
+        "detail": row.detail if row.detail and row.has_ended else None,
         "goal_reached": row.goal_reached,
         "mode": str(row.mode),
         "priority": row.priority,

@@ -2,21 +2,32 @@
 
 import hashlib
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from datetime import timedelta
-from typing import TypeVar
+from functools import partial
+from typing import IO, NamedTuple, TypeVar
 
+from django.db import Error as DatabaseError
 from django.db import connection
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Length
 from django.utils import timezone
 
 from sessions_app.changes import in_slices, writing, yielding_to_writers
-from sessions_app.models import Blob, FileChange, FileSet, Hold, Session, Snapshot, Turn
+from sessions_app.models import Blob, FileChange, FileSet, Hold, Piece, Session, Snapshot, Turn
 
 T = TypeVar("T")
 
 BATCH_BYTES = 8 * 2**20
+PIECE_BYTES = 4 * 2**20  # A content that is longer is stored in pieces of this size.
 HOLD_FOR = timedelta(days=1)
+EMPTY = hashlib.sha256().hexdigest()
+
+
+class Held(NamedTuple):
+    digest: str
+    size: int
+    holds: list[Hold]
 
 
 def digest(data: bytes) -> str:
@@ -25,13 +36,40 @@ def digest(data: bytes) -> str:
 
 def store(contents: Iterable[bytes]) -> list[str]:
     """Keep the contents that are new, and return the digests of all."""
-    rows = [Blob(digest=digest(data), data=data) for data in contents]
-    # In one order everywhere, or two sessions that store the same two files could deadlock.
-    missing = sorted(rows, key=lambda row: row.digest)
-    while missing:
-        Blob.objects.bulk_create(missing, ignore_conflicts=True, batch_size=50)
-        missing = _lock(missing)
-    return [row.digest for row in rows]
+    found, rows = [], []
+    for data in contents:
+        found.append(key := digest(data))
+        if len(data) > PIECE_BYTES:
+            _join(key, [store([data[at : at + PIECE_BYTES]])[0] for at in range(0, len(data), PIECE_BYTES)])
+        else:
+            rows.append(Blob(digest=key, data=data))
+    _insert(rows)
+    return found
+
+
+def hold_stream(session_id: str, source: IO[bytes], *, lasting: bool = False) -> Held:
+    """Like `add_holds`, for one content of any size. It is read and stored a piece at a time.
+
+    The source's `read(n)` must give n bytes until its end, as a buffered file's does. If it raises, nothing stays.
+    """
+    whole, size = hashlib.sha256(), 0
+    parts: list[Hold] = []
+    try:
+        for data in iter(partial(source.read, PIECE_BYTES), b""):
+            whole.update(data)
+            size += len(data)
+            parts += add_holds(session_id, [data], lasting=lasting)
+        if len(parts) < 2:
+            return Held(whole.hexdigest(), size, parts or add_holds(session_id, [b""], lasting=lasting))
+        with writing():
+            _join(whole.hexdigest(), [part.blob_id for part in parts])
+            held = Hold.objects.create(session_id=session_id, blob_id=whole.hexdigest(), expires_at=parts[0].expires_at)
+            Hold.objects.filter(id__in=[part.pk for part in parts]).delete()
+    except Exception:
+        with suppress(DatabaseError):  # Then the holds expire.
+            drop_holds(parts)
+        raise
+    return Held(held.blob_id, size, [held])
 
 
 def hold(session_id: str, contents: Iterable[bytes], *, lasting: bool = False) -> list[str]:
@@ -86,13 +124,28 @@ def batches(items: Iterable[T], size_of: Callable[[T], int]) -> Iterator[list[T]
 
 
 def read(blob_digest: str) -> bytes:
-    return bytes(Blob.objects.values_list("data", flat=True).get(digest=blob_digest))
+    """Return a whole content. For a file, which may be large, see `stream`."""
+    return b"".join(stream(blob_digest))
+
+
+def stream(blob_digest: str) -> Iterator[bytes]:
+    """Yield a content a piece at a time. It holds no cursor in between."""
+    data = bytes(Blob.objects.values_list("data", flat=True).get(digest=blob_digest))
+    if data or blob_digest == EMPTY:
+        yield data
+    else:
+        yield from map(read, parts_of(blob_digest))
+
+
+def parts_of(blob_digest: str) -> list[str]:
+    """Return the digests of a content's pieces, or just its own if it has none."""
+    pieces = Piece.objects.filter(whole=blob_digest).order_by("index").values_list("part", flat=True)
+    return list(pieces) or [blob_digest]
 
 
 def read_many(digests: Iterable[str]) -> dict[str, bytes]:
-    return {
-        key: bytes(data) for key, data in Blob.objects.filter(digest__in=list(digests)).values_list("digest", "data")
-    }
+    rows = Blob.objects.filter(digest__in=list(digests)).values_list("digest", "data")
+    return {key: bytes(data) if data or key == EMPTY else read(key) for key, data in rows}
 
 
 def unused() -> QuerySet[Blob]:
@@ -100,6 +153,7 @@ def unused() -> QuerySet[Blob]:
         ~Exists(FileChange.objects.filter(blob=OuterRef("pk"))),
         ~Exists(FileSet.objects.filter(manifest=OuterRef("pk"))),
         ~Exists(Hold.objects.filter(blob=OuterRef("pk"))),
+        ~Exists(Piece.objects.filter(part=OuterRef("pk"))),
         ~Exists(Snapshot.objects.filter(state=OuterRef("pk"))),
         ~Exists(Turn.objects.filter(preamble=OuterRef("pk"))),
     )
@@ -109,7 +163,7 @@ def free(digests: Iterable[str]) -> int:
     """Delete those that are unused and that no open transaction has stored. Returns how many went."""
     locked = unused().filter(digest__in=digests).select_for_update(skip_locked=True).values_list("digest", flat=True)
     # Asked anew, to see whoever committed just before the lock was had.
-    return unused().filter(digest__in=list(locked)).delete()[0]
+    return unused().filter(digest__in=list(locked)).only("digest").delete()[1].get(Blob._meta.label, 0)
 
 
 def freeing(digests: Iterable[str]) -> Iterator[None]:
@@ -117,8 +171,26 @@ def freeing(digests: Iterable[str]) -> Iterator[None]:
     for some in batches(digests, len):
         sizes = dict(unused().filter(digest__in=some).values_list("digest", Length("data")))
         for batch in batches(sizes, sizes.__getitem__):
+            parts = set(Piece.objects.filter(whole__in=batch).values_list("part", flat=True))
             free(batch)
             yield
+            yield from freeing(parts)
+
+
+def _join(key: str, parts: list[str]) -> None:
+    """Store the blob that these stored ones make up. An earlier release may have stored it whole."""
+    _insert([Blob(digest=key, data=b"")])
+    if Blob.objects.alias(size=Length("data")).filter(digest=key, size=0).exists():
+        pieces = [Piece(whole_id=key, index=index, part_id=part) for index, part in enumerate(parts)]
+        Piece.objects.bulk_create(pieces, ignore_conflicts=True)
+
+
+def _insert(rows: list[Blob]) -> None:
+    # In one order everywhere, or two sessions that store the same two files could deadlock.
+    missing = sorted(rows, key=lambda row: row.digest)
+    while missing:
+        Blob.objects.bulk_create(missing, ignore_conflicts=True, batch_size=50)
+        missing = _lock(missing)
 
 
 def _lock(rows: list[Blob]) -> list[Blob]:

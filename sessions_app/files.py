@@ -1,4 +1,7 @@
-"""The files of a snapshot. A change stores the changed files and nothing about the others."""
+"""The files of a snapshot. A change stores the changed files and nothing about the others.
+
+An empty folder is an entry whose path ends with a slash, and whose file is FOLDER. Only `entries` gives those.
+"""
 
 import posixpath
 import re
@@ -14,6 +17,7 @@ from sessions_app.models import Blob, FileChange, FileSet, Snapshot
 from sessions_app.workspace import Workspace
 
 KEPT = "/kept/"
+FOLDER = File(blobs.EMPTY, 0, executable=False)
 
 _FILE_SET = statements.Prepared(lambda pk: FileSet.objects.filter(id=pk), str)
 _UNFIT = re.compile(r"[\x00-\x1f\x7f\\\ud800-\udfff]")
@@ -29,6 +33,7 @@ class Content(NamedTuple):
     executable: bool | None = None
     digest: str = ""
     size: int = 0
+    link: bool = False
 
 
 Edits = Mapping[str, Content | None]
@@ -49,7 +54,12 @@ def normalize(path: str) -> str:
 
 
 def listing(file_set_id: str | None, paths: Iterable[str] | None = None) -> dict[str, File]:
-    """A workspace's files by path, sorted; or just those among `paths`."""
+    """A workspace's files and links by path, sorted; or just those among `paths`."""
+    return {path: file for path, file in entries(file_set_id, paths).items() if not path.endswith("/")}
+
+
+def entries(file_set_id: str | None, paths: Iterable[str] | None = None) -> dict[str, File]:
+    """Like `listing`, with the empty folders."""
     if file_set_id is None or (file_set := _FILE_SET.first(file_set_id)) is None:
         return {}
     found = manifests.decode(blobs.read(file_set.manifest_id)) if file_set.manifest_id else {}
@@ -69,9 +79,9 @@ def changes(file_set_id: str, from_depth: int, paths: Iterable[str] | None = Non
     if paths is not None:
         rows = rows.filter(path__in=paths)
     return {
-        path: File(digest, size, executable) if digest else None
-        for path, digest, size, executable in rows.order_by("file_set__depth").values_list(
-            "path", "blob", "size", "executable"
+        path: File(digest, size, executable, is_link) if digest else None
+        for path, digest, size, executable, is_link in rows.order_by("file_set__depth").values_list(
+            "path", "blob", "size", "executable", "link"
         )
         if not path.startswith(KEPT)
     }
@@ -102,7 +112,7 @@ def staged(session_id: str, contents: Mapping[str, Content]) -> Iterator[Edits]:
     holds = blobs.add_holds(session_id, (content.data for content in contents.values()))
     try:
         yield {
-            path: Content(b"", content.executable, hold.blob_id, len(content.data))
+            path: Content(b"", content.executable, hold.blob_id, len(content.data), content.link)
             for (path, content), hold in zip(contents.items(), holds, strict=True)
         }
     except Exception:
@@ -115,10 +125,10 @@ def edit(change: Change, snapshot: Snapshot, edits: Edits) -> None:
 
     Paths must be normalized. Raises ValueError or TooLarge before it stores anything.
     """
-    before = listing(snapshot.files_id)
+    before = entries(snapshot.files_id)
     wanted = {path: content and _describe(content, before.get(path)) for path, content in edits.items()}
     changed = _write(change, snapshot, wanted, Workspace(before))
-    blobs.store(content.data for path in changed if (content := edits[path]) and not content.digest)
+    blobs.store(content.data for path in changed if (content := edits.get(path)) and not content.digest)
     if held := [content.digest for content in edits.values() if content and content.digest]:
         blobs.release(snapshot.session_id, held)
 
@@ -130,7 +140,7 @@ def link(
 
     A caller that has the snapshot's `workspace` saves reading it, and finds it changed likewise.
     """
-    changed = _write(change, snapshot, wanted, workspace or Workspace(listing(snapshot.files_id)))
+    changed = _write(change, snapshot, wanted, workspace or Workspace(entries(snapshot.files_id)))
     blobs.release(snapshot.session_id, (file.digest for file in wanted.values() if file))
     return changed
 
@@ -142,7 +152,7 @@ def keep(snapshot: Snapshot, digests: Iterable[str], workspace: Workspace | None
     """
     if not (wanted := set(digests)):
         return
-    workspace = workspace or Workspace(listing(snapshot.files_id))
+    workspace = workspace or Workspace(entries(snapshot.files_id))
     loose = wanted - {file.digest for file in workspace.files.values()}
     if stored := list(Blob.objects.filter(digest__in=loose).values_list("digest", flat=True)):
         _add_file_set(snapshot, {KEPT + key: File(key, 0, executable=False) for key in stored}, workspace)
@@ -151,9 +161,12 @@ def keep(snapshot: Snapshot, digests: Iterable[str], workspace: Workspace | None
 
 def _write(change: Change, snapshot: Snapshot, wanted: Mapping[str, File | None], workspace: Workspace) -> list[str]:
     if changed := workspace.apply(wanted):
+        if any(file and path.endswith("/") for path, file in changed.items()):
+            blobs.store([b""])
         _add_file_set(snapshot, changed, workspace)
     for path, file in changed.items():
-        change.emit("file.changed", {"path": path, "size": file.size if file else None}, snapshot.run_id)
+        if not path.endswith("/"):
+            change.emit("file.changed", {"path": path, "size": file.size if file else None}, snapshot.run_id)
     return list(changed)
 
 
@@ -168,7 +181,8 @@ def _add_file_set(snapshot: Snapshot, changed: Mapping[str, File | None], after:
     snapshot.files = new.insert()
     rows = []
     for path, file in changed.items():
-        fields = {"blob_id": file.digest, "size": file.size, "executable": file.executable} if file else {}
+        digest, size, executable, is_link = file or (None, 0, False, False)
+        fields = {"blob_id": digest, "size": size, "executable": executable, "link": is_link}
         rows.append(FileChange(file_set_id=new.id, path=path, **fields))
     statements.insert(rows)
     snapshot.save_changes()
@@ -176,6 +190,5 @@ def _add_file_set(snapshot: Snapshot, changed: Mapping[str, File | None], after:
 
 def _describe(content: Content, old: File | None) -> File:
     executable = bool(old and old.executable) if content.executable is None else content.executable
-    if content.digest:
-        return File(content.digest, content.size, executable)
-    return File(blobs.digest(content.data), len(content.data), executable)
+    digest, size = (content.digest, content.size) if content.digest else (blobs.digest(content.data), len(content.data))
+    return File(digest, size, executable and not content.link, content.link)

@@ -7,9 +7,12 @@ from typing import NamedTuple
 
 
 class File(NamedTuple):
+    """The content of a symbolic `link` is its target."""
+
     digest: str
     size: int
     executable: bool
+    link: bool = False
 
 
 def is_due(backlog: int, count: int) -> bool:
@@ -21,7 +24,8 @@ def is_due(backlog: int, count: int) -> bool:
 
 
 def encode(files: Mapping[str, File]) -> bytes:
-    return zlib.compress(json.dumps(dict(sorted(files.items())), separators=(",", ":")).encode(), 1)
+    rows = {path: file if file.link else file[:3] for path, file in sorted(files.items())}
+    return zlib.compress(json.dumps(rows, separators=(",", ":")).encode(), 1)
 
 
 def decode(data: bytes) -> dict[str, File]:

@@ -21,6 +21,9 @@ class Workspace:
         """
         changed = {path: file for path, file in wanted.items() if file != self.files.get(path)}
         written = {path: file for path, file in changed.items() if file}
+        # A folder that now holds something needs no entry of its own.
+        above = {f"{folder}/" for folder in _folders(path.removesuffix("/") for path in written)}
+        changed |= dict.fromkeys(above & self.files.keys())
         replaced = {path: self.files.pop(path) for path in changed if path in self.files}
         self.files |= written
         self.size += sum(file.size for file in written.values()) - sum(file.size for file in replaced.values())

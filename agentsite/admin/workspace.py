@@ -7,7 +7,7 @@ from django.http import HttpRequest
 
 from agentsite.admin.base import RecordAdmin, link
 from sessions_app import blobs
-from sessions_app.models import Blob, FileChange, FileSet, Hold, Session
+from sessions_app.models import Blob, FileChange, FileSet, Hold, Piece, Session
 from sessions_app.text import clean, clip
 
 LARGE = 2**20
@@ -39,7 +39,7 @@ class BlobAdmin(RecordAdmin[Blob]):
         return int(blob.size)
 
     def content(self, blob: Blob) -> str:
-        return clean(clip(blobs.read(blob.digest).decode(errors="replace"), 10_000))
+        return clean(clip(next(blobs.stream(blob.digest)).decode(errors="replace"), 10_000))
 
 
 @admin.register(FileSet)
@@ -66,3 +66,11 @@ class HoldAdmin(RecordAdmin[Hold]):
     list_filter = ["expires_at"]
     search_fields = ["session_id__exact", "blob__digest__exact"]
     exclude = ["blob"]
+
+
+@admin.register(Piece)
+class PieceAdmin(RecordAdmin[Piece]):
+    list_display = ["id", link("whole_id", Blob), "index", link("part_id", Blob)]
+    list_filter = ["index"]
+    search_fields = ["whole__digest__exact", "part__digest__exact"]
+    exclude = ["whole", "part"]

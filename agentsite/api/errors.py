@@ -18,6 +18,11 @@ logger = logging.getLogger(__name__)
 
 STATUSES: dict[type[Refusal], int] = {Conflict: 409, TooLarge: 413, TooMany: 429}
 MOST_CAUSES, LONGEST_CAUSE = 20, 1000  # A cause may quote the input, which may be megabytes.
+# For end users, in the place of words that give their owner's figures.
+_CAPS = {
+    "daily_cost": "The limit for today (UTC) has been reached.",
+    "concurrent_runs": "Too many runs are under way. Wait, or cancel one.",
+}
 
 
 class Problem(TypedDict):
@@ -32,8 +37,11 @@ class ErrorShape(TypedDict):
 
 def handle(error: Exception, context: Any) -> Response | None:
     match error:
-        case TooMany(code="daily_cost") if isinstance(context["request"].user, access.EndUser):
-            return Response(_body(error.code, "The limit for today (UTC) has been reached."), 429)
+        case TooMany(code=code) if code in _CAPS and _is_end_users(context):
+            return Response(_body(code, _CAPS[code]), 429)
+        case django.ValidationError(error_dict={"model": _} | {"budget": _}) if _is_end_users(context):
+            logger.warning("An end user's request was refused: %s", " ".join(error.messages))
+            return _invalid(["The agent is not set up to answer. The server's log has the cause."])
         case Refusal():
             return Response(_body(error.code, error.message), STATUSES[type(error)])
         case django.ValidationError():
@@ -77,6 +85,10 @@ def server_error(request: HttpRequest) -> HttpResponse:
     if request.path.startswith("/api/"):
         return JsonResponse(_body("server_error", "Something went wrong. The server's log has the cause."), status=500)
     return defaults.server_error(request, "agentsite/errors/500.html")
+
+
+def _is_end_users(context: Any) -> bool:
+    return isinstance(context["request"].user, access.EndUser)
 
 
 def _invalid(detail: Any) -> Response:

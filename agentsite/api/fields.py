@@ -13,7 +13,7 @@ from rest_framework.validators import ProhibitSurrogateCharactersValidator
 
 from runs_app.loop.budget import Budget
 from runs_app.loop.endpoints import ModelSettings
-from runs_app.models import Agent, LanguageModel, validators
+from runs_app.models import Agent, Environment, LanguageModel, validators
 from sessions_app.models.session import LONGEST_END_USER
 
 
@@ -181,3 +181,7 @@ class ModelName(Named):
 
 class AgentName(Named):
     table = Agent
+
+
+class EnvironmentName(Named):
+    table = Environment

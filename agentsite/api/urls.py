@@ -5,14 +5,18 @@ from agentsite.api.views import (
     allowances,
     calls,
     catalog,
+    changes,
     comparisons,
     end_users,
+    environments,
     files,
     history,
     memories,
+    repositories,
     runs,
     schedules,
     sessions,
+    skills,
     tool_servers,
     transfers,
     usage,
@@ -45,6 +49,7 @@ router.register("end-user-allowances", end_users.EndUserAllowances, "end-user-al
 
 urlpatterns = [
     *router.urls,
+    *(url for module in (changes, environments, repositories, skills) for url in module.router.urls),
     re_path(r"^sessions/(?P<pk>\w+)/files/$", files.Files.as_view({"get": "listing"}), name="files"),
     re_path(
         r"^sessions/(?P<pk>\w+)/files/(?P<path>[\s\S]+)$",

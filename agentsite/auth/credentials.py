@@ -113,8 +113,7 @@ class EndUserViewer(Viewer):
         return end_user_view.stream(super().watch(session_id, after, since))
 
     def watch_run(self, run: Run, after: int, since: StartPosition | None) -> AsyncGenerator[list[Frame]]:
-        names = {tool["name"] for tool in run.options.get("client_tools", [])}
-        return end_user_view.stream(super().watch_run(run, after, since), names)
+        return end_user_view.stream(super().watch_run(run, after, since))
 
     def may_read(self, session_id: str) -> bool:
         """Each of a product's many streams has a token of its own, so the database is asked only now and then."""

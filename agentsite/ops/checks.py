@@ -18,7 +18,7 @@ from django.db.models import IntegerField
 from agentsite import environment as env
 from agentsite.conf import app_settings
 from runs_app import encryption
-from runs_app.models import Agent, LanguageModel, ToolServer, Webhook
+from runs_app.models import Agent, Environment, LanguageModel, Repository, ToolServer, Webhook
 from runs_app.models.tool_servers import unserved
 from runs_app.tools.registry import TOOLS
 from sessions_app.users import User
@@ -119,6 +119,11 @@ def unreadable_secrets() -> Iterator[str]:
     stored = {f"the model {name}": [key] for name, key in LanguageModel.objects.values_list("name", "encrypted_key")}
     for name, variables, headers in ToolServer.objects.values_list("name", "encrypted_env", "encrypted_headers"):
         stored[f"the tool server {name}"] = [*variables.values(), *headers.values()]
+    for name, by_name in Environment.objects.values_list("name", "encrypted_secrets"):
+        stored[f"the environment {name}"] = list(by_name.values())
+    stored |= {
+        f"the repository {name}": [key] for name, key in Repository.objects.values_list("name", "encrypted_secret")
+    }
     stored["a webhook"] = list(Webhook.objects.values_list("encrypted_secret", flat=True))
     if lost := [owner for owner, secrets in stored.items() if not all(map(_can_read, secrets))]:
         yield (

@@ -35,8 +35,13 @@ def validate(tools: Sequence[ClientTool]) -> None:
             raise ValidationError(f"{name}: Its parameters must be a schema of the type object.")
 
 
+def is_taken(name: str, own_tools: Sequence[str]) -> bool:
+    """Whether the name is, or could become, that of one of an agent's own tools."""
+    return name in (*own_tools, *RESERVED) or bool((server := server_of(name)) and everything(server) in own_tools)
+
+
 def require_distinct(agent: Agent, tools: Sequence[ClientTool]) -> None:
-    """Raise ValidationError if a client's tool has a name that is, or could become, one of the agent's."""
+    """Raise ValidationError if a client's tool has a name that is taken."""
     for name in (tool["name"] for tool in tools):
-        if name in (*agent.tools, *RESERVED) or ((server := server_of(name)) and everything(server) in agent.tools):
+        if is_taken(name, agent.tools):
             raise ValidationError({"client_tools": f"The name {name} is taken by one of the agent's own tools."})

@@ -24,15 +24,20 @@ def compare(
     snapshot_id: str | None = None,
     attachments: Sequence[str] = (),
 ) -> tuple[Comparison, list[Run]]:
-    """Send one input to each model. The runs come in the order of the models."""
+    """Send one input to each model. The runs come in the order of the models.
+
+    The forks of an end user's session are not live, so that the end user neither sees them nor pays for them.
+    """
     if not FEWEST_MODELS <= len(models) <= MOST_MODELS:
         raise ValidationError({"models": f"Choose {FEWEST_MODELS} to {MOST_MODELS} models."})
     catalog.require_active(*models)
     with writing():
         started = []
-        title = Session.objects.values_list("title", flat=True).get(id=session_id) or text
+        title, end_user = Session.objects.values_list("title", "end_user").get(id=session_id)
+        purpose = REPLAY if end_user else Session.Purpose.LIVE
         for model in models:
-            fork = sessions.fork(session_id, user, source, snapshot_id, model=model, title=_title(title, model.name))
+            named = _title(title or text, model.name)
+            fork = sessions.fork(session_id, user, source, snapshot_id, purpose, model=model, title=named)
             snapshot_id = fork.forked_from_id
             started.append(runs.send(fork.id, runs.RunRequest(text, attachments=attachments)))
         comparison = Comparison.objects.create(session_id=session_id)

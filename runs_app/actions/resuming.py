@@ -1,23 +1,31 @@
 """Actions for a client that keeps its own history, and sends its options anew with each request."""
 
 from collections.abc import Mapping, Sequence
+from typing import cast
 
 from runs_app.actions import client_tools
 from runs_app.actions.run_requests import RunRequest
 from runs_app.actions.sessions import require_idle, require_open
 from runs_app.engine import plan, seeding
 from runs_app.models import Run
+from runs_app.models.runs import RunOptions
 from sessions_app.changes import changing
 from sessions_app.models import Snapshot
 
 
 def replace_options(run: Run, request: RunRequest) -> None:
-    """Give a run the request's instructions, tools, schema and settings. One that a worker holds keeps its own."""
+    """Give a run the request's instructions, tools, schema and settings. One that a worker holds keeps its own.
+
+    A request takes away nothing that its sender cannot give: the context, the bounds of an end user's token, and in an
+    end user's request the owner's instructions and settings.
+    """
+    kept = {"context", "token_agents", *(("instructions", "settings") if request.token_agents else ())}
     with changing(run.session_id):
         run = Run.objects.get(id=run.id)
-        if run.status == Run.Status.WAITING and (options := request.options()) != run.options:
+        options = {name: value for name, value in run.options.items() if name in kept} | dict(request.options())
+        if run.status in (Run.Status.WAITING, Run.Status.QUEUED) and options != run.options:
             client_tools.require_distinct(plan.for_run(run).agent, request.client_tools)
-            run.options = options
+            run.options = cast(RunOptions, options)
             run.save_changes()
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 
-from runs_app.actions import catalog, client_tools, retries
+from runs_app.actions import catalog, client_tools, end_users, retries
 from runs_app.actions.retries import inherited_stop as inherited_stop
 from runs_app.actions.run_requests import RunRequest as RunRequest
 from runs_app.actions.sessions import require_idle, require_open
@@ -144,6 +144,8 @@ def _accept(change: Change, request: RunRequest) -> Run:
         raise ValidationError({"input": "Write a message first."})
     require_open(change.session)
     catalog.require_active(request.agent, request.model)
+    if request.token_agents:
+        end_users.require_uploaded(change.session, [each for each in request.attachments if isinstance(each, str)])
     parts, options = uploads.describe(change.session, request.attachments), request.options()
     if change.session.status != Session.Status.IDLE:
         if request.on_busy == "reject":
@@ -159,7 +161,7 @@ def _accept(change: Change, request: RunRequest) -> Run:
 def _steer(change: Change, text: str, parts: list[dict[str, Any]], options: RunOptions) -> Run | None:
     """Return None if the input is to be queued instead, as one is that would run under another's options."""
     run = queue.first_uncancelled(change)
-    if run is None or run.summing_up or run.mode == Run.Mode.COMPACT or options not in ({}, run.options):
+    if run is None or run.summing_up or run.mode == Run.Mode.COMPACT or not _may_join(options, run.options):
         return None
     _require_room(len(run.steering))
     steer = {"id": new_id(), "text": text, "parts": parts, "at": change.now.isoformat()}
@@ -167,6 +169,12 @@ def _steer(change: Change, text: str, parts: list[dict[str, Any]], options: RunO
     run.save_changes()
     change.emit("run.steered", {"id": run.id, "status": str(run.status), "steer": steer["id"]}, run.id)
     return run
+
+
+def _may_join(given: RunOptions, running: RunOptions) -> bool:
+    """An input need not repeat the run's options. An end user's always names their context, also an empty one."""
+    wanted: dict[str, Any] = {"context": None, **given} if "token_agents" in given else dict(given)
+    return all(running.get(name) == value for name, value in wanted.items())
 
 
 def enqueue(change: Change, **fields: Any) -> Run:

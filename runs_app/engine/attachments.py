@@ -37,7 +37,7 @@ def describe_files(found: Mapping[str, files.File]) -> list[dict[str, Any]]:
 def require_support(model: LanguageModel, parts: Sequence[dict[str, Any]]) -> None:
     """Refuse images for a local model. What other providers take is known only once they are asked."""
     if model.provider == "local" and (images := [part["path"] for part in parts if part["media_type"] in media.IMAGES]):
-        raise _refusal(f"{model.name} takes only text, which {images[0]} is not.")
+        raise _refusal(f"A local model takes only text, which {images[0]} is not.")
 
 
 def _part(path: str, file: files.File) -> dict[str, Any]:

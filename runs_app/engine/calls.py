@@ -66,7 +66,7 @@ def open_all(
     for index, (part, verdict) in enumerate(zip(message.calls, verdicts, strict=True)):
         call = make(change, run, message, index, key=part["id"], effect=verdict.effect)
         call.serial, call.polls, call.invalid = verdict.serial, verdict.polls, verdict.action == "invalid"
-        call.network, call.caveat = verdict.network, verdict.caveat
+        call.network, call.environment_id, call.caveat = verdict.network, verdict.environment, verdict.caveat
         if verdict.action in SETTLED_AS:
             if verdict.parts and call.turn:
                 files.keep(call.turn.snapshot, [part["digest"] for part in verdict.parts])
@@ -129,9 +129,9 @@ def start(change: Change, calls: Sequence[ToolCall], snapshot: Snapshot) -> list
             call.status, call.started_at = Status.RUNNING, change.now
             _emit(change, call, "tool.started")
             place = WorkspaceRef(snapshot.files_id, snapshot.state_id)
-            started.append(
-                ToolInvocation(call.id, call.key, call.name, call.raw_arguments, place, ToolOptions(call.network))
-            )
+            # Hosts that were allowed only after a call was judged repeatable stay closed to it.
+            options = ToolOptions(call.network, call.environment_id, call.effect == ToolCall.Effect.UNSAFE)
+            started.append(ToolInvocation(call.id, call.key, call.name, call.raw_arguments, place, options))
     return started
 
 

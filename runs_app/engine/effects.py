@@ -17,7 +17,9 @@ def apply(change: Change, snapshot: Snapshot, result: Result) -> None:
         if start.files_id != snapshot.files_id:
             _require_unchanged(result.files.keys(), start.files_id, snapshot.files_id)
         edits = {
-            path: None if edit.data is None else files.Content(edit.data, edit.executable, edit.digest, edit.size)
+            path: None
+            if edit.data is None
+            else files.Content(edit.data, edit.executable, edit.digest, edit.size, edit.link)
             for path, edit in result.files.items()
         }
         files.edit(change, snapshot, edits)

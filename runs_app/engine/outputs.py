@@ -1,6 +1,7 @@
 """Keeping an answer's value, or counting a miss, for a run that has an output schema.
 
 What was wrong waits in the run's `detail` until the next turn opens, which another worker may do, or days later.
+Only an ended run's `detail` is shown.
 """
 
 from runs_app.loop.failures import InvalidOutput

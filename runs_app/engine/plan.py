@@ -91,7 +91,7 @@ def model_call(plan: Plan, run: Run, turn: Turn) -> CallModel:
         inherited_approvals=plan.setup.inherited_approvals,
         budget=plan.budget,
         place=WorkspaceRef(turn.snapshot.files_id, turn.snapshot.state_id),
-        options=ToolOptions(network=plan.agent.network),
+        options=_tool_options(plan.agent),
         compact_only=run.mode == Run.Mode.COMPACT,
         client_tools=[] if run.summing_up else clients,
         recall=plan.agent.recall,
@@ -99,6 +99,11 @@ def model_call(plan: Plan, run: Run, turn: Turn) -> CallModel:
         needs_prose=run.mode == Run.Mode.GOAL,
         run_settings=run.options.get("settings", {}),
     )
+
+
+def _tool_options(agent: Agent) -> ToolOptions:
+    allowed_hosts = bool(agent.environment and agent.environment.allowed_hosts)
+    return ToolOptions(agent.network, agent.environment_id, allowed_hosts)
 
 
 def _instructions(plan: Plan, run: Run, turn: Turn) -> Iterator[str]:

@@ -8,7 +8,10 @@ from sessions_app.ids import new_id
 from sessions_app.models import Message, Turn
 
 _COPIED = ("role", "text", "thinking", "origin", "automatic")
-_CALL_COPIED = ("serial", "polls", "invalid", "network", "caveat", "withheld", "withheld_status", "withheld_parts")
+_CALL_COPIED = (
+    *("serial", "polls", "invalid", "network", "environment_id", "caveat"),
+    *("withheld", "withheld_status", "withheld_parts"),
+)
 
 
 def start(change: Change, run: Run, chosen: plan.Plan) -> None:

@@ -15,7 +15,6 @@ from sessions_app import blobs, files
 from sessions_app.changes import Change
 from sessions_app.errors import TooLarge
 from sessions_app.models import Blob, Session, Snapshot
-from sessions_app.workspace import Workspace
 
 
 @dataclass(frozen=True, repr=False)
@@ -65,7 +64,7 @@ def add_to_workspace(change: Change, snapshot: Snapshot, parts: Sequence[Mapping
         if part["path"] not in listing and part["digest"] in stored
     }
     with suppress(TooLarge, ValueError):
-        files.link(change, snapshot, missing, Workspace(listing))
+        files.link(change, snapshot, missing)
     files.keep(snapshot, digests)
 
 

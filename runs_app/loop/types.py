@@ -56,9 +56,11 @@ class WorkspaceRef:
 
 @dataclass(frozen=True)
 class ToolOptions:
-    """What an agent allows its tools."""
+    """What an agent allows its tools. `allowed_hosts` says that its environment, given by id, may reach some."""
 
     network: bool = False
+    environment: int | None = None
+    allowed_hosts: bool = False
 
 
 @dataclass(frozen=True)
@@ -163,6 +165,7 @@ class Verdict:
     serial: bool = False
     polls: bool = False
     network: bool = False
+    environment: int | None = None
     caveat: Caveat = ""
     parts: Sequence[Mapping[str, Any]] = ()
 
@@ -194,13 +197,15 @@ class Compacted:
 class FileEdit:
     """New content, or None for a removal.
 
-    With `digest` and `size`, the content is stored already and `data` is empty.
+    With `digest` and `size`, the content is stored already and `data` is empty. A `link`'s content is its target, and
+    an empty folder is an empty content under a path that ends with a slash.
     """
 
     data: bytes | None
     executable: bool | None = None
     digest: str = ""
     size: int = 0
+    link: bool = False
 
 
 @dataclass(frozen=True)

@@ -3,31 +3,38 @@ from runs_app.models.calls import Decision, ToolCall
 from runs_app.models.catalog import Agent, LanguageModel, Revision, Setup
 from runs_app.models.comparisons import Comparison
 from runs_app.models.end_user_tokens import EndUserToken
+from runs_app.models.environments import Environment
 from runs_app.models.errands import Errand
 from runs_app.models.ledger import ModelCall
 from runs_app.models.memories import Memory
+from runs_app.models.repositories import Commit, Repository
 from runs_app.models.runs import IdempotencyKey, Run, Worker
 from runs_app.models.schedules import Schedule
+from runs_app.models.skills import Skill
 from runs_app.models.tool_servers import ToolServer
 from runs_app.models.webhooks import Delivery, Webhook
 
 __all__ = [
     "Agent",
     "Allowance",
+    "Commit",
     "Comparison",
     "Decision",
     "Delivery",
     "EndUserAllowance",
     "EndUserToken",
+    "Environment",
     "Errand",
     "IdempotencyKey",
     "LanguageModel",
     "Memory",
     "ModelCall",
+    "Repository",
     "Revision",
     "Run",
     "Schedule",
     "Setup",
+    "Skill",
     "ToolCall",
     "ToolServer",
     "Webhook",

@@ -16,6 +16,7 @@ from runs_app.loop import pricing
 from runs_app.loop.endpoints import ModelEndpoint, Prices
 from runs_app.loop.failures import AuthError
 from runs_app.models import validators
+from runs_app.models.environments import Environment
 from runs_app.models.tool_servers import unserved
 from runs_app.tools import registry
 from sessions_app.changes import writing
@@ -91,7 +92,8 @@ class Revised(models.Model):
 
     def _definition(self) -> dict[str, Any]:
         values = {name: getattr(self, name) for name in ("name", *self.defining_fields)}
-        return {name: value.name if isinstance(value, Revised) else value for name, value in values.items()}
+        named = (Revised, Environment)
+        return {name: value.name if isinstance(value, named) else value for name, value in values.items()}
 
 
 class LanguageModel(Revised):
@@ -273,7 +275,7 @@ class LanguageModel(Revised):
 class Agent(Revised):
     defining_fields = (
         *("model", "instructions", "tools", "approvals", "budget", "settings", "network", "subagents"),
-        *("recall", "output_schema"),
+        *("recall", "output_schema", "environment", "skills"),
     )
 
     model = models.ForeignKey(LanguageModel, models.PROTECT, related_name="agents")
@@ -291,6 +293,12 @@ class Agent(Revised):
     recall = models.BooleanField(default=True, db_default=True, help_text="Tell it what is remembered of its user.")
     output_schema = models.JSONField(
         null=True, blank=True, validators=[validators.validate_schema], help_text="A JSON Schema for its answers."
+    )
+    environment = models.ForeignKey(
+        Environment, models.PROTECT, null=True, blank=True, related_name="agents", help_text="For its shell."
+    )
+    skills = models.JSONField(
+        null=True, blank=True, help_text="A list of the library's skills that it is offered. Null: all of them."
     )
 
     class Meta:

@@ -12,6 +12,7 @@ class Errand(Row):
     class Kind(models.TextChoices):
         TITLE = "title", "Writing a title"
         MEMORY = "memory", "Noting what to remember"
+        SKILL = "skill", "Drafting a skill"
 
     session = models.ForeignKey(Session, models.CASCADE, related_name="errands", db_index=False)
     kind = models.CharField(max_length=10, choices=Kind)

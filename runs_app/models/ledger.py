@@ -23,6 +23,7 @@ class ModelCall(models.Model):
         SUMMARY = "summary"
         TITLE = "title"
         MEMORY = "memory"
+        SKILL = "skill"
 
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+", db_index=False)
     end_user = end_user_field()

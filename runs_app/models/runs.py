@@ -70,6 +70,7 @@ class Run(Metered):
         OUTPUT_TRUNCATED = "output_truncated", "The answer was cut off"
         REFUSED = "refused", "The provider refused to answer"
         INVALID_OUTPUT = "invalid_output", "The answer did not fit its schema"
+        GIT_ERROR = "git_error", "The clone or the push failed"
         AUTH_ERROR = "auth_error", "The provider refused the key"
         CONTEXT_OVERFLOW = "context_overflow", "The history is too long for the model"
         OBSERVATION_REJECTED = "observation_rejected", "A reply broke its protocol"
@@ -80,6 +81,8 @@ class Run(Metered):
         CHAT = "chat"
         GOAL = "goal"
         COMPACT = "compact"
+        CLONE = "clone"
+        PUSH = "push"
 
     session = models.ForeignKey(Session, models.CASCADE, related_name="runs", db_index=False)
     seq = models.PositiveBigIntegerField(help_text="Of its run.queued event: its place in the session's line.")

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from runs_app.models import validators
 from runs_app.models.catalog import Agent, LanguageModel, require_prices
+from runs_app.models.repositories import Repository
 from runs_app.models.runs import Run
 from sessions_app.models import Session
 from sessions_app.models.base import Row
@@ -26,6 +27,12 @@ class Schedule(Row):
     time_zone = models.CharField(max_length=64, default="UTC", help_text="Such as Europe/Lisbon.")
     agent = models.ForeignKey(Agent, models.PROTECT, related_name="schedules")
     model = models.ForeignKey(LanguageModel, models.PROTECT, null=True, blank=True, related_name="schedules")
+    repository = models.ForeignKey(
+        Repository, models.PROTECT, null=True, blank=True, related_name="schedules", help_text="Cloned first."
+    )
+    ref = models.CharField(
+        max_length=255, blank=True, default="", db_default="", help_text="Empty: its default branch."
+    )
     input = models.TextField()
     mode = models.CharField(max_length=10, choices={"chat": "Chat", "goal": "Goal"}, default=Run.Mode.CHAT)
     budget = models.JSONField(default=dict, blank=True, validators=[validators.validate_budget])

@@ -79,7 +79,7 @@ class Deltas:
             return []
         self._arguments[index] = known + len(new)
         data = {"turn": self.turn, "index": index, "name": hint["name"], "offset": known, "text": new}
-        return [self._frame("arguments.delta", self.run, data)]
+        return [self._frame("arguments.delta", self.run, data | {"client": True} if "client" in hint else data)]
 
     def _send(self, kind: str, offset: int, text: str) -> Frame:
         if offset == 0:

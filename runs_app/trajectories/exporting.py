@@ -108,8 +108,8 @@ class _Branch:
     def footer(self) -> records.Footer:
         totals = records.Totals(turns=self._turns, messages=len(self._positions), **vars(self._spend))
         if run := Run.objects.filter(id=self._run_id).first():
-            ending: dict[str, Any] = {"end_reason": run.end_reason or None, "error": run.detail or None}
-            return records.Footer(outcome=run.status, totals=totals, **ending)
+            ending: dict[str, Any] = {"end_reason": run.end_reason, "error": run.detail or None}
+            return records.Footer(outcome=run.status, totals=totals, **ending if run.has_ended else {})
         if kept := self._ending:
             return records.Footer(
                 outcome=kept.status, end_reason=kept.end_reason, error=kept.detail or None, totals=totals

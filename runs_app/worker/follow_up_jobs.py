@@ -114,7 +114,8 @@ def _is_over_cap(change: Change) -> bool:
 def _title_piece(change: Change) -> _Piece | None:
     if change.session.title:
         return None
-    opening = tree.messages(change.session.head_id).exclude(role=Message.Role.TOOL).exclude(text="")[:2]
+    said = tree.messages(change.session.head_id).filter(automatic=False)  # An end user sees the title, and no notes.
+    opening = said.exclude(role=Message.Role.TOOL).exclude(text="")[:2]
     prompt = "\n\n".join(_line(message, 600) for message in opening)
     if not prompt:
         return None

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 from django.db import Error, OperationalError
 
+from runs_app.actions import client_tools
 from runs_app.engine import claims, queue, state_machine
 from runs_app.hooks import CompactionEvent, deciding
 from runs_app.loop.draft import Delta, Draft
@@ -196,7 +197,14 @@ class Journal:
                 **vars(delta),
                 "attempt": self.claim.number * 1_000_000 + delta.attempt,
             }
+            if delta.name and _is_clients(delta.name, self.asked):
+                hint["client"] = True
             hub.publish(hub.session_group(self.claim.session_id), hint)
+
+
+def _is_clients(name: str, step: CallModel) -> bool:
+    """The agent's own tool wins, should the session have changed agents since the client named its tools."""
+    return any(spec.name == name for spec in step.client_tools) and not client_tools.is_taken(name, step.tools)
 
 
 def _size(result: Result) -> int:

@@ -80,7 +80,9 @@ class ToolRunner:
             await tool_calls.check_arguments(tool, call, self._context(call))
         except Exception as error:
             return self._invalid(call, error)
-        verdict = Verdict("run", "", terms.effect, tool.serial, tool.polls, call.options.network)
+        verdict = Verdict(
+            "run", "", terms.effect, tool.serial, tool.polls, call.options.network, call.options.environment
+        )
         if isinstance(ruling := await self._ask_hooks(call), hooks.Block):
             return _blocked(verdict, ruling)
         action: Any = "run"

@@ -1,6 +1,6 @@
 from sessions_app.models.history import LongMessage, Message, Snapshot, Summary, Turn
 from sessions_app.models.session import Event, Label, Session, Title
-from sessions_app.models.workspace import Blob, FileChange, FileSet, Hold
+from sessions_app.models.workspace import Blob, FileChange, FileSet, Hold, Piece
 
 __all__ = [
     "Blob",
@@ -11,6 +11,7 @@ __all__ = [
     "Label",
     "LongMessage",
     "Message",
+    "Piece",
     "Session",
     "Snapshot",
     "Summary",

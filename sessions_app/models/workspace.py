@@ -4,13 +4,30 @@ from sessions_app.models.base import IdField, Row
 
 
 class Blob(models.Model):
-    """Bytes, stored once under their SHA-256: a file's content, a state document or a manifest."""
+    """Bytes, stored once under their SHA-256: a file's content, a state document or a manifest.
+
+    A large one has no `data` of its own, but pieces.
+    """
 
     digest = models.CharField(primary_key=True, max_length=64)
     data = models.BinaryField()
 
     def __str__(self) -> str:
         return self.digest
+
+
+class Piece(models.Model):
+    """A stretch of a large blob. Its bytes are a blob too, so they are stored ahead, shared and freed as any other."""
+
+    whole = models.ForeignKey(Blob, models.CASCADE, related_name="pieces", db_index=False)
+    index = models.PositiveIntegerField()
+    part = models.ForeignKey(Blob, models.DO_NOTHING, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["whole", "index"], name="piece_placed_once")]
+
+    def __str__(self) -> str:
+        return f"Piece {self.index} of {self.whole_id}"
 
 
 class Hold(models.Model):
@@ -42,13 +59,14 @@ class FileSet(Row):
 
 
 class FileChange(models.Model):
-    """A file's new content, or without a blob its removal."""
+    """A file's new content, or without a blob its removal. A path that ends with a slash is an empty folder."""
 
     file_set = models.ForeignKey(FileSet, models.CASCADE, related_name="changes", db_index=False)
     path = models.CharField(max_length=1024)
     blob = models.ForeignKey(Blob, models.DO_NOTHING, null=True, related_name="+")
     size = models.PositiveBigIntegerField(default=0)
     executable = models.BooleanField(default=False)
+    link = models.BooleanField(default=False, db_default=False, help_text="It is a symbolic link to its content.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["file_set", "path"], name="file_changed_once")]

@@ -10,6 +10,7 @@ from rest_framework.response import Response
 from agentsite.api.fields import (
     Body,
     BudgetField,
+    EnvironmentName,
     Flag,
     JsonSchema,
     Many,
@@ -70,6 +71,10 @@ class AgentBody(Body):
     )
     recall = Flag(required=False, help_text="Tell it what is remembered of its user. By default true.")
     output_schema = JsonSchema(required=False, allow_null=True, help_text="A JSON Schema that its answers must fit.")
+    environment = EnvironmentName(required=False, allow_null=True, help_text="What its shell's commands run in.")
+    skills = Many(
+        child=Text(), required=False, allow_null=True, max_length=1000, help_text="Those of the library. Null: all."
+    )
     retired = Flag(required=False, help_text=RETIRED)
 
 
@@ -105,6 +110,8 @@ class AgentShape(TypedDict):
     subagents: list[str] | None
     recall: bool
     output_schema: dict[str, Any] | None
+    environment: str | None
+    skills: list[str] | None
     retired: bool
     settings: dict[str, Any]
     revision: int
@@ -146,6 +153,8 @@ def _agent(row: Agent) -> AgentShape:
         "subagents": row.subagents,
         "recall": row.recall,
         "output_schema": row.output_schema,
+        "environment": row.environment.name if row.environment else None,
+        "skills": row.skills,
         "retired": row.retired,
         "settings": row.settings,
         "revision": row.revision_id,
@@ -205,5 +214,5 @@ class Models(CatalogResource):
 class Agents(CatalogResource):
     """Instructions, a model, tools and a budget. Staff change them; one in use can be retired, but not deleted."""
 
-    queryset = Agent.objects.select_related("model").order_by("id")
+    queryset = Agent.objects.select_related("model", "environment").order_by("id")
     serializer_class, body_class = AgentOut, AgentBody

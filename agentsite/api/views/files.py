@@ -93,6 +93,8 @@ class Files(SessionResource):
             end_users.require_writable([path])
         data = read_at_most(request._request, app_settings.AGENTSITE_MAX_FILE_BYTES)
         snapshot = sessions.put_files(session.id, {path: files.Content(data, query.get("executable"))})
+        if isinstance(self.caller, access.EndUser):
+            end_users.record_upload(session.id, path, data)
         path = files.normalize(path)
         return Response(_written((path, files.listing(snapshot.files_id, [path])[path], snapshot.id)), 201)
 

@@ -9,15 +9,19 @@ from runs_app.actions import catalog, end_users, runs, sessions
 from runs_app.models import (
     Agent,
     Allowance,
+    Commit,
     Comparison,
     Decision,
     Delivery,
     EndUserAllowance,
+    Environment,
     Errand,
     LanguageModel,
     Memory,
     ModelCall,
+    Repository,
     Schedule,
+    Skill,
     ToolCall,
     ToolServer,
     Webhook,
@@ -27,7 +31,7 @@ from runs_app.models.tool_servers import OAuthRecord
 from sessions_app import blobs, recording
 from sessions_app.changes import changing
 from sessions_app.files import Content
-from sessions_app.models import LongMessage, Summary
+from sessions_app.models import LongMessage, Piece, Summary
 from tests.support.probes import unique
 
 
@@ -50,7 +54,12 @@ def fill_every_table():
         turn = recording.open_turn(change, run.id, 0, model="m", agent="a")
         message = recording.add_message(change, turn.snapshot, 0, role="user", text="<b>Hello</b>")
     LongMessage.objects.create(message=message)
-    blobs.hold(session.id, [unique().encode()])
+    whole, part = blobs.hold(session.id, [unique().encode(), unique().encode()])
+    Piece.objects.create(whole_id=whole, index=0, part_id=part)
+    Environment.objects.create(name=unique())
+    Skill.objects.create(name=unique(), description="Tidies up.", body="Tidy up.")
+    repository = Repository.objects.create(name=unique(), url="https://example.com/shop.git")
+    Commit.objects.create(snapshot=turn.snapshot, repository=repository, kind="cloned", sha="0" * 40, ref="main")
     call = ToolCall.objects.create(session=session, run=run, index=0, name="add", decided_by=session.owner)
     Decision.objects.create(call=call, waiting_for="approval", decision="approve", by=session.owner)
     ModelCall.objects.create(owner=session.owner, session_id=session.id, run_id=run.id, model="m", purpose="turn")

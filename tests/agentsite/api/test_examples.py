@@ -73,6 +73,15 @@ def test_the_mcp_client_goes_on_in_one_session(showroom, monkeypatch):
     assert showroom.api.texts(names["session"]) == ["Plan a trip to Oslo.", "ok", "Make it shorter.", "ok"]
 
 
+def test_openais_client_goes_on_from_a_response(showroom, monkeypatch, capsys):
+    monkeypatch.setenv("NO_PROXY", "*")
+    showroom.api.new_agent(name="support")
+    names = {"TOKEN": showroom.api.token}
+    exec(python("openai").replace("http://localhost:8000", showroom.url), names)
+    names["client"].close()
+    assert capsys.readouterr().out == "ok\n"
+
+
 def test_a_schedule_is_made_paused_and_run_and_its_webhook_is_verified(showroom, bash, receiver):
     api = showroom.api
     first = api.post("schedules/", name="First", cron="0 0 1 1 *", agent="default", input="Hi")

@@ -7,11 +7,11 @@ from django.core.management import call_command
 from django.utils import timezone
 
 from runs_app.actions import catalog, imports, pruning, runs, sessions
-from runs_app.models import Agent, LanguageModel, ToolCall, Worker
+from runs_app.models import Agent, LanguageModel, ModelCall, ToolCall, Worker
 from runs_app.trajectories.exporting import as_lines
 from sessions_app import blobs, files, recording
 from sessions_app.changes import changing
-from sessions_app.models import Blob, FileSet, Message, Session, Snapshot, Summary
+from sessions_app.models import Blob, FileSet, Label, Message, Session, Snapshot, Summary
 from tests.runs_app.builtin_tools.steps import FILE_TOOLS, child_runs, upload, use
 from tests.support.probes import unique
 from tests.support.scripts import call, calls, script
@@ -108,6 +108,17 @@ def test_a_session_and_its_subagents_go_together_or_not_at_all(owner, prune):
         assert "Sessions: 0 deleted" in prune("--older-than", "30")
     age(parent)
     assert "Sessions: 2 deleted" in prune("--older-than", "30")
+
+
+def test_a_deleted_sessions_metadata_stays_only_while_it_explains_a_bill(owner, prune):
+    made = {name: sessions.create(owner, "api", metadata={"a": name}) for name in ("kept", "unused", "old", "recent")}
+    for name, days in (("old", 31), ("recent", 29)):
+        ModelCall.objects.create(session_id=made[name].id, at=timezone.now() - timedelta(days=days))
+    for name in ("unused", "old", "recent"):
+        sessions.delete(made[name].id)
+    for flags, left in (((), {"kept", "old", "recent"}), (("--older-than", "30"), {"kept", "recent"})):
+        assert "Metadata of deleted sessions: 1 deleted" in prune(*flags)
+        assert set(Label.objects.values_list("value", flat=True)) == left
 
 
 def test_a_session_that_is_used_after_prune_found_it_stays(owner):

@@ -99,7 +99,8 @@ def test_a_miss_is_told_after_a_wait_and_a_summing_up_is_free(api, session, mode
     text = script(MISSES, MISSES, "Half is done.")
     run = api.send(session, text, output_schema=SCHEMA, budget={"soft_turns": 1})
     for decision in ("approve", "deny"):
-        api.wait_for(run, "waiting")
+        assert api.wait_for(run, "waiting")["detail"] is None
+        assert json.loads(api.request("GET", f"sessions/{session['id']}/export/").text.splitlines()[-1])["error"] is None
         api.decide(api.tool_calls(run, status="waiting")[0], decision)
     run = api.wait_for(run)
     assert (run["detail"], run["output"], run["output_json"]) == ("soft_turns", "Half is done.", None)

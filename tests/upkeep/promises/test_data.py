@@ -58,6 +58,19 @@ def test_a_released_database_opens_whole_and_its_work_goes_on(release, upgraded,
     with site.new_browser("ada") as http:
         assert {http.get(f"/sessions/{session['id']}/").status_code for session in now["sessions/"]} == {200}
 
+    # Its metadata can be filtered and summed, and its replays are known as such.
+    def ids(**query):
+        return {session["id"] for session in api.rows("sessions/", **query)}
+
+    def tokens(**query):
+        return {row["key"]: row["input_tokens"] for row in api.rows("usage/", by="metadata.ticket", **query)}
+
+    tagged = {session["id"] for session in facts["answers"]["sessions/"] if session["metadata"].get("ticket") == 7}
+    (replay,) = [run for run in facts["answers"]["runs/"] if run["replay_of"]]
+    assert (ids(**{"metadata.ticket": 7}), ids(purpose="replay")) == (tagged, {replay["session"]})
+    assert tokens(purpose="replay") == {"7": replay["usage"]["input_tokens"]}
+    assert tokens()["7"] > 0
+
     # The models insist on their stored keys.
     decisions = {"approval": "approval", "question": "answer", "in a tool": "unknown_outcome"}
     for name, reason in decisions.items():

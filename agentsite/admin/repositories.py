@@ -1,0 +1,1 @@
+"""Git repositories, and the commits of sessions."""

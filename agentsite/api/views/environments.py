@@ -1,0 +1,5 @@
+"""environments/"""
+
+from rest_framework.routers import SimpleRouter
+
+router = SimpleRouter()

@@ -1,0 +1,5 @@
+"""skills/"""
+
+from rest_framework.routers import SimpleRouter
+
+router = SimpleRouter()
