@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from datetime import timedelta
 from functools import partial
+from threading import Event
 from typing import IO, NamedTuple, TypeVar
 
 from django.db import Error as DatabaseError
@@ -47,15 +48,18 @@ def store(contents: Iterable[bytes]) -> list[str]:
     return found
 
 
-def hold_stream(session_id: str, source: IO[bytes], *, lasting: bool = False) -> Held:
+def hold_stream(session_id: str, source: IO[bytes], *, lasting: bool = False, cancel: Event | None = None) -> Held:
     """Like `add_holds`, for one content of any size. It is read and stored a piece at a time.
 
     The source's `read(n)` must give n bytes until its end, as a buffered file's does. If it raises, nothing stays.
+    Raises InterruptedError once `cancel` is set.
     """
     whole, size = hashlib.sha256(), 0
     parts: list[Hold] = []
     try:
         for data in iter(partial(source.read, PIECE_BYTES), b""):
+            if cancel and cancel.is_set():
+                raise InterruptedError
             whole.update(data)
             size += len(data)
             parts += add_holds(session_id, [data], lasting=lasting)
@@ -130,11 +134,15 @@ def read(blob_digest: str) -> bytes:
 
 def stream(blob_digest: str) -> Iterator[bytes]:
     """Yield a content a piece at a time. It holds no cursor in between."""
-    data = bytes(Blob.objects.values_list("data", flat=True).get(digest=blob_digest))
-    if data or blob_digest == EMPTY:
+    if (data := read_own(blob_digest)) or blob_digest == EMPTY:
         yield data
     else:
-        yield from map(read, parts_of(blob_digest))
+        yield from map(read_own, parts_of(blob_digest))
+
+
+def read_own(blob_digest: str) -> bytes:
+    """Return the bytes of one row, which has none if its content is in pieces."""
+    return bytes(Blob.objects.values_list("data", flat=True).get(digest=blob_digest))
 
 
 def parts_of(blob_digest: str) -> list[str]:

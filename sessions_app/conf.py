@@ -9,10 +9,10 @@ class SessionsSettings:
     """Reads each upper-case attribute from Django's settings, and else from the class."""
 
     REDIS_URL = ""
-    AGENTSITE_MAX_FILES = 10_000
-    AGENTSITE_MAX_FILE_BYTES = 25 * 2**20
+    AGENTSITE_MAX_FILES = 100_000
+    AGENTSITE_MAX_FILE_BYTES = 500 * 2**20
     AGENTSITE_MAX_STATE_BYTES = 2**20
-    AGENTSITE_MAX_WORKSPACE_BYTES = 500 * 2**20
+    AGENTSITE_MAX_WORKSPACE_BYTES = 2 * 2**30
 
     def __getattribute__(self, name: str) -> Any:
         default = super().__getattribute__(name)

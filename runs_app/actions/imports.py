@@ -19,7 +19,6 @@ from sessions_app.db import pacing
 from sessions_app.ids import new_id
 from sessions_app.models import Session, Snapshot, Turn
 from sessions_app.users import User
-from sessions_app.workspace import Workspace
 
 # The work of one transaction, in rows. So many characters of a message, or bytes of a content, count as one more.
 ROWS, CHARACTERS, BYTES = 25, 2_000, 50_000
@@ -106,7 +105,6 @@ class _Writer:
         self._survey = survey
         self._sizes: dict[str, int] = {}
         self._positions: list[int] = []
-        self._workspace = Workspace({})
         self._turn: Turn | None = None
 
     def writes(self, file: IO[bytes]) -> Iterator[Write]:
@@ -138,9 +136,9 @@ class _Writer:
             fields |= {"status": step.status, "error": step.error}
         snapshot = recording.add_snapshot(change, **fields)
         if step.files:
-            files.link(change, snapshot, reading.changed_files(step, self._sizes), self._workspace)
+            files.link(change, snapshot, reading.changed_files(step, self._sizes))
         attached = (each.digest for message in step.messages for each in message.attachments)
-        files.keep(snapshot, attached, self._workspace)
+        files.keep(snapshot, attached)
         self._turn = _add_turn(snapshot, step) if isinstance(step, records.Turn) else None
 
     def _add_message(self, slot: int, fields: dict[str, Any], change: Change) -> None:

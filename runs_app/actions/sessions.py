@@ -1,26 +1,21 @@
 """Actions on sessions."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import Any, TypedDict, Unpack
 
 from django.core.exceptions import PermissionDenied, ValidationError
 
 from runs_app import access, broker, encryption
 from runs_app.actions import catalog, end_users
-from runs_app.engine import ending, follow_ups, queue, seeding, setups
+from runs_app.engine import ending, follow_ups, seeding, setups
 from runs_app.models import Agent, LanguageModel, Run, Setup, ToolCall
 from runs_app.trajectories import outcomes
-from sessions_app import files, lifecycle, recording, tree
-from sessions_app.changes import Change, changing
+from sessions_app import lifecycle, recording, tree
+from sessions_app.changes import changing
 from sessions_app.errors import Conflict
-from sessions_app.models import Session, Snapshot
+from sessions_app.models import Session
 from sessions_app.text import clean
 from sessions_app.users import User
-
-
-class NoSuchFile(ValidationError):
-    """The workspace has nothing at a path."""
 
 
 class Changes(TypedDict, total=False):
@@ -109,6 +104,8 @@ def fork(
         parent = change.session
         snapshot = tree.find(parent, snapshot_id) if snapshot_id else parent.head
         fields = {"title": clean(given.get("title", parent.title)), "metadata": given.get("metadata", parent.metadata)}
+        if parent.end_user and owner.pk != parent.owner_id and purpose == Session.Purpose.LIVE:
+            purpose = Session.Purpose.REPLAY  # To its new owner, that id may mean another person.
         fields |= {"end_user": parent.end_user, "purpose": purpose}
         with lifecycle.creating(snapshot, owner=owner, source=source, parent=parent, **fields) as creation:
             child = setups.add(creation, *_choose(parent.setup, given), parent.setup.ignore_rules)
@@ -155,34 +152,6 @@ def remove(session_id: str) -> lifecycle.Orphans:
         return remains
 
 
-def put_files(session_id: str, contents: dict[str, files.Content]) -> Snapshot:
-    """Write files in a new snapshot; or, while a run waits, in its open turn. Returns that snapshot."""
-    with _blaming_path():
-        edits = {files.normalize(path): content for path, content in contents.items()}
-        with files.staged(session_id, edits) as staged, _editing(session_id) as (change, snapshot):
-            files.edit(change, snapshot, staged)
-            return snapshot
-
-
-def delete_files(session_id: str, paths: Sequence[str]) -> Snapshot:
-    """Remove files, and folders with all that they hold, as `put_files` writes them. Earlier snapshots keep them."""
-    with _blaming_path(), _editing(session_id) as (change, snapshot):
-        present, removed = files.listing(snapshot.files_id), []
-        for path in (files.normalize(each.removesuffix("/")) for each in paths):
-            if not (found := [each for each in present if each == path or each.startswith(f"{path}/")]):
-                raise NoSuchFile({"path": f"The workspace has no file or folder {path!r}."})
-            removed += found
-        files.edit(change, snapshot, dict.fromkeys(removed))
-        return snapshot
-
-
-def put_state(session_id: str, document: dict[str, Any]) -> Snapshot:
-    """Replace the state, as `put_files` writes files. Returns the snapshot that has it."""
-    with _editing(session_id) as (change, snapshot):
-        seeding.replace_state(change, snapshot, document)
-        return snapshot
-
-
 def require_open(session: Session) -> None:
     if session.status == Session.Status.ENDED:
         raise Conflict("session_ended", "The session has ended. Fork it to go on.")
@@ -191,28 +160,6 @@ def require_open(session: Session) -> None:
 def require_idle(session: Session) -> None:
     if session.status != Session.Status.IDLE:
         raise Conflict("session_busy", "The session has a run that has not ended. Wait for it, or cancel it.")
-
-
-@contextmanager
-def _editing(session_id: str) -> Iterator[tuple[Change, Snapshot]]:
-    """Lock the session, and give the snapshot in which a person's changes to its files belong."""
-    with changing(session_id) as change:
-        require_open(change.session)
-        if change.session.status != Session.Status.WAITING:
-            require_idle(change.session)
-        snapshot = change.session.draft or recording.add_snapshot(change)
-        yield change, snapshot
-        if not change.session.draft:
-            queue.unended(session_id).filter(status=Run.Status.WAITING).update(snapshot=snapshot)
-            change.emit("session.updated", {"head": snapshot.id})
-
-
-@contextmanager
-def _blaming_path() -> Iterator[None]:
-    try:
-        yield
-    except ValueError as error:
-        raise ValidationError({"path": str(error)}) from None
 
 
 def _lock_family(session: Session) -> list[Session]:

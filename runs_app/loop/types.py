@@ -237,3 +237,5 @@ class Result:
     traceback: str = ""
     held: bool = False
     raised_at: str = ""
+    bulk: bool = False  # Its changes to files get one event, not one each.
+    prepared: str = ""  # The file set that its changes make of `based_on`, if that is stored already.

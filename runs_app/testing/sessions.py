@@ -5,7 +5,7 @@ from typing import Any
 
 from django.contrib.auth import get_user_model
 
-from runs_app.actions import catalog, sessions
+from runs_app.actions import catalog, sessions, workspaces
 from runs_app.loop.types import WorkspaceRef
 from runs_app.models import Agent, LanguageModel
 from runs_app.testing import database
@@ -32,7 +32,7 @@ def create(agent: Agent, files: Mapping[str, bytes | str] | None, user: User | N
     session = sessions.create(owner, Session.Source.API, agent=agent, title="Test", **fields)
     if files:
         contents = {path: Content(data.encode() if isinstance(data, str) else data) for path, data in files.items()}
-        sessions.put_files(session.id, contents)
+        workspaces.put_files(session.id, contents)
     return session
 
 

@@ -31,7 +31,8 @@ MOUNT = "/workspace"
 class Files(MutableMapping[str, bytes]):
     """The workspace, from path to bytes. A file's content is read only when it is asked for.
 
-    A path may start with /workspace/, as the shell shows it.
+    A path may start with /workspace/, as the shell shows it. A symbolic link reads as its target, and writing over
+    one replaces it. Empty folders are not among the keys.
     """
 
     def __init__(self, file_set_id: str | None) -> None:
@@ -39,17 +40,17 @@ class Files(MutableMapping[str, bytes]):
         self._file_set_id = file_set_id
 
     @cached_property
+    def entries(self) -> dict[str, "File"]:
+        """Like `stored`, with the empty folders, whose paths end with a slash."""
+        return storage.entries(self._file_set_id) if self._file_set_id else {}
+
+    @cached_property
     def stored(self) -> dict[str, "File"]:
-        """The files as they were when the call started."""
+        """The files and links as they were when the call started."""
         return storage.listing(self._file_set_id) if self._file_set_id else {}
 
     def __getitem__(self, path: str) -> bytes:
-        if path not in self:
-            raise KeyError(path)
-        path = normalize(path)
-        if (edit := self.edits.get(path)) is None:
-            return storage.read(self.stored[path].digest)
-        return storage.read(edit.digest) if edit.digest else edit.data or b""
+        return b"".join(self.stream(path))
 
     def __setitem__(self, path: str, data: bytes) -> None:
         self.write(path, data)
@@ -67,14 +68,30 @@ class Files(MutableMapping[str, bytes]):
         return self.edits[path].data is not None if path in self.edits else path in self.stored
 
     def __iter__(self) -> Iterator[str]:
-        removed = {path for path, edit in self.edits.items() if edit.data is None}
+        removed = {path for path, edit in self.edits.items() if edit.data is None or path.endswith("/")}
         return iter(sorted((self.stored.keys() | self.edits.keys()) - removed))
 
     def __len__(self) -> int:
         return sum(1 for _ in self)
 
+    def describe(self, path: str) -> "File":
+        """Return a file's `digest`, `size`, `executable` and `link` as they are now. Raises KeyError."""
+        if path not in self:
+            raise KeyError(path)
+        path = normalize(path)
+        return storage.describe(self.edits[path], self.stored.get(path)) if path in self.edits else self.stored[path]
+
+    def stream(self, path: str) -> Iterator[bytes]:
+        """Return a file's content as it is now, in pieces of a few megabytes. Raises KeyError."""
+        if path not in self:
+            raise KeyError(path)
+        path = normalize(path)
+        if (edit := self.edits.get(path)) is None:
+            return storage.stream(self.stored[path].digest)
+        return storage.stream(edit.digest) if edit.digest else iter([edit.data or b""])
+
     def read_many(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes]]:
-        """Files as they were when the call started, fetched a few megabytes at a time."""
+        """Files as they were when the call started, fetched a few megabytes at a time, and each one whole."""
         return storage.read_many({path: self.stored[path] for path in paths})
 
     def write(self, path: str, data: bytes, executable: bool | None = None) -> None:
@@ -85,6 +102,24 @@ class Files(MutableMapping[str, bytes]):
         if executable is None and path in self.edits:
             executable = self.edits[path].executable
         self.edits[path] = FileEdit(bytes(data), executable)
+
+    def write_link(self, path: str, target: str | bytes) -> None:
+        """Make a symbolic link. Only commands in the sandbox follow it."""
+        data = target.encode(errors="surrogateescape") if isinstance(target, str) else bytes(target)
+        storage.require_target(path, data)
+        self.edits[normalize(path)] = FileEdit(data, executable=False, link=True)
+
+    def write_stored(self, path: str, file: "File") -> None:
+        """Write a file whose content is stored already: another file's, or one that `staging.hold_file` holds."""
+        self.edits[normalize(path)] = FileEdit(b"", file.executable, file.digest, file.size, file.link)
+
+    def make_folder(self, path: str) -> None:
+        """Keep a folder even though it holds nothing."""
+        self.edits[f"{normalize(path.removesuffix('/'))}/"] = FileEdit(b"", executable=False)
+
+    def remove_folder(self, path: str) -> None:
+        """Remove an empty folder. One that holds files goes with the last of them."""
+        self.edits[f"{normalize(path.removesuffix('/'))}/"] = FileEdit(None)
 
 
 class ToolContext:

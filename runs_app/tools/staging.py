@@ -2,18 +2,22 @@
 
 import dataclasses
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
-from typing import TypeVar
+from typing import IO, TypeVar
 
 from django.db import Error
 
 from runs_app.conf import app_settings
 from runs_app.loop.types import FileEdit, Media, Result
-from sessions_app import blobs
+from runs_app.tools import storage
+from sessions_app import blobs, files
 from sessions_app.db import threads
 from sessions_app.db.retries import Retries
+from sessions_app.errors import TooLarge
 
+T = TypeVar("T")
 Item = TypeVar("Item", FileEdit, Media)
 
 INLINE_BYTES = 2**20
@@ -22,13 +26,29 @@ RETRY_SECONDS = 0.5
 
 def is_large(result: Result) -> bool:
     carried = [*(edit.data or b"" for edit in result.files.values()), *(each.data for each in result.media)]
-    return sum(map(len, carried)) > INLINE_BYTES
+    return len(result.files) > files.INLINE_CHANGES or sum(map(len, carried)) > INLINE_BYTES
 
 
 def stage_result(session_id: str, result: Result, cancel: threading.Event) -> Result:
     """Store the result's files and media, and return it with their digests in their place. Slow, so use a thread."""
-    files = stage_edits(session_id, result.files, cancel)
-    return dataclasses.replace(result, files=files, media=_stage(session_id, result.media, cancel))
+    edits, prepared = stage_edits(session_id, result.files, cancel), ""
+    if result.based_on:
+        contents = {path: storage.as_content(edit) for path, edit in edits.items()}
+        with suppress(ValueError, TooLarge):  # The transaction will refuse them, and fail the call with the cause.
+            prepared = _retried(partial(files.prepare, session_id, result.based_on.files_id, contents), cancel)
+    return dataclasses.replace(result, files=edits, prepared=prepared, media=_stage(session_id, result.media, cancel))
+
+
+def hold_file(session_id: str, source: IO[bytes], cancel: threading.Event, *, executable: bool = False) -> files.File:
+    """Store the rest of a buffered, seekable file a piece at a time, for `Files.write_stored`. Check its size first."""
+    start = source.tell()
+
+    def attempt() -> blobs.Held:
+        source.seek(start)
+        return blobs.hold_stream(session_id, source, cancel=cancel)
+
+    held = _retried(attempt, cancel)
+    return files.File(held.digest, held.size, executable)
 
 
 def stage_edits(session_id: str, edits: Mapping[str, FileEdit], cancel: threading.Event) -> dict[str, FileEdit]:
@@ -49,16 +69,17 @@ def stage_edits(session_id: str, edits: Mapping[str, FileEdit], cancel: threadin
 def _stage(session_id: str, items: Sequence[Item], cancel: threading.Event) -> list[Item]:
     staged: list[Item] = []
     for batch in blobs.batches(items, lambda item: len(item.data or b"")):
-        staged += map(_by_digest, batch, _hold(session_id, [item.data or b"" for item in batch], cancel))
+        digests = _retried(partial(blobs.hold, session_id, [item.data or b"" for item in batch]), cancel)
+        staged += map(_by_digest, batch, digests)
     return staged
 
 
-def _hold(session_id: str, contents: list[bytes], cancel: threading.Event) -> list[str]:
+def _retried(job: Callable[[], T], cancel: threading.Event) -> T:
     """Waits out an outage, since the tool has done its work. Raises InterruptedError once `cancel` is set."""
     tries = Retries()
     while not cancel.is_set():
         try:
-            return threads.closing_connections(partial(blobs.hold, session_id, contents))
+            return threads.closing_connections(job)
         except Error as error:
             if not tries.allow(error):
                 raise

@@ -8,9 +8,11 @@ from typing import Any, TypeVar
 
 from django.db import Error
 
+from runs_app.loop.types import FileEdit
 from sessions_app import blobs, files, state
 from sessions_app.db import threads
 from sessions_app.files import normalize as normalize
+from sessions_app.files import require_target as require_target
 
 T = TypeVar("T")
 
@@ -23,8 +25,30 @@ def listing(file_set_id: str) -> dict[str, files.File]:
     return _read(files.listing, file_set_id)
 
 
+def entries(file_set_id: str) -> dict[str, files.File]:
+    return _read(files.entries, file_set_id)
+
+
+def as_content(edit: FileEdit) -> files.Content | None:
+    return None if edit.data is None else files.Content(edit.data, edit.executable, edit.digest, edit.size, edit.link)
+
+
+def describe(edit: FileEdit, old: files.File | None) -> files.File:
+    content = as_content(edit)
+    assert content
+    return files.as_file(content, old)
+
+
 def read(digest: str) -> bytes:
-    return _read(blobs.read, digest)
+    return b"".join(stream(digest))
+
+
+def stream(digest: str) -> Iterator[bytes]:
+    """Yield a content in pieces of a few megabytes."""
+    if data := _read(blobs.read_own, digest):
+        yield data
+    elif digest != blobs.EMPTY:
+        yield from (_read(blobs.read_own, part) for part in _read(blobs.parts_of, digest))
 
 
 def read_many(wanted: Mapping[str, files.File]) -> Iterator[tuple[str, bytes]]:

@@ -4,7 +4,7 @@ import pytest
 from django.apps import apps
 from django.contrib.auth.models import User
 
-from runs_app.actions import catalog, sessions
+from runs_app.actions import catalog, sessions, workspaces
 from runs_app.models import Agent, LanguageModel
 from sessions_app import blobs, files, recording, state, tree
 from sessions_app.changes import changing
@@ -18,7 +18,7 @@ def grow(session, name):
         recording.add_message(change, turn.snapshot, 0, turn=turn, role="assistant", text=name)
         turn.snapshot.state_id = state.store({"name": name})
         recording.close_turn(change, turn, "completed")
-    sessions.put_files(session.id, {name: files.Content(name.encode()), "common": files.Content(b"common")})
+    workspaces.put_files(session.id, {name: files.Content(name.encode()), "common": files.Content(b"common")})
 
 
 def everything_in(session):

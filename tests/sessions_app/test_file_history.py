@@ -8,7 +8,7 @@ import pytest
 from django.apps import apps
 from django.core.exceptions import ValidationError
 
-from runs_app.actions import imports, sessions
+from runs_app.actions import imports, sessions, workspaces
 from runs_app.trajectories.exporting import as_lines
 from sessions_app import blobs, files, tree
 from sessions_app.models import Blob, FileChange, FileSet, Session
@@ -25,10 +25,10 @@ def history(owner):
         held = dict(expected[head])
         if step % 4 == 3:
             del held[path := dice.choice(sorted(held))]
-            head = sessions.delete_files(session.id, [path]).id
+            head = workspaces.delete_files(session.id, [path]).id
         else:
             written = {f"d{dice.randrange(5)}/{dice.randrange(20)}": b"%d" % step for _ in range(15)}
-            head = sessions.put_files(session.id, {path: files.Content(data) for path, data in written.items()}).id
+            head = workspaces.put_files(session.id, {path: files.Content(data) for path, data in written.items()}).id
             held |= {path: blobs.digest(data) for path, data in written.items()}
         expected[head] = held
     return Session.objects.get(id=session.id), expected
@@ -68,9 +68,9 @@ def test_an_import_has_the_files_of_each_step_and_deletion_frees_the_manifests(h
 
 def test_a_folder_may_become_a_file_once_it_is_empty(owner):
     session = sessions.create(owner, "api")
-    sessions.put_files(session.id, {"a/b/c": files.Content(b""), "ab": files.Content(b"")})
+    workspaces.put_files(session.id, {"a/b/c": files.Content(b""), "ab": files.Content(b"")})
     for path in ("a", "a/b", "a/b/c/d"):
         with pytest.raises(ValidationError, match="both a file and a folder"):
-            sessions.put_files(session.id, {path: files.Content(b"")})
-    sessions.delete_files(session.id, ["a/"])
-    assert list(files.listing(sessions.put_files(session.id, {"a": files.Content(b"")}).files_id)) == ["a", "ab"]
+            workspaces.put_files(session.id, {path: files.Content(b"")})
+    workspaces.delete_files(session.id, ["a/"])
+    assert list(files.listing(workspaces.put_files(session.id, {"a": files.Content(b"")}).files_id)) == ["a", "ab"]

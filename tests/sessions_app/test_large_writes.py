@@ -7,7 +7,7 @@ import pytest
 from django.apps import apps
 from django.utils import timezone
 
-from runs_app.actions import imports, pruning, runs, sessions
+from runs_app.actions import imports, pruning, runs, sessions, workspaces
 from runs_app.engine.uploads import Upload
 from runs_app.trajectories.exporting import as_lines
 from sessions_app import blobs, changes, files, lifecycle, recording
@@ -36,7 +36,7 @@ def say(session, *texts):
 
 def test_a_held_content_outlasts_prune_and_others_deletions_until_it_is_linked(owner):
     session, other = sessions.create(owner, "api"), sessions.create(owner, "api")
-    sessions.put_files(other.id, {"same": files.Content(b"large")})
+    workspaces.put_files(other.id, {"same": files.Content(b"large")})
     [digest] = blobs.hold(session.id, [b"large"])
     sessions.delete(other.id)
     prune()
@@ -61,10 +61,10 @@ def test_a_large_upload_is_stored_or_else_leaves_nothing(owner, settings):
     session, large = sessions.create(owner, "api"), {"a": files.Content(data := b"x" * 2**21, executable=True)}
     settings.AGENTSITE_MAX_WORKSPACE_BYTES = 2**20
     with pytest.raises(TooLarge):
-        sessions.put_files(session.id, large)
+        workspaces.put_files(session.id, large)
     assert not Blob.objects.exists()
     settings.AGENTSITE_MAX_WORKSPACE_BYTES = 2**22
-    stored = files.find(sessions.put_files(session.id, large).files_id, "a")
+    stored = files.find(workspaces.put_files(session.id, large).files_id, "a")
     assert (blobs.read(stored.digest), stored.size, stored.executable, Hold.objects.count()) == (data, 2**21, True, 0)
 
 

@@ -18,7 +18,7 @@ from agentsite.api.views.history import SnapshotQuery
 from agentsite.conf import app_settings
 from agentsite.http import downloads
 from runs_app import access
-from runs_app.actions import end_users, sessions
+from runs_app.actions import end_users, workspaces
 from sessions_app import blobs, files, tree
 from sessions_app.models import Snapshot
 
@@ -92,7 +92,7 @@ class Files(SessionResource):
         if isinstance(self.caller, access.EndUser):
             end_users.require_writable([path])
         data = read_at_most(request._request, app_settings.AGENTSITE_MAX_FILE_BYTES)
-        snapshot = sessions.put_files(session.id, {path: files.Content(data, query.get("executable"))})
+        snapshot = workspaces.put_files(session.id, {path: files.Content(data, query.get("executable"))})
         if isinstance(self.caller, access.EndUser):
             end_users.record_upload(session.id, path, data)
         path = files.normalize(path)
@@ -102,8 +102,8 @@ class Files(SessionResource):
     def delete_content(self, request: Request, pk: str, path: str) -> Response:
         """Remove a file or a folder in a new snapshot, under the rules for writing one. Earlier snapshots keep it."""
         try:
-            return Response(_removal(sessions.delete_files(self.session(access.may_write).id, [path])))
-        except sessions.NoSuchFile:
+            return Response(_removal(workspaces.delete_files(self.session(access.may_write).id, [path])))
+        except workspaces.NoSuchFile:
             raise Http404 from None
 
     def _file_set(self, query: dict[str, Any]) -> str | None:

@@ -15,7 +15,7 @@ from agentsite.api.schema import extend_schema
 from agentsite.api.serializers import SessionOut
 from agentsite.api.views.base import EveryonesQuery, SessionResource
 from runs_app import access, payloads, usage
-from runs_app.actions import sessions
+from runs_app.actions import sessions, workspaces
 from sessions_app import labels
 from sessions_app.models import Session
 from sessions_app.models.session import of_end_user
@@ -138,7 +138,7 @@ class Sessions(SessionResource):
         session = self.session(access.may_write)
         if not access.may_write_state(self.caller):
             raise PermissionDenied("This token may not write the state.")
-        sessions.put_state(session.id, self.body(StateBody)["state"])
+        workspaces.put_state(session.id, self.body(StateBody)["state"])
         return self._show(pk)
 
     @extend_schema(request=RewindBody)

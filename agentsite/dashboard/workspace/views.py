@@ -14,7 +14,7 @@ from agentsite.dashboard.workspace import archive, browsing, changes, uploads
 from agentsite.http import downloads
 from runs_app import access, media
 from runs_app.access import may_write
-from runs_app.actions import sessions
+from runs_app.actions import workspaces
 from runs_app.models import ToolCall
 from sessions_app import blobs, files, state, tree
 from sessions_app.errors import Conflict
@@ -107,7 +107,7 @@ def diff(request: AuthenticatedRequest, session_id: str) -> HttpResponse:
 @action
 def upload(request: AuthenticatedRequest, session_id: str) -> None:
     require(may_write, request, session_id)
-    sessions.put_files(session_id, {each.path: files.Content(each.data) for each in uploads.unpack(request)})
+    workspaces.put_files(session_id, {each.path: files.Content(each.data) for each in uploads.unpack(request)})
 
 
 @action
@@ -117,7 +117,7 @@ def delete(request: AuthenticatedRequest, session_id: str) -> None:
     held = browsing.under(files.listing(session_context.tip(session).files_id), asked["path"])
     if held and browsing.version(held) != asked["version"]:
         raise Conflict("file_changed", f"{asked['path']} has changed since this page showed it. Nothing was deleted.")
-    sessions.delete_files(session_id, [asked["path"]])
+    workspaces.delete_files(session_id, [asked["path"]])
 
 
 def _asked(request: AuthenticatedRequest, name: str) -> str:

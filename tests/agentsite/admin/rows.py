@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from agentsite.auth import tokens
 from agentsite.models import ClientKey, Exchange, StoredResponse
-from runs_app.actions import catalog, end_users, runs, sessions
+from runs_app.actions import catalog, end_users, runs, sessions, workspaces
 from runs_app.models import (
     Agent,
     Allowance,
@@ -48,7 +48,7 @@ def make_session():
 def fill_every_table():
     session = make_session()
     sessions.update(session.id, title="Notes", metadata={"tenant": "acme"})
-    sessions.put_files(session.id, {"notes.txt": Content(unique().encode())})
+    workspaces.put_files(session.id, {"notes.txt": Content(unique().encode())})
     run = runs.send(session.id, runs.RunRequest("Hello"), idempotency_key=unique())
     with changing(session.id) as change:
         turn = recording.open_turn(change, run.id, 0, model="m", agent="a")

@@ -1,6 +1,6 @@
 from knox.models import AuthToken
 
-from runs_app.actions import runs, sessions
+from runs_app.actions import runs, sessions, workspaces
 from runs_app.models import Run, ToolCall
 from sessions_app.files import Content
 from sessions_app.models import Blob, Session, Snapshot
@@ -64,7 +64,7 @@ def test_sessions_can_be_cancelled_and_ended(staff):
 
 def test_deleting_sessions_frees_their_history_once_no_fork_needs_it(staff):
     session = make_session()
-    sessions.put_files(session.id, {"notes.txt": Content(b"kept")})
+    workspaces.put_files(session.id, {"notes.txt": Content(b"kept")})
     fork = sessions.fork(session.id, session.owner, "api")
     assert staff.get(f"{SESSIONS}{session.id}/delete/").status_code == 200
     staff.post(f"{SESSIONS}{session.id}/delete/", {"post": "yes"})

@@ -3,7 +3,7 @@
 from django.test import Client
 from knox.models import AuthToken
 
-from runs_app.actions import catalog, runs, sessions
+from runs_app.actions import catalog, runs, sessions, workspaces
 from runs_app.models import (
     Agent,
     Decision,
@@ -35,7 +35,7 @@ def add_to_every_list(session, webhook):
     model = catalog.save_model(LanguageModel(name=unique(), provider="openai", model_id="m", fallback=spare))
     agent = catalog.save_agent(Agent(name=unique(), model=model))
     talk(session, 1)
-    sessions.put_files(session.id, {unique(): Content(b"text")})
+    workspaces.put_files(session.id, {unique(): Content(b"text")})
     sessions.fork(session.id, owner, "api", agent=agent, model=spare)
     run = runs.cancel(runs.send(session.id, runs.RunRequest("Hello", agent=agent, model=model)).id)
     *_, asked, answer, result = Message.objects.order_by("id")

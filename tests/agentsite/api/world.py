@@ -20,6 +20,7 @@ from runs_app.actions import (
     sessions,
     tool_servers,
     webhooks,
+    workspaces,
 )
 from runs_app.models import (
     Agent,
@@ -108,7 +109,7 @@ def add_work(world, owner):
         world.tokens[name] = end_users.create_token(owner, name, [world.agent])[0]
     world.keys += [*served["secrets"].values(), world.tokens["kim"], world.tokens["lee"]]
     world.end_user_allowance = EndUserAllowance.objects.create(owner=owner, end_user=PRIVATE, daily_cost=1)
-    world.snapshot = sessions.put_files(world.session.id, {"notes.txt": Content(PRIVATE.encode())})
+    world.snapshot = workspaces.put_files(world.session.id, {"notes.txt": Content(PRIVATE.encode())})
     world.run = runs.send(world.session.id, runs.RunRequest(PRIVATE))
     with changing(world.session.id) as change:
         asked = recording.add_snapshot(change, world.run.id)

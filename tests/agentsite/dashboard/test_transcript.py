@@ -4,7 +4,7 @@ import re
 import pytest
 
 from agentsite.dashboard import transcript
-from runs_app.actions import imports, runs, sessions
+from runs_app.actions import imports, runs, sessions, workspaces
 from runs_app.engine import follow_ups
 from runs_app.models import Errand, Run, ToolCall
 from runs_app.trajectories.exporting import as_lines
@@ -61,7 +61,7 @@ def test_a_place_of_another_session_is_not_found(client, own):
 
 
 def test_an_imported_session_shows_its_calls_and_files_and_nothing_to_replay(client, own):
-    sessions.put_files(own.id, {"a.txt": Content(b"a")})
+    workspaces.put_files(own.id, {"a.txt": Content(b"a")})
     talk(own, 1)
     export = b"".join(line.encode() if isinstance(line, str) else line for line in as_lines(Session.objects.get()))
     page = client.get(f"/sessions/{imports.restore(own.owner, io.BytesIO(export)).id}/").text

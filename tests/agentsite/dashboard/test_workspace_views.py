@@ -7,7 +7,7 @@ import zipfile
 import pytest
 from django.contrib.auth.models import User
 
-from runs_app.actions import sessions
+from runs_app.actions import sessions, workspaces
 from sessions_app import blobs, files
 from sessions_app.files import Content
 from sessions_app.models import Session
@@ -35,10 +35,10 @@ def base(own):
 
 def test_thousands_of_files_take_as_many_queries_as_one_and_a_bounded_page(client, own, base):
     for data in (b"old", b"new"):
-        sessions.put_files(own.id, {"a": Content(data)})
+        workspaces.put_files(own.id, {"a": Content(data)})
     urls = [f"/sessions/{own.id}/", base, f"{base}diff/", f"{base}view/?path=a"]
     little = [queries(client, url) for url in urls]
-    sessions.put_files(own.id, {f"f{number}": Content(b"same") for number in range(3000)})
+    workspaces.put_files(own.id, {f"f{number}": Content(b"same") for number in range(3000)})
     assert [queries(client, url) for url in urls] == little
     assert "Show more (2,801 left)" in client.get(base).text
     assert "2,960 more files" in client.get(f"{base}diff/").text
@@ -48,7 +48,7 @@ def test_every_changed_file_can_be_reached_and_a_diff_is_the_shortest(client, ow
     lines = [f"line {number % 7}\n" for number in range(1200)]
     for first, last in (("a", "b"), ("c", "d")):
         many = {f"f{number:02}": Content(first.encode()) for number in range(45)}
-        sessions.put_files(own.id, many | {"long": Content("".join([f"{first}\n", *lines, f"{last}\n"]).encode())})
+        workspaces.put_files(own.id, many | {"long": Content("".join([f"{first}\n", *lines, f"{last}\n"]).encode())})
     more = re.search(r'hx-get="([^"]*past=[^"]*)"', client.get(f"{base}diff/").text)[1]
     rest = client.get(html.unescape(more)).text
     assert re.findall(r">(f\d+|long)</a>", rest) == ["f40", "f41", "f42", "f43", "f44", "long"]
@@ -57,12 +57,12 @@ def test_every_changed_file_can_be_reached_and_a_diff_is_the_shortest(client, ow
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-8-sig"])
 def test_a_file_as_excel_saves_it_is_shown_and_compared(client, own, base, encoding):
-    sessions.put_files(own.id, {"a.csv": Content("name\r\nZoë\r\n".encode(encoding))})
+    workspaces.put_files(own.id, {"a.csv": Content("name\r\nZoë\r\n".encode(encoding))})
     assert all("Zoë" in client.get(base + page).text for page in ("view/?path=a.csv", "diff/"))
 
 
 def test_only_what_is_an_image_by_its_content_is_served_for_showing(client, own, base):
-    sessions.put_files(
+    workspaces.put_files(
         own.id, {"a.txt": Content(png()), "b.png": Content(b"<svg xmlns='http://www.w3.org/2000/svg'/>")}
     )
     shown = client.get(f"{base}image/?path=a.txt")
@@ -72,9 +72,9 @@ def test_only_what_is_an_image_by_its_content_is_served_for_showing(client, own,
 
 
 def test_a_stale_page_does_not_delete_a_folder_that_has_changed(client, own, base):
-    sessions.put_files(own.id, {"d/a": Content(b"a")})
+    workspaces.put_files(own.id, {"d/a": Content(b"a")})
     shown = json.loads(re.search("hx-vals='(.*?)'", client.get(base).text)[1])
-    sessions.put_files(own.id, {"d/new": Content(b"b")})
+    workspaces.put_files(own.id, {"d/new": Content(b"b")})
     response = client.post(f"{base}delete/", shown)
     assert (response.status_code, "d has changed" in response.text) == (409, True)
     assert len(files.listing(Session.objects.get().head.files_id)) == 2
@@ -82,7 +82,7 @@ def test_a_stale_page_does_not_delete_a_folder_that_has_changed(client, own, bas
 
 def test_downloads_keep_bytes_and_the_executable_bit_and_are_never_active(client, own, base):
     contents = {"run.sh": Content(b"\xff\0", True), "é/a&b #1.html": Content(b"<script>alert(1)</script>")}
-    sessions.put_files(own.id, contents)
+    workspaces.put_files(own.id, contents)
     single, whole = client.get(f"{base}download/", {"path": "é/a&b #1.html"}), client.get(f"{base}zip/")
     for response in (single, whole):
         assert response["Content-Disposition"].startswith("attachment")
@@ -95,7 +95,7 @@ def test_downloads_keep_bytes_and_the_executable_bit_and_are_never_active(client
 
 
 def test_huge_and_binary_files_are_named_but_not_drawn(client, own, base):
-    sessions.put_files(own.id, {"huge": Content(b"line\n" * 200_000), "binary": Content(b"\0\1", True)})
+    workspaces.put_files(own.id, {"huge": Content(b"line\n" * 200_000), "binary": Content(b"\0\1", True)})
     diff = client.get(f"{base}diff/").text
     assert all(words in diff for words in ("Too large", "Not text", "Executable"))
     assert "Only the start is shown" in client.get(f"{base}view/?path=huge").text
@@ -113,7 +113,7 @@ def test_a_bad_upload_names_its_cause_and_stores_nothing(client, base, manifest,
 
 
 def test_files_are_read_only_through_a_session_that_holds_them(client, own, base):
-    snapshot = sessions.put_files(own.id, {"a": Content(b"a")})
+    snapshot = workspaces.put_files(own.id, {"a": Content(b"a")})
     assert {client.get(base + page).status_code for page in PAGES} == {200}
     other = User.objects.create(username="other")
     outsider, theirs = client_of(other), sessions.create(other, "web")

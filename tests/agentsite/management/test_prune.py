@@ -6,7 +6,7 @@ from django.contrib.auth.models import User
 from django.core.management import call_command
 from django.utils import timezone
 
-from runs_app.actions import catalog, imports, pruning, runs, sessions
+from runs_app.actions import catalog, imports, pruning, runs, sessions, workspaces
 from runs_app.models import Agent, LanguageModel, ModelCall, ToolCall, Worker
 from runs_app.trajectories.exporting import as_lines
 from sessions_app import blobs, files, recording
@@ -132,7 +132,7 @@ def test_a_session_that_is_used_after_prune_found_it_stays(owner):
 def test_history_that_no_session_reaches_is_freed_with_its_files(owner, prune):
     session = sessions.create(owner, "api")
     for data in (b"one", b"two"):
-        sessions.put_files(session.id, {"a": files.Content(data)})
+        workspaces.put_files(session.id, {"a": files.Content(data)})
     Session.objects.all().delete()  # All that is left when two forks are deleted at once, and each sees the other.
     assert "Unreached snapshots: 3 deleted" in prune()
     assert [table.objects.count() for table in (Snapshot, FileSet, Blob)] == [0, 0, 0]

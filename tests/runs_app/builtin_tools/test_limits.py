@@ -1,7 +1,7 @@
 from django.apps import apps
 from django.contrib.auth.models import User
 
-from runs_app.actions import sessions
+from runs_app.actions import workspaces
 from sessions_app import files, lifecycle
 from tests.runs_app.builtin_tools.steps import listed, turn, upload, use
 
@@ -9,9 +9,9 @@ from tests.runs_app.builtin_tools.steps import listed, turn, upload, use
 def test_changing_one_file_of_5000_stores_that_file(db):
     with lifecycle.creating(owner=User.objects.create(username="ada")) as change:
         session = change.session
-    before = sessions.put_files(session.id, {f"src/{n}.py": files.Content(b"%d" % (n % 50)) for n in range(5000)})
+    before = workspaces.put_files(session.id, {f"src/{n}.py": files.Content(b"%d" % (n % 50)) for n in range(5000)})
     counts = {table: table.objects.count() for table in apps.get_app_config("sessions_app").get_models()}
-    after = sessions.put_files(session.id, {"src/7.py": files.Content(b"new"), "src/8.py": files.Content(b"8")})
+    after = workspaces.put_files(session.id, {"src/7.py": files.Content(b"new"), "src/8.py": files.Content(b"8")})
     added = {table.__name__: more for table, count in counts.items() if (more := table.objects.count() - count)}
     assert added == {"Blob": 1, "FileChange": 1, "FileSet": 1, "Snapshot": 1, "Event": 2}
     assert list(files.differences(files.listing(before.files_id), files.listing(after.files_id))) == ["src/7.py"]

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from agentsite.dashboard.branches import tree_layout
 from runs_app import recall
-from runs_app.actions import catalog, comparisons, runs, sessions
+from runs_app.actions import catalog, comparisons, runs, sessions, workspaces
 from runs_app.engine import plan, starting, turns
 from runs_app.engine.claims import Claim
 from runs_app.models import LanguageModel, Run
@@ -197,7 +197,7 @@ def test_an_empty_tree_says_so_and_an_unknown_snapshot_is_not_found(own, owner):
 
 
 def test_a_comparison_offers_the_next_messages_attachments_and_sends_them(own, models, owner):
-    before = sessions.put_files(own.id, {"notes.txt": files.Content(b"Notes.")})
+    before = workspaces.put_files(own.id, {"notes.txt": files.Content(b"Notes.")})
     run = play(runs.send(own.id, runs.RunRequest("Read it.", attachments=["notes.txt"])))
     client, url = client_of(owner), f"/sessions/{own.id}/compare/"
     offered = re.findall(r'name="attachments" value="(.+?)" checked', client.get(f"{url}?snapshot={before.id}").text)

@@ -1,0 +1,116 @@
+"""Actions on a session's files and state."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from django.core.exceptions import ValidationError
+
+from runs_app.actions.sessions import require_idle, require_open
+from runs_app.engine import queue, seeding
+from runs_app.models import Run
+from sessions_app import files, lifecycle, recording
+from sessions_app.changes import Change, changing
+from sessions_app.models import Session, Snapshot
+
+
+class NoSuchFile(ValidationError):
+    """The workspace has nothing at a path."""
+
+
+def put_files(session_id: str, contents: Mapping[str, files.Content]) -> Snapshot:
+    """Write files in a new snapshot; or, while a run waits, in its open turn. Returns that snapshot.
+
+    An empty content under a path that ends with a slash makes an empty folder.
+    """
+    with _blaming("path"):
+        edits = {
+            files.normalize(path) if content.data or content.size else files.normalize_entry(path): content
+            for path, content in contents.items()
+        }
+        return _write(session_id, edits)
+
+
+def delete_files(session_id: str, paths: Sequence[str]) -> Snapshot:
+    """Remove files, and folders with all that they hold, as `put_files` writes them. Earlier snapshots keep them."""
+    with _blaming("path"):
+        base_id = _writable_files(session_id)
+        edits = _removals(base_id, paths)
+        with preparing(session_id, base_id, edits) as prepared, editing(session_id) as (change, snapshot):
+            if snapshot.files_id != base_id:
+                edits = _removals(snapshot.files_id, paths)
+            files.edit(change, snapshot, edits, prepared=prepared)
+            return snapshot
+
+
+def put_state(session_id: str, document: dict[str, Any]) -> Snapshot:
+    """Replace the state, as `put_files` writes files. Returns the snapshot that has it."""
+    with editing(session_id) as (change, snapshot):
+        seeding.replace_state(change, snapshot, document)
+        return snapshot
+
+
+@contextmanager
+def editing(session_id: str) -> Iterator[tuple[Change, Snapshot]]:
+    """Lock the session, and give the snapshot in which a person's changes to its files belong."""
+    with changing(session_id) as change:
+        _require_writable(change.session)
+        snapshot = change.session.draft or recording.add_snapshot(change)
+        yield change, snapshot
+        if not change.session.draft:
+            queue.unended(session_id).filter(status=Run.Status.WAITING).update(snapshot=snapshot)
+            change.emit("session.updated", {"head": snapshot.id})
+
+
+@contextmanager
+def preparing(session_id: str, base_id: str | None, edits: files.Edits) -> Iterator[str]:
+    """Give what `files.prepare` makes of the edits, and free it afterwards unless a snapshot has taken it."""
+    prepared = files.prepare(session_id, base_id, edits)
+    try:
+        yield prepared
+    finally:
+        if prepared:
+            lifecycle.free_file_sets([prepared])
+
+
+def _write(session_id: str, edits: files.Edits, *, bulk: bool = False) -> Snapshot:
+    base_id = _writable_files(session_id)
+    with (
+        files.staged(session_id, edits) as staged,
+        preparing(session_id, base_id, staged) as prepared,
+        editing(session_id) as (change, snapshot),
+    ):
+        files.edit(change, snapshot, staged, bulk=bulk, prepared=prepared)
+        return snapshot
+
+
+def _writable_files(session_id: str) -> str | None:
+    """Return the file set that an edit would change, or refuse the edit before any work is spent on it."""
+    session = Session.objects.select_related("head", "draft").defer("metadata").get(id=session_id)
+    _require_writable(session)
+    file_set_id = (session.draft or session.head).files_id
+    files.entries(file_set_id, ())  # Now it is cached, and is not read under the lock.
+    return file_set_id
+
+
+def _require_writable(session: Session) -> None:
+    require_open(session)
+    if session.status != Session.Status.WAITING:
+        require_idle(session)
+
+
+def _removals(file_set_id: str | None, paths: Sequence[str]) -> files.Edits:
+    present, removed = files.entries(file_set_id), []
+    for path in (files.normalize(each.removesuffix("/")) for each in paths):
+        if not (found := [path] if path in present else [each for each in present if each.startswith(f"{path}/")]):
+            raise NoSuchFile({"path": f"The workspace has no file or folder {path!r}."})
+        removed += found
+    return dict.fromkeys(removed)
+
+
+@contextmanager
+def _blaming(field: str) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise ValidationError({field: str(error)}) from None
