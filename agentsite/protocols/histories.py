@@ -45,11 +45,19 @@ def digest(*values: object) -> str:
 
 
 def digests(start: str, items: Sequence[Item]) -> list[str]:
-    """Return a running digest for each length of the history, from none of it to all."""
-    found = [start]
+    """Return a running digest for each length of the history, from none of it to all.
+
+    Results that follow one another may come in any order: clients add them as their parallel calls finish.
+    """
+    found, before, results = [start], start, 0
     for item in items:
         essence = _essence(item)
-        found.append(digest(found[-1], *essence) if essence else found[-1])
+        if isinstance(item, Result):
+            results += int(digest(*essence), 16)
+            found.append(digest(before, results))
+        else:
+            before, results = digest(found[-1], *essence) if essence else found[-1], 0
+            found.append(before)
     return found
 
 

@@ -14,7 +14,7 @@ from sessions_app.models import Snapshot
 
 
 def replace_options(run: Run, request: RunRequest) -> None:
-    """Give a run the request's instructions, tools, schema and settings. One that a worker holds keeps its own.
+    """Give a waiting run, or a queued retry, the request's instructions, tools, schema and settings.
 
     A request takes away nothing that its sender cannot give: the context, the bounds of an end user's token, and in an
     end user's request the owner's instructions and settings.
@@ -23,7 +23,8 @@ def replace_options(run: Run, request: RunRequest) -> None:
     with changing(run.session_id):
         run = Run.objects.get(id=run.id)
         options = {name: value for name, value in run.options.items() if name in kept} | dict(request.options())
-        if run.status in (Run.Status.WAITING, Run.Status.QUEUED) and options != run.options:
+        is_queued_retry = run.status == Run.Status.QUEUED and run.retry_of_id
+        if (run.status == Run.Status.WAITING or is_queued_retry) and options != run.options:
             client_tools.require_distinct(plan.for_run(run).agent, request.client_tools)
             run.options = cast(RunOptions, options)
             run.save_changes()

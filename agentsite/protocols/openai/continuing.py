@@ -43,6 +43,8 @@ class Continuation:
             return self._send_all(self._branch(session, _after_input(exchange)), match.rest)
         results, rest = _take_results(match)
         if later := matching.successor(exchange):
+            if not results:
+                results, rest = _take_answer(match, later)
             return self._send_all(self._branch_within(session, later, results), rest)
         history, said = histories.split_input(rest)
         if not run.has_ended and not history and (results or matching.is_latest(exchange)):
@@ -134,6 +136,15 @@ def _take_results(match: Match) -> tuple[dict[ToolCall, str], Sequence[Item]]:
             return results, match.rest[place:]
         results[call] = item.text
     return results, ()
+
+
+def _take_answer(match: Match, later: Exchange) -> tuple[dict[ToolCall, str], Sequence[Item]]:
+    """Take a message off the start of what is new, if it stands where the run's question got its answer."""
+    asked = match.exchange.run.calls.filter(turn__snapshot=later.resumed_in, waiting_for=Wait.ANSWER)
+    question, said = asked.exclude(result=None).order_by("index").first(), next(iter(match.rest), None)
+    if not (question and isinstance(said, UserText) and said.text.strip()):
+        return {}, match.rest
+    return {question: said.text}, [*([UserText("", said.files)] if said.files else []), *match.rest[1:]]
 
 
 def _require_same(results: dict[ToolCall, str]) -> None:

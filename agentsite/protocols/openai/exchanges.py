@@ -15,8 +15,8 @@ from agentsite.protocols.histories import Item, Result, UserText
 from agentsite.protocols.openai import matching
 from agentsite.protocols.openai.continuing import Continuation
 from runs_app import access
-from runs_app.actions import end_users, runs, sessions
-from runs_app.models import Agent, Run
+from runs_app.actions import end_users, resuming, retries, runs, sessions
+from runs_app.models import Agent
 from sessions_app.changes import writing
 from sessions_app.errors import Conflict
 from sessions_app.models import Session
@@ -67,8 +67,8 @@ def submit(asked: Submission) -> Exchange:
         if asked.key or asked.is_retry:  # There may be no session to lock yet, so repeats queue on their owner.
             User.objects.select_for_update(no_key=True).get(pk=access.owner_of(asked.caller).pk)
         match = _locate(asked, digests)
-        if repeated := _find_repeated(asked, known):
-            return repeated if asked.key or asked.is_retry else _retried_if_failed(repeated, known)
+        if repeated := _find_repeated(asked, known) or _resumed_before(asked, match, known):
+            return repeated
         step = Continuation(asked.caller, asked.agent, asked.request, may_rewind=not asked.previous)
         exchange = _saved(step.follow(match) if match else step.start(asked.items, asked.end_user), known)
         if not asked.metadata.items() <= (held := exchange.session.metadata).items():
@@ -109,33 +109,53 @@ def _locate(asked: Submission, digests: Sequence[str]) -> matching.Match | None:
             match: matching.Match | None = matching.after(own(asked.caller).get(id=asked.previous.id), asked.items)
         else:
             match = matching.find(own(asked.caller), digests, asked.items, asked.likeness)
-        if match is None or match.exchange.session_id == locked:
+        if match is None or _opens_alike_only(asked, match):
+            return None
+        if match.exchange.session_id == locked:
             return match
         locked = match.exchange.session_id
         Session.objects.select_for_update(no_key=True).filter(id=locked).values_list("id").first()
 
 
+def _opens_alike_only(asked: Submission, match: matching.Match) -> bool:
+    """Whether it shares no answer with that session, and has other metadata: it is then no edit, but another chat."""
+    if match.faithful or not all(isinstance(item, UserText) for item in asked.items[: -len(match.rest)]):
+        return False
+    return any(match.exchange.session.metadata.get(name, value) != value for name, value in asked.metadata.items())
+
+
 def _find_repeated(asked: Submission, known: dict[str, str]) -> Exchange | None:
+    """Return the exchange of a request that its client marks as a repeat."""
     newest = own(asked.caller).order_by("-created_at")
-    if asked.key and (used := newest.exclude(key="").filter(scope=known["scope"], key=asked.key).first()):
-        if used.fingerprint != known["fingerprint"]:
+    if asked.key:
+        used = newest.exclude(key="").filter(scope=known["scope"], key=asked.key).first()
+        if used and used.fingerprint != known["fingerprint"]:
             raise Conflict("idempotency_key_reused", "This Idempotency-Key was used with another body.")
         return used
-    same = Q(fingerprint=known["fingerprint"])
-    repeats = ~Q(resumed_in="")  # What resumed a run cannot be sent to it again.
-    if asked.is_retry and not asked.key:
-        repeats |= same & (Q(created_at__gt=timezone.now() - RETRY_WINDOW) | Q(run__ended_at=None))
-    return newest.filter(repeats, digest=known["digest"]).first()
+    if not asked.is_retry:
+        return None
+    recent = Q(created_at__gt=timezone.now() - RETRY_WINDOW) | Q(run__ended_at=None)
+    return newest.filter(recent, digest=known["digest"], fingerprint=known["fingerprint"]).first()
 
 
-def _retried_if_failed(exchange: Exchange, known: dict[str, str]) -> Exchange:
-    """Results that are sent again after their run has failed go on from where it stopped."""
-    if exchange.run.status != Run.Status.FAILED or not matching.is_latest(exchange):
-        return exchange
-    run = runs.retry(exchange.run_id)
-    return _saved(
-        Exchange(session_id=run.session_id, run=run, after_seq=run.seq, resumed_in=exchange.resumed_in), known
-    )
+def _resumed_before(asked: Submission, match: matching.Match | None, known: dict[str, str]) -> Exchange | None:
+    """Return the answer to a history that has resumed its run already, and retry that run if it has stopped.
+
+    There is none if that answer cannot serve: it has another format, or it stopped and its session has moved on.
+    """
+    if match is None or not matching.successor(match.exchange):
+        return None
+    earlier = own(asked.caller).exclude(resumed_in="").filter(digest=known["digest"]).order_by("-created_at").first()
+    if earlier is None:
+        return None
+    if earlier.run.status not in retries.STOPPED:
+        same_format = earlier.run.options.get("output_schema") == asked.request.output_schema
+        return earlier if same_format or earlier.fingerprint == known["fingerprint"] else None
+    if not matching.is_latest(earlier):
+        return None
+    run = runs.retry(earlier.run_id)
+    resuming.replace_options(run, asked.request.sent_by(asked.caller))
+    return _saved(Exchange(session_id=run.session_id, run=run, after_seq=run.seq, resumed_in=earlier.resumed_in), known)
 
 
 def _saved(exchange: Exchange, known: dict[str, str]) -> Exchange:

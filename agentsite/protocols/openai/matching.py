@@ -1,5 +1,6 @@
 """Finding the exchange that a resent history goes on from, and checking that history against what its run wrote."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -15,6 +16,7 @@ from sessions_app.models import Event, Message, Session
 
 CANDIDATES = 20  # Of the exchanges with one history, such as a first "hi", only the newest are compared.
 RESTART = "[The answer broke off, and starts again.]"  # For chat completions, which cannot take a text back.
+_REASONING = re.compile(r"\A<think>.*?</think>")  # How some clients, such as Pydantic AI, send reasoning back.
 
 
 @dataclass(frozen=True)
@@ -58,8 +60,9 @@ def compare(exchange: Exchange, following: Sequence[Item]) -> Match:
             break
         echo.append(item)
     texts, named = _texts(exchange), [item for item in echo if isinstance(item, Call)]
-    said = "".join(squeeze(item.text) for item in echo if isinstance(item, AssistantText))
-    count = _count_seen(exchange, texts, said)
+    said = [squeeze(item.text) for item in echo if isinstance(item, AssistantText)]
+    if (count := _count_seen(exchange, texts, "".join(said))) is None:
+        count = _count_seen(exchange, texts, "".join(_REASONING.sub("", text) for text in said))
     if count is None or not all(_is_same(item, calls.get(item.id)) for item in named):
         return Match(exchange, following, faithful=False)
     seen_calls = frozenset(item.id for item in named)
@@ -154,9 +157,10 @@ def _texts(exchange: Exchange) -> list[tuple[int, str]]:
 def _count_seen(exchange: Exchange, texts: Sequence[tuple[int, str]], said: str) -> int | None:
     """Return how many of the run's texts the client has, or None if it has any that it was not sent.
 
-    A client that left early may have only the start, or words of an answer that is not stored yet.
+    A client that left early may have only the start, or words of an answer that is not stored yet. One whose
+    answer ends in a notice lacks what followed, even if it has retrieved that since.
     """
-    seen = exchange.seen_seq
+    seen = None if said.endswith(tuple(map(squeeze, exchange.asides))) else exchange.seen_seq
     asides = [aside for text in (exchange.preface, RESTART, *exchange.asides) if (aside := squeeze(text))]
     places = _past_asides({0}, said, asides)  # Where in `said` the run's next text may start.
     for count, (seq, text) in enumerate(texts):
@@ -167,7 +171,7 @@ def _count_seen(exchange: Exchange, texts: Sequence[tuple[int, str]], said: str)
             if any(piece.startswith(said[place:]) for place in places):
                 return count + 1
         places = _past_asides({place + len(piece) for place in places if said.startswith(piece, place)}, said, asides)
-    is_writing = seen is None and exchange.run.status in (Run.Status.RUNNING, Run.Status.CANCELLING)
+    is_writing = exchange.seen_seq is None and exchange.run.status in (Run.Status.RUNNING, Run.Status.CANCELLING)
     return len(texts) if len(said) in places or (places and is_writing) else None
 
 

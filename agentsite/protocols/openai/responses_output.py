@@ -9,6 +9,7 @@ from agentsite.protocols.openai import errors
 from agentsite.protocols.openai.answers import Answer, Part, Step
 from agentsite.protocols.openai.outcomes import Outcome
 from agentsite.protocols.openai.parameters import Json
+from runs_app import access
 from runs_app.models import Run
 
 PREFIX = "resp_"
@@ -25,6 +26,8 @@ _NAMES = {
 def response(answer: Answer, parameters: Json) -> Json:
     """Return the response as it stands. `parameters` are those of the request that it repeats."""
     exchange, outcome = answer.exchange, answer.outcome
+    if isinstance(answer.viewer.caller, access.EndUser):  # The owner may have sent the request for them.
+        parameters = parameters | {"instructions": None, "metadata": {}}
     whole: Json = parameters | {
         "id": PREFIX + exchange.id,
         "object": "response",

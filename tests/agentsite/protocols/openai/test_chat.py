@@ -8,8 +8,8 @@ from tests.support.probes import unique
 from tests.support.scripts import call, calls, fail, hold, invocation, say, script
 
 
-def tool(completion, content):
-    return {"role": "tool", "tool_call_id": completion.message["tool_calls"][0]["id"], "content": content}
+def tool(completion, content, index=0):
+    return {"role": "tool", "tool_call_id": completion.message["tool_calls"][index]["id"], "content": content}
 
 
 def test_chunks_add_up_and_end_with_usage(sdk):
@@ -49,6 +49,20 @@ def test_chats_that_open_alike_stay_apart(sdk, api):
     assert [api.texts(each.session)[2] for each in seconds] == ["0", "1", "2"]
 
 
+def test_a_chat_with_other_metadata_that_only_opens_alike_is_no_edit(sdk, api):
+    first = chat(sdk, said := [user(unique())], metadata={"tenant": "a"})
+    other = chat(sdk, [*said, assistant("Hello."), user("More.")], metadata={"tenant": "b"})
+    assert [api.session(each.session)["metadata"]["tenant"] for each in (first, other)] == ["a", "b"]
+
+
+def test_reasoning_may_come_back_in_tags(sdk):
+    first = chat(
+        sdk, said := [user(script(say(think="Hm.", calls=[invocation("weather", {"city": "A"})])))], tools=CHAT_TOOLS
+    )
+    tagged = first.message | {"content": "<think>\nHm.\n</think>"}
+    assert chat(sdk, [*said, tagged, tool(first, "-3")], tools=CHAT_TOOLS).run == first.run
+
+
 def test_an_edit_or_a_regeneration_is_a_branch(sdk, api):
     first = chat(sdk, said := [user(script("one two"))])
     for later in (["one two", "left"], ["one two", "left"], ["one two", "right"], ["one", "cut"], ["uno", "edited"]):
@@ -79,6 +93,16 @@ def test_results_resume_the_run_again_and_again(sdk, api, probe):
     assert api.texts(answers[0].session, "tool")[1:] == ["-1", "-2"]
 
 
+def test_results_that_are_sent_again_get_their_answer_unless_the_format_differs(sdk, probe):
+    two = calls(*(invocation("weather", {"city": city}) for city in "AB"))
+    first = chat(sdk, said := [user(script(two, call("unsafe", probe=probe), "cold", "{}"))], tools=CHAT_TOOLS)
+    said, results = [*said, first.message], [tool(first, "-1"), tool(first, "-2", 1)]
+    second, again = (chat(sdk, [*said, *each], tools=CHAT_TOOLS) for each in (results, results[::-1]))
+    assert (again.id, again.text, len(probe.trace)) == (second.id, "cold", 1)
+    formatted = chat(sdk, [*said, *results], response_format={"type": "json_object"})
+    assert (formatted.text, formatted.session) == ("{}", first.session)
+
+
 def test_a_message_may_follow_a_result_or_take_its_place(sdk, api):
     for with_result, stored in ((True, "-3"), (False, "The client did not run this call.")):
         first = chat(sdk, said := [user(script(call("weather", city="Oslo")))], tools=CHAT_TOOLS)
@@ -95,14 +119,14 @@ def test_a_result_for_a_cancelled_run_is_refused(sdk, api):
         chat(sdk, [*said, first.message, tool(first, "-3")], tools=CHAT_TOOLS)
 
 
-def test_results_that_are_sent_again_retry_a_failed_run(sdk, probe):
+def test_results_that_are_sent_again_retry_a_failed_run_with_their_options(sdk, api, probe):
     steps = script(call("unsafe", probe=probe), call("weather", city="Oslo"), fail(400, "cold", times=1))
     first = chat(sdk, said := [user(steps)], tools=CHAT_TOOLS)
     said += [first.message, tool(first, "-3")]
     with pytest.raises(openai.InternalServerError):
         chat(sdk, said, tools=CHAT_TOOLS)
-    second = chat(sdk, said, tools=CHAT_TOOLS)
-    assert (second.text, len(probe.trace)) == ("cold", 1)
+    second = chat(sdk, [{"role": "system", "content": "Be brief."}, *said], tools=CHAT_TOOLS)
+    assert (second.text, len(probe.trace), api.run(second.run)["instructions"]) == ("cold", 1, "Be brief.")
     assert chat(sdk, [*said, second.message, user("Thanks.")]).session == first.session
 
 

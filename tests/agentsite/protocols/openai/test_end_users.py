@@ -14,6 +14,7 @@ from tests.agentsite.protocols.openai.clients import (
     stream,
     user,
 )
+from tests.support.probes import unique
 from tests.support.scripts import call, fail, invocation, say, script
 
 
@@ -39,6 +40,22 @@ def test_an_end_user_chats_with_their_context_and_sees_nothing_hidden(kim, api, 
     assert "gold" in api.texts(first.session, "tool")[0]
     forks = [respond(kim, text, agent, previous_response_id=second.id) for text in "ab"]
     assert retrieve(kim, forks[1]).session != first.session
+
+
+def test_the_owners_instructions_are_neither_shown_nor_dropped(sdk, api):
+    given = {"instructions": "Private.", "metadata": {"note": "Private."}, "user": unique()}
+    first = respond(sdk, script(call("weather", city="Oslo")), tools=TOOLS, **given)
+    with api.end_user(given["user"]) as token, connect(token) as kim:
+        seen = [retrieve(kim, first), *kim.responses.retrieve(first.id, stream=True)]
+        assert "Private." not in json.dumps([each.to_dict() for each in seen])
+        respond(kim, [result(first.output[0], "-3")], tools=TOOLS, previous_response_id=first.id)
+    assert api.run(first.run)["instructions"] == retrieve(sdk, first).instructions == "Private."
+
+
+def test_a_run_that_the_owner_resumes_keeps_its_context(kim, sdk, api, agent):
+    first = respond(kim, script(call("weather", city="Oslo")), agent, tools=TOOLS)
+    respond(sdk, [result(first.output[0], "-3")], agent, tools=TOOLS, previous_response_id=first.id)
+    assert api.run(first.run)["context"] == {"plan": "gold"}
 
 
 def test_a_failure_has_no_detail(kim):

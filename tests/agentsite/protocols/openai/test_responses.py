@@ -119,6 +119,16 @@ def test_a_background_response_is_polled_or_cancelled(sdk, api, probe):
     assert (retrieve(sdk, kept).output_text, retrieve(sdk, dropped).status) == ("Half whole", "cancelled")
 
 
+def test_results_that_are_sent_again_retry_a_cancelled_run(sdk, api, probe):
+    first = respond(sdk, script(call("weather", city="Oslo"), say("cold", wait=probe)), tools=TOOLS)
+    results = {"said": [result(first.output[0], "-3")], "tools": TOOLS, "previous_response_id": first.id}
+    sdk.responses.cancel(respond(sdk, **results, background=True).id)
+    api.wait_for(first.run, "cancelled")
+    probe.open()
+    again = respond(sdk, **results)
+    assert (again.output_text, again.session) == ("cold", first.session)
+
+
 def test_options_reach_the_model_and_the_session(sdk, api, model_server):
     said, customer = script("ok"), unique()
     first = respond(

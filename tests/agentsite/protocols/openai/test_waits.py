@@ -1,6 +1,7 @@
 """Runs that wait for a person."""
 
 from tests.agentsite.protocols.openai.clients import TOOLS, chat, respond, result, retrieve, stream, user
+from tests.support.probes import unique
 from tests.support.scripts import call, script
 
 
@@ -24,6 +25,15 @@ def test_the_next_request_brings_what_was_written_after_an_approval(sdk, api, pr
     assert (second.text, second.session) == ("Refunded.\n\nok", first.session)
     chat(sdk, [*said, second.message, user("Bye.")])
     assert api.texts(first.session, "assistant")[1:] == ["Refunded.", "ok", "ok"]
+
+
+def test_a_history_with_the_notice_is_no_edit_after_a_retrieve(sdk, api, probe):
+    first = respond(sdk, said := [user(script(call("ask_always", probe=probe), "Refunded."))])
+    api.decide(api.tool_calls(first.run)[0], "approve")
+    api.wait_for(first.run, "completed")
+    retrieve(sdk, first)
+    respond(sdk, [*said, first.output[0].to_dict(), user("And?")])
+    assert api.texts(first.session, "assistant") == ["", "Refunded.", "ok"]
 
 
 def test_a_message_approves_nothing_and_is_kept(sdk, api, probe):
@@ -50,6 +60,16 @@ def test_the_next_message_answers_a_question(sdk, api, asker):
     assert "Which city?" in first.text
     second = chat(sdk, [*said, first.message, user("Oslo")], asker)
     assert (second.text, second.run, api.texts(first.session, "tool")) == ("Cold.", first.run, ["Oslo"])
+    edited = chat(sdk, [*said, first.message, user("Rome")], asker)
+    assert (edited.text, edited.session, api.texts(first.session, "tool")) == ("Cold.", first.session, ["Rome"])
+
+
+def test_a_question_that_is_asked_anew_takes_the_same_answer(sdk, asker):
+    opening = chat(sdk, said := [user(unique())], asker)
+    said += [opening.message, user(script(call("ask_user", question="Which city?")))]
+    for _ in range(2):
+        asked = chat(sdk, said, asker)
+        assert chat(sdk, [*said, asked.message, user("Oslo")], asker).run == asked.run
 
 
 def test_a_subagents_approval_is_told(sdk, asker, probe):
