@@ -7,7 +7,6 @@ from django.http import HttpRequest
 from django.urls import reverse
 
 from agentsite.auth.accounts import absolute_url
-from runs_app import access
 from runs_app.actions.decisions import AWAITED
 from runs_app.models import ToolCall
 from runs_app.streams.waits import waiting_calls
@@ -16,7 +15,7 @@ from sessions_app import payloads
 
 @dataclass(frozen=True)
 class Wait:
-    """A waiting call, as far as the caller may see it. `name` is empty for a subagent's tool that they may not."""
+    """What anybody who may read a session may know of a call that waits in it, or in one of its subagents."""
 
     call_id: str
     waiting_for: str
@@ -24,17 +23,25 @@ class Wait:
     name: str
     question: str
 
+    @classmethod
+    def of(cls, call: ToolCall) -> "Wait":
+        return cls(call.id, call.waiting_for, call.wait_number, call.name, _question(call))
 
-def of_session(caller: access.Caller, session_id: str) -> list[Wait]:
-    """Return what the session's active run and its subagents wait for, oldest first. The caller must own it."""
-    if not (calls := list(waiting_calls(session_id).select_related("message"))):
-        return []
-    readable = access.readable_calls(caller, ToolCall.objects.filter(id__in=[call.id for call in calls]))
-    seen = set(readable.values_list("id", flat=True))
-    return [
-        Wait(call.id, call.waiting_for, call.wait_number, call.name if call.id in seen else "", _question(call))
-        for call in calls
-    ]
+    @property
+    def sentence(self) -> str:
+        if self.waiting_for == ToolCall.Wait.ANSWER:
+            return f"The agent asks: {self.question}"
+        subject = "The run" if self.waiting_for == ToolCall.Wait.BUDGET else f"The call of {self.name}"
+        return f"{subject} waits for {AWAITED[self.waiting_for]}."
+
+
+def in_session(session_id: str) -> list[Wait]:
+    """Return what the session's active run and its subagents wait for, oldest first."""
+    return [Wait.of(call) for call in waiting_calls(session_id).select_related("message")]
+
+
+def of_session(caller: object, session_id: str) -> list[Wait]:
+    return in_session(session_id)
 
 
 def link(request: HttpRequest, session_id: str) -> str:
@@ -43,14 +50,7 @@ def link(request: HttpRequest, session_id: str) -> str:
 
 
 def notice(waits: Sequence[Wait], url: str) -> str:
-    return "\n".join([*map(_sentence, waits), f"See {url}"])
-
-
-def _sentence(wait: Wait) -> str:
-    if wait.waiting_for == ToolCall.Wait.ANSWER:
-        return f"The agent asks: {wait.question}"
-    subject = f"The call of {wait.name}" if wait.name else "A subagent's call"
-    return f"{subject} waits for {AWAITED[wait.waiting_for]}."
+    return "\n".join([*(wait.sentence for wait in waits), f"See {url}"])
 
 
 def _question(call: ToolCall) -> str:

@@ -12,7 +12,7 @@ from agentsite.protocols.agui.messages import text_of
 from agentsite.protocols.agui.threads import Thread
 from agentsite.protocols.histories import digest
 from runs_app import access
-from runs_app.actions import resuming, runs, sessions
+from runs_app.actions import resuming, runs, sessions, workspaces
 from runs_app.actions.run_requests import OnBusy
 from runs_app.engine import queue
 from runs_app.models import Agent, Run, ToolCall
@@ -37,6 +37,7 @@ class Accepted:
     state: shared_state.Document
     earlier: list[ag.Message]
     call_ids: dict[str, str]
+    own_results: dict[str, str]
 
 
 def accept(caller: access.Caller, agent: Agent, asked: Input) -> Accepted | None:
@@ -127,7 +128,7 @@ class _Request:
 
     def _put_state(self, changed: bool) -> None:
         if changed:
-            sessions.put_state(self._id, self._asked.body.state or {})
+            workspaces.put_state(self._id, self._asked.body.state or {})
 
     def _settle(self, moves_on: bool = False) -> None:
         """Decide the calls that the request answers. A client that moves on has not run the rest of its own."""
@@ -157,7 +158,8 @@ class _Request:
         earlier = self._earlier(ordered, after)
         call_ids = {call.id: key for key, call in match.branch.calls.items()}
         start, state = StartPosition.of(session), shared_state.current(session)
-        return Accepted(self._thread, ordered, after, start, state, earlier, call_ids)
+        own = interrupts.own_results(answered) if isinstance(self._caller, access.EndUser) else {}
+        return Accepted(self._thread, ordered, after, start, state, earlier, call_ids, own)
 
     def _earlier(self, followed: list[Run], after: dict[str, int]) -> list[ag.Message]:
         """Return the messages that the client has left out, without those that it is about to be streamed."""

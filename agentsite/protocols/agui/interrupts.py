@@ -8,6 +8,7 @@ from ag_ui import core as ag
 from django.core.exceptions import ValidationError
 from django.utils import timezone
 
+from agentsite.protocols import waiting
 from agentsite.protocols.agui import messages
 from runs_app import access, end_user_view, payloads
 from runs_app.actions import decisions, runs
@@ -16,9 +17,9 @@ from runs_app.models import Decision, ToolCall
 Wait, Kind = ToolCall.Wait, Decision.Kind
 
 _REASONS = {Wait.APPROVAL: "tool_call", Wait.ANSWER: "input_required"}
-_TEXT = {"type": "object", "properties": {"text": {"type": "string"}}, "required": ["text"]}
-_APPROVED = {
-    "type": "object",
+_OBJECT = {"type": "object", "additionalProperties": False}
+_TEXT = _OBJECT | {"properties": {"text": {"type": "string"}}, "required": ["text"]}
+_APPROVED = _OBJECT | {
     "properties": {"approved": {"type": "boolean"}, "text": {"type": "string", "description": "A note."}},
     "required": ["approved"],
 }
@@ -38,16 +39,17 @@ def tool_call_id(call: ToolCall) -> str | None:
 def describe(caller: access.Caller, call: ToolCall, url: str) -> ag.Interrupt:
     """Each wait of a call has an id of its own, so that an answer to one cannot settle the next."""
     facts: dict[str, Any] = {"waitingFor": call.waiting_for, "mayDecide": access.may_decide(caller, call.waiting_for)}
-    if access.readable_calls(caller, ToolCall.objects.filter(id=call.id)).exists():
-        whole = payloads.call(call)
-        seen = end_user_view.call(whole) if isinstance(caller, access.EndUser) else whole
-        facts |= {name: seen[name] for name in ("name", "arguments") if name in seen}
-    if not isinstance(caller, access.EndUser):
+    seen: messages.Json = payloads.call(call)
+    if isinstance(caller, access.EndUser):
+        seen = end_user_view.call(seen)
+    else:
         facts["url"] = url
+    facts |= {name: seen[name] for name in ("name", "arguments") if name in seen}
+    wait = waiting.Wait.of(call)
     return ag.Interrupt(
         id=call.id if call.wait_number == 1 else f"{call.id}.{call.wait_number}",
         reason=_REASONS.get(Wait(call.waiting_for), "confirmation"),
-        message=_prompt(call.waiting_for, facts),
+        message=wait.question or wait.sentence,
         tool_call_id=tool_call_id(outermost(call)),
         response_schema=_TEXT if call.waiting_for == Wait.ANSWER else _APPROVED,
         expires_at=payloads.moment(call.expires_at),
@@ -83,6 +85,12 @@ def give_result(caller: access.Caller, call: ToolCall, text: str | None) -> None
         decisions.decide(call.id, caller, Kind.DENY if text is None else Kind.ANSWER, text or "", call.waiting_for)
 
 
+def own_results(answered: Sequence[ToolCall]) -> dict[str, str]:
+    """Return, by call, the answers that an end user may see, and that their frames leave out."""
+    rows = ToolCall.objects.filter(id__in=[call.id for call in answered]).select_related(*payloads.CALL_RELATIONS)
+    return {call.id: end_user_view.call(payloads.call(call)).get("result", "") for call in rows}
+
+
 def is_open(call: ToolCall) -> bool:
     expired = call.expires_at is not None and call.expires_at <= timezone.now()
     return call.status == ToolCall.Status.WAITING and call.waiting_for != Wait.SUBAGENT and not expired
@@ -102,7 +110,8 @@ def first_pause(calls: Sequence[ToolCall]) -> dict[str, int]:
 
 
 def _decision(call: ToolCall, payload: Any) -> tuple[str, str]:
-    given = payload if isinstance(payload, dict) else {}
+    fields = payload if isinstance(payload, dict) else {"approved": payload}
+    given = {name: value for name, value in fields.items() if value is not None}
     approved, text = given.get("approved"), given.get("text", "")
     asks = call.waiting_for in (Wait.ANSWER, Wait.CLIENT)
     if isinstance(text, str) and given.keys() <= {"approved", "text"}:
@@ -114,10 +123,3 @@ def _decision(call: ToolCall, payload: Any) -> tuple[str, str]:
             return Kind.APPROVE, text
     wanted = '{"text": "the answer"}' if asks else '{"approved": true} or {"approved": false}'
     raise ValidationError({"resume": f"The interrupt {call.id} takes the payload {wanted}."})
-
-
-def _prompt(waiting_for: str, facts: dict[str, Any]) -> str:
-    if waiting_for == Wait.ANSWER and isinstance(arguments := facts.get("arguments"), dict):
-        return str(arguments.get("question", ""))
-    subject = f"The call of {facts['name']}" if "name" in facts else "A subagent's call"
-    return f"{'The run' if waiting_for == Wait.BUDGET else subject} waits for {decisions.AWAITED[waiting_for]}."

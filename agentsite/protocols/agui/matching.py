@@ -129,8 +129,11 @@ class _Matcher:
         if (place := self._branch.places.get(message.id)) is not None and not entries[place].is_input:
             stored = entries[place].text
             fits = stored.strip() == text.strip() if partial is False else stored.startswith(text)
-            return place if partial or (fits and None not in places) else None
-        if partial or message.id == self._open_turn:
+            if partial or (fits and None not in places):
+                return max([place, *filter(None, places)])  # A client may have put a run's later calls into it too.
+            if None in places or not text.strip():
+                return None
+        elif partial or message.id == self._open_turn:
             return last
         if None in places:
             return self._by_calls(message, last)

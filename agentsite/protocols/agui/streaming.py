@@ -105,7 +105,8 @@ class Stream:
                     self._call_ids[call["id"]] = messages.call_id(data["turn"], index)
                 yield from self._transcript.complete(data)
             case "message.created" if data["tool_call"] in self._call_ids:
-                yield from self._transcript.add_result(self._call_ids[data["tool_call"]], data["text"])
+                text = data["text"] or self._accepted.own_results.get(data["tool_call"], "")
+                yield from self._transcript.add_result(self._call_ids[data["tool_call"]], text)
             case "turn.ended" if self._unanswered == data["id"]:
                 yield from self._transcript.complete({"turn": data["id"], "text": "", "tool_calls": []})
             case "state.patched" if self._seen > self._accepted.since.seq:

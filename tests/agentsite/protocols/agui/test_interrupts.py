@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.agentsite.protocols.agui.clients import LOCATE, Thread, cancelled, resolved, result, user
+from tests.agentsite.protocols.agui.clients import LOCATE, Thread, answer, cancelled, resolved, result, user
 from tests.support.scripts import call, calls, invocation, script
 
 
@@ -28,6 +28,40 @@ def test_results_may_come_one_by_one_and_be_sent_again(api, thread):
         reply = thread.post(result(one, "Oslo"), result(two, "", error="No signal."))
         assert (reply.run, reply.text, reply.results) == (first.run, "Both.", [])
     assert api.texts(first.session, "tool") == ["Oslo", "Error: No signal."]
+
+
+def test_a_client_may_keep_a_whole_stream_as_one_answer(api):
+    adding = calls(invocation("add", {"a": 1, "b": 2}), pieces=["Adding."])
+    asked = user(script(adding, call("locate"), calls(invocation("add", {"a": 2, "b": 2}), pieces=["Again."]), "Over."))
+    with api.end_user() as kim:
+        thread = Thread(kim)
+        first = thread.post(asked, tools=[LOCATE])
+        made = [
+            {"id": each["toolCallId"], "function": {"name": each["toolCallName"], "arguments": "{}"}}
+            for each in first.of("TOOL_CALL_START")
+        ]
+        history = [asked, answer(first, toolCalls=made), result(made[1]["id"], "Oslo")]
+        second = thread.post(*history, tools=[LOCATE])
+        assert second.text == "Again.Over."
+        assert thread.post(*history, answer(second), script("Next.")).text == "Next."
+    assert api.texts(first.session, "assistant") == ["Adding.", "", "Again.", "Over.", "Next."]
+
+
+def test_an_end_user_sees_their_own_answer_as_the_result(api):
+    agent = api.new_agent(tools=["ask_user"])
+    with api.end_user(None, agent) as kim:
+        thread = Thread(kim, agent)
+        question = thread.post(script(call("ask_user", question="Where?"))).interrupt
+        assert thread.post(resume=[resolved(question, text="Oslo")]).results == ["Oslo"]
+
+
+def test_a_payload_may_be_a_bare_boolean_or_have_a_null_note(thread, probe):
+    gated = call("ask_always", probe=probe)
+    reply = thread.post(script(gated, gated, gated, "Over."))
+    for payload, runs in ((False, 0), (True, 1), ({"approved": True, "text": None}, 2)):
+        reply = thread.post(resume=[resolved(reply.interrupt) | {"payload": payload}])
+        assert len(probe.trace) == runs
+    assert reply.text == "Over."
 
 
 def test_a_new_message_moves_on_from_a_call_that_the_client_did_not_run(api, thread):
@@ -98,17 +132,15 @@ def test_a_subagents_waits_are_interrupts_of_the_thread(api, boss, probe):
     assert (reply.text, "Helped." in reply.results[0], len(probe.trace)) == ("Over.", True, 1)
 
 
-def test_an_end_user_answers_a_subagent_and_learns_only_that_its_approval_waits(api, boss, probe):
+def test_an_end_user_answers_a_subagent_and_learns_only_the_name_of_its_waiting_call(api, boss, probe):
     steps = script(call("ask_user", question="Which?"), call("ask_always", probe=probe), "Helped.")
     with api.end_user(None, boss[0]) as kim:
         thread = Thread(kim, boss[0])
         question = thread.post(script(call("task", agent=boss[1], prompt=steps), "Over.")).interrupt
         second = thread.post(resume=[resolved(question, text="This.")])
-        assert (question["message"], second.interrupt["message"]) == (
-            "Which?",
-            "A subagent's call waits for an approval.",
-        )
-        assert not any(word in json.dumps(second.events) for word in (probe, "ask_always"))
+        assert question["message"] == "Which?"
+        assert second.interrupt["message"] == "The call of ask_always waits for an approval."
+        assert probe not in json.dumps(second.events)
         thread.refused(403, resume=[resolved(second.interrupt, approved=True)])
         api.decide(second.interrupt["id"], "approve")
         assert thread.post(resume=[resolved(second.interrupt)]).text == "Over."

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.agentsite.protocols.agui.clients import LOCATE, HttpAgent, cancelled, resolved, result, user
+from tests.support.probes import Probe
 from tests.support.scripts import call, calls, fail, hold, invocation, say, script
 
 pytestmark = [pytest.mark.slow, pytest.mark.node]
@@ -77,23 +78,24 @@ def test_state_travels_both_ways(api, agent):
     assert api.session(reply.session)["state"] == agent.state == {"city": "Oslo"}
 
 
-def test_a_frontend_tool_resumes_its_run_after_a_crash(node, make_site, probe):
-    site = make_site()
-    agent = HttpAgent(node, site.api)
+def test_a_frontend_tool_and_a_cut_stream_go_on_after_a_crash(node, make_site, probe):
+    site, half = make_site(), Probe()
+    paused = HttpAgent(node, site.api)
     both = calls(invocation("unsafe", {"probe": probe}), invocation("locate"))
-    first = agent.run(script(both, "In Oslo."), tools=[LOCATE])
+    first = paused.run(script(both, "In Oslo."), tools=[LOCATE])
     (pending,) = first.outcome["pendingToolCallIds"]
+    cut = HttpAgent(node, site.api)
+    cut.start(script(say("Half ", hold(half), "and half."))).until("TEXT_MESSAGE_CONTENT")
     site.crash_and_restart()
-    second = agent.run(result(pending, "Oslo"), tools=[LOCATE])
+    cut.finish(may_fail=True)
+    half.open()
+    session = cut.run().session
+    assert cut.said() == site.api.texts(session, "assistant") == ["Half and half."]
+
+    agent = HttpAgent(node, site.api, thread=paused.thread)
+    second = agent.run(result(pending, "Oslo"), messages=paused.messages, tools=[LOCATE])
     assert (second.run, second.text, second.results, len(probe.trace)) == (first.run, "In Oslo.", [], 1)
     assert site.api.texts(first.session, "tool") == agent.said("tool") == ["done", "Oslo"]
-
-    agent.start(script(say("Half ", hold(probe), "and half."))).until("TEXT_MESSAGE_CONTENT")
-    site.crash_and_restart()
-    agent.finish(may_fail=True)
-    probe.open()
-    agent.run()
-    assert agent.said() == site.api.texts(first.session, "assistant")[1:] == ["In Oslo.", "Half and half."]
 
 
 @pytest.mark.parametrize(("approved", "runs"), [(True, 1), (False, 0)])
