@@ -64,7 +64,7 @@ def _go_on(caller: access.Caller, session: Session, text: str) -> Run:
     line = session.runs.order_by("seq")
     if not text.strip() and (latest := line.last()):
         return latest
-    waits = waiting.of_session(caller, session.id)
+    waits = waiting.in_session(session.id)
     if not waits or (active := line.filter(ended_at=None).first()) is None:
         return runs.send(session.id, runs.RunRequest(text).sent_by(caller))
     if (asked := next((wait for wait in waits if wait.waiting_for == ToolCall.Wait.ANSWER), None)) is None:

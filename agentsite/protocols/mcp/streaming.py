@@ -1,6 +1,5 @@
 """The answer to a tool call as server-sent events: progress, and then the result."""
 
-import asyncio
 import base64
 import json
 import time
@@ -8,7 +7,6 @@ from collections.abc import AsyncGenerator
 from contextlib import aclosing, suppress
 from typing import NamedTuple
 
-from django.core.exceptions import ObjectDoesNotExist
 from django.db import InterfaceError, OperationalError
 from mcp import types
 from mcp.types.version import is_version_at_least
@@ -16,7 +14,6 @@ from mcp.types.version import is_version_at_least
 from agentsite.auth.credentials import Viewer
 from agentsite.protocols import waiting
 from agentsite.protocols.mcp import calls, messages, tools
-from runs_app.actions import runs
 from runs_app.models import Run
 from sessions_app.db import threads
 from sessions_app.payloads import Frame
@@ -59,23 +56,17 @@ class CallStream:
         self._result: types.CallToolResult | None = None
 
     async def events(self) -> AsyncGenerator[str]:
-        try:
-            yield self._opening()
-            async with aclosing(self._viewer.watch_run(self._run, self._after, None)) as batches:
-                async for batch in batches:
-                    reports = "".join(map(self._hear, batch))
-                    if self._result is None and not self._working:
-                        await self._check_waits()
-                    if not reports and time.monotonic() - self._reported_at >= QUIET_SECONDS:
-                        reports = self._report("Still working")
-                    yield reports
-                    if self._result:
-                        break
-        except (asyncio.CancelledError, GeneratorExit):
-            # Revisions without a handshake have no other way to cancel. In the others it is only a lost connection.
-            if self._result is None and not self._request.has_handshake:
-                await cancel(self._run.id)
-            raise
+        yield self._opening()
+        async with aclosing(self._viewer.watch_run(self._run, self._after, None)) as batches:
+            async for batch in batches:
+                reports = "".join(map(self._hear, batch))
+                if self._result is None and not self._working:
+                    await self._check_waits()
+                if not reports and time.monotonic() - self._reported_at >= QUIET_SECONDS:
+                    reports = self._report("Still working")
+                yield reports
+                if self._result:
+                    break
         lost = f"The session {self._run.session_id} was deleted, or the token no longer holds."
         yield self._event(messages.result(self._request, self._result or tools.refusal(lost)))
 
@@ -120,7 +111,7 @@ class CallStream:
         unended = Run.objects.filter(id=self._run.id, ended_at=None)
         if not unended.filter(session__status="waiting").exists():
             return []
-        return waiting.of_session(self._viewer.caller, self._run.session_id)
+        return waiting.in_session(self._run.session_id)
 
     def _report(self, text: str) -> str:
         if self._request.progress_token is None:
@@ -136,9 +127,3 @@ class CallStream:
             return ""
         position = Position(self._run.id, self._request.id, self._request.progress_token, self._progress)
         return f"id: {position.encode()}\nretry: {RETRY_MILLISECONDS}\n"
-
-
-async def cancel(run_id: str) -> None:
-    """Cancel a run, also if the task that asks is itself cancelled meanwhile."""
-    with suppress(ObjectDoesNotExist):
-        await asyncio.shield(threads.write(runs.cancel_one, run_id))

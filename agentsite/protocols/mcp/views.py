@@ -5,6 +5,7 @@ import hashlib
 import json
 import secrets
 from collections.abc import AsyncIterator
+from contextlib import suppress
 from typing import Any
 
 from django.http import HttpResponse, HttpResponseBase, JsonResponse, StreamingHttpResponse
@@ -27,6 +28,9 @@ from sessions_app.db import threads
 
 SESSION_HEADER = "Mcp-Session-Id"
 CAPABILITIES = types.ServerCapabilities(tools=types.ToolsCapability())
+# Later revisions cancel by closing the stream, which no server can tell from a lost connection. A client that asks is
+# sent to the handshake, where it can both cancel and resume. One that insists is served, but cannot cancel.
+OFFERED = list(versions.HANDSHAKE_PROTOCOL_VERSIONS)
 OVERTAKING_PAUSES = (0.05, 0.1, 0.25, 0.6)  # In seconds: how long a cancel looks for a call that it has overtaken.
 
 
@@ -51,9 +55,8 @@ class McpView(ProtocolView):
             case "initialize":
                 return self._initialize(message)
             case "server/discover":
-                supported = list(versions.KNOWN_PROTOCOL_VERSIONS)
                 result: types.Result = types.DiscoverResult(
-                    supported_versions=supported, capabilities=CAPABILITIES, instructions=tools.INSTRUCTIONS
+                    supported_versions=OFFERED, capabilities=CAPABILITIES, instructions=tools.INSTRUCTIONS
                 )
             case "ping":
                 result = types.EmptyResult()
@@ -138,7 +141,7 @@ class McpView(ProtocolView):
         return StreamingHttpResponse(_cancel_once_started(self.caller, key), status=202)
 
     def _key_of(self, request: Message) -> str:
-        """Name a request for a later cancel. Without a handshake there is none: closing the stream cancels."""
+        """Name a request for a later cancel. Revisions without a handshake have no message for one."""
         if not request.has_handshake:
             return ""
         client = self.request.headers.get(SESSION_HEADER) or self.request.auth.digest  # type: ignore[union-attr]
@@ -153,6 +156,7 @@ async def _cancel_once_started(caller: access.Caller, key: str) -> AsyncIterator
     for seconds in OVERTAKING_PAUSES:
         await asyncio.sleep(seconds)
         if run_id := await threads.read(calls.in_flight, caller, key):
-            await streaming.cancel(run_id)
+            with suppress(Run.DoesNotExist):
+                await asyncio.shield(threads.write(runs.cancel_one, run_id))
             break
     yield b""

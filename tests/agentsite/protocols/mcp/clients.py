@@ -11,6 +11,8 @@ from mcp.client.streamable_http import streamable_http_client
 
 from tests.support.waiting import PATIENCE
 
+NEWEST = "2026-07-28"
+
 
 def in_event_loop(test):
     @wraps(test)

@@ -1,9 +1,11 @@
 import pytest
 
+from tests.agentsite.protocols.mcp.clients import NEWEST
 
-@pytest.fixture(params=["legacy", "auto"])
+
+@pytest.fixture(params=["auto", NEWEST])
 def mode(request):
-    """The SDK's client with the `initialize` handshake, and with the newest revision."""
+    """The SDK's client as it comes, and pinned to the revision that has no handshake."""
     return request.param
 
 

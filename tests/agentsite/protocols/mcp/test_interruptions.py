@@ -7,6 +7,7 @@ import pytest
 from mcp import MCPError
 
 from tests.agentsite.protocols.mcp.clients import (
+    NEWEST,
     begin,
     connect,
     in_event_loop,
@@ -33,6 +34,7 @@ def only_run(api, session):
     return run
 
 
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
 @in_event_loop
 async def test_the_sdks_cancel_stops_the_run(api, mode, probe):
     async with connect(api, mode) as client:
@@ -41,6 +43,18 @@ async def test_the_sdks_cancel_stops_the_run(api, mode, probe):
         task.cancel()
         ended = await asyncio.to_thread(api.wait_for, only_run(api, session))
     assert (ended["status"], ended["end_reason"]) == ("cancelled", "user")
+
+
+@in_event_loop
+async def test_closing_the_stream_stops_nothing_in_the_revision_without_a_handshake(api, probe):
+    async with connect(api, NEWEST) as client:
+        task, session = await begin(client, "tester", {"input": script(say("a", hold(probe), "b"))})
+        probe.wait_reached()
+        task.cancel()
+    async with connect(api, NEWEST) as client:
+        fetched, _ = await begin(client, "tester", {"input": "", "session": session})
+        probe.open()
+        assert texts(await fetched)[0] == "ab"
 
 
 def test_a_dropped_connection_and_others_cancels_stop_nothing(api, outsider, probe):
@@ -92,7 +106,7 @@ async def test_runs_survive_kill_9(make_site, probe):
     """The restart blocks this event loop, so the clients notice it only when the site is back."""
     site = make_site()
     asked = {"input": script(call("repeatable", probe=probe, block=True), "Survived.")}
-    async with connect(site.api, "legacy") as old, connect(site.api, "auto") as new:
+    async with connect(site.api) as old, connect(site.api, NEWEST) as new:
         resumed, _ = await begin(old, "tester", asked)
         lost, session = await begin(new, "tester", asked)
         probe.wait_reached(2)

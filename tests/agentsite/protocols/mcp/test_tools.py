@@ -19,7 +19,7 @@ async def test_an_agent_answers_with_progress_and_its_session_goes_on(api, mode)
         heard.append((progress, message))
 
     async with connect(api, mode, "/mcp") as client:
-        assert client.protocol_version == {"legacy": "2025-11-25", "auto": "2026-07-28"}[mode]
+        assert client.protocol_version == ("2025-11-25" if mode == "auto" else mode)
         asked = script(call("add", a=1, b=2), "It is 3.")
         first = await client.call_tool("tester", {"input": asked}, progress_callback=hear)
         session = first.structured_content["session"]
@@ -54,10 +54,10 @@ async def test_a_structured_answer_comes_as_a_value(api):
 
 
 @in_event_loop
-async def test_a_failed_run_is_a_tool_error_whose_detail_an_end_user_does_not_see(api, mode):
+async def test_a_failed_run_is_a_tool_error_whose_detail_an_end_user_does_not_see(api):
     asked = {"input": script(call("add", a=40, b=2), fail(400, message="A private cause"))}
     with api.end_user(None, "tester") as customer:
-        async with connect(api, mode) as client, connect(customer, mode) as customers:
+        async with connect(api) as client, connect(customer) as customers:
             whole, bare = await client.call_tool("tester", asked), await customers.call_tool("tester", asked)
     assert (whole.is_error, bare.is_error) == (True, True)
     assert "A private cause" in texts(whole)[0]
@@ -140,7 +140,7 @@ async def test_an_end_user_hears_of_a_subagents_waits_without_what_is_hidden(api
             session = asked.structured_content["session"]
             held = await client.call_tool(asker, {"input": "Blue", "session": session})
     assert "Which?" in texts(asked)[0]
-    assert "A subagent's call waits for an approval" in texts(held)[0]
+    assert "The call of ask_always waits for an approval" in texts(held)[0]
     assert probe not in held.model_dump_json()
     api.cancel(held.structured_content["run"])
 

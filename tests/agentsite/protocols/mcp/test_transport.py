@@ -7,10 +7,9 @@ from contextlib import ExitStack
 import psutil
 import pytest
 
-from tests.agentsite.protocols.mcp.clients import last_message, message, post, stream
+from tests.agentsite.protocols.mcp.clients import NEWEST, last_message, message, post, stream
 from tests.support.scripts import hold, say, script
 
-NEWEST = "2026-07-28"
 ENVELOPE = {"io.modelcontextprotocol/protocolVersion": NEWEST, "io.modelcontextprotocol/clientCapabilities": {}}
 
 
