@@ -6,20 +6,24 @@ import sys
 from argparse import ArgumentParser
 from importlib import import_module
 
-import django
-from django.conf import ENVIRONMENT_VARIABLE
-from django.core.exceptions import ImproperlyConfigured
-from django.core.management import execute_from_command_line, handle_default_options
-
 from agentsite import memory, optional_imports
 
 OWN_SETTINGS = "agentsite.settings"
-CLIENT_COMMANDS = ("ask",)  # Modules of agentsite.client, which run without Django's set-up.
+CLIENT_COMMANDS = ("ask",)  # Modules of agentsite.client, which start without importing Django.
 
 
 def main() -> None:
     if len(sys.argv) > 1 and sys.argv[1] in CLIENT_COMMANDS:
         sys.exit(import_module(f"agentsite.client.{sys.argv[1]}").main(sys.argv[2:]))
+    _run_django()
+
+
+def _run_django() -> None:
+    import django  # noqa: PLC0415
+    from django.conf import ENVIRONMENT_VARIABLE  # noqa: PLC0415
+    from django.core.exceptions import ImproperlyConfigured  # noqa: PLC0415
+    from django.core.management import execute_from_command_line, handle_default_options  # noqa: PLC0415
+
     memory.tune()
     os.environ.setdefault(ENVIRONMENT_VARIABLE, OWN_SETTINGS)
     parser = ArgumentParser(add_help=False, allow_abbrev=False)

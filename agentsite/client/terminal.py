@@ -34,11 +34,11 @@ def literal(value: Any) -> str:
     return text if text.isprintable() else "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in text)
 
 
-def note(text: str, end: str = "\n") -> None:
+def note(text: str) -> None:
     """Write to standard error. If that is closed, the answer is still wanted."""
     if sys.stderr:
         try:
-            print(printable(text), end=end, file=sys.stderr, flush=True)
+            print(printable(text), file=sys.stderr, flush=True)
         except OSError:
             discard(sys.stderr.fileno())
 
@@ -49,23 +49,28 @@ def discard(descriptor: int) -> None:
 
 
 class Keyboard:
-    def __init__(self, descriptor: int) -> None:
-        self._descriptor = descriptor
+    """The terminal at which a person types. They are asked there, wherever standard error goes."""
+
+    def __init__(self, descriptor: int, screen: int) -> None:
+        self._descriptor, self._screen = descriptor, screen
 
     @classmethod
     def find(cls, *, stdin_is_used: bool) -> "Keyboard | None":
         """Return None unless a person can both see a prompt and type."""
-        if not os.isatty(2):
-            return None
-        if os.isatty(0):
-            return cls(0)
         with suppress(OSError):
-            return cls(os.open("/dev/tty", os.O_RDONLY)) if stdin_is_used else None
+            if os.isatty(0):
+                return cls(0, 2 if os.isatty(2) else os.open(os.ttyname(0), os.O_WRONLY | os.O_NOCTTY))
+            if stdin_is_used and os.isatty(2):
+                return cls(os.open("/dev/tty", os.O_RDONLY), 2)
         return None
+
+    def tell(self, text: str, end: str = "\n") -> None:
+        with suppress(OSError), open(self._screen, "w", errors="backslashreplace", closefd=False) as screen:
+            screen.write(printable(text) + end)
 
     def ask(self, prompt: str, still_wanted: Callable[[], bool]) -> str | None:
         """Return a line, or None once it is no longer wanted. Raises EOFError."""
-        note(prompt, end="")
+        self.tell(prompt, end="")
         line = b""
         try:
             while not line.endswith(b"\n"):
@@ -80,6 +85,6 @@ class Keyboard:
             raise EOFError from None
         finally:
             if not line.endswith(b"\n"):
-                note("")
+                self.tell("")
             with suppress(termios.error):  # What was typed for this prompt must not answer the next.
                 termios.tcflush(self._descriptor, termios.TCIFLUSH)

@@ -63,12 +63,12 @@ class Waits:
 
     def _ask(self, call: Json) -> None:
         assert self._keyboard
-        terminal.note(self._describe(call))
+        self._keyboard.tell(self._describe(call))
         decision = text = ""
         while not decision:
             line = self._keyboard.ask(_PROMPTS[call["waiting_for"]], lambda: self._still_waits(call))
             if line is None:
-                terminal.note("That was settled elsewhere.")
+                self._keyboard.tell("That was settled elsewhere.")
                 return
             if call["waiting_for"] == "answer":
                 decision, text = "answer" if line else "", line
@@ -80,7 +80,7 @@ class Waits:
         except Refused as refusal:
             if refusal.status not in (400, 409):
                 raise
-            terminal.note(f"That was not taken. {refusal}")
+            self._keyboard.tell(f"That was not taken. {refusal}")
 
     def _still_waits(self, call: Json) -> bool:
         return _wait_of(call) in map(_wait_of, self.calls())

@@ -1,8 +1,10 @@
 import os
 import pty
 import select
+import signal
 import subprocess
 from contextlib import ExitStack, suppress
+from functools import partial
 
 import pytest
 
@@ -11,7 +13,9 @@ from tests.support.waiting import PATIENCE, wait_until
 
 
 class Command:
-    """`agentsite ask` as a process. With `terminal`, its standard error and its input are a pseudo-terminal."""
+    """`agentsite ask` as a process. With `terminal`, its input is a pseudo-terminal, and unless that is "input" also
+    its standard error. `errors` is then what the terminal shows.
+    """
 
     def __init__(self, stack, arguments, env, terminal, piped):
         command, self._read = [str(AGENTSITE), "ask", *arguments], {}
@@ -20,10 +24,12 @@ class Command:
             stack.callback(os.close, self._keys)
             stack.callback(os.close, slave)
             # Opened by the leader of a session, it becomes the controlling terminal, as Ctrl-C needs.
-            redirect = "2<>$0" if piped else "2<>$0 0<&2"
+            redirect = "0<>$0" if terminal == "input" else "2<>$0" if piped else "2<>$0 0<&2"
             command = ["sh", "-c", f'exec "$@" {redirect}', os.ttyname(slave), *command]
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-        self.process = stack.enter_context(subprocess.Popen(command, env=env, start_new_session=True, **pipes))
+        heed_sigint = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # A shell's background jobs ignore it.
+        process = subprocess.Popen(command, env=env, start_new_session=True, preexec_fn=heed_sigint, **pipes)
+        self.process = stack.enter_context(process)
         stack.callback(self.process.kill)
         self._errors = self._keys if terminal else self.process.stderr.fileno()
         with suppress(BrokenPipeError), self.process.stdin as stdin:

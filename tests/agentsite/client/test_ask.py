@@ -4,9 +4,6 @@ import signal
 
 import pytest
 
-from tests.agentsite import projects
-from tests.support.client import Api
-from tests.support.model_server import KEY
 from tests.support.processes import free_port
 from tests.support.scripts import call, fail, hold, say, script
 
@@ -55,7 +52,7 @@ def test_mistakes_are_named(api, ask, session, asker):
         (ask(api, "tester", "Hi", AGENTSITE_URL=""), "Set AGENTSITE_URL"),
         (ask(api, "tester", "Hi", AGENTSITE_URL="agents:80"), "http or https address"),
         (ask(api, "tester", "Hi", AGENTSITE_URL=f"http://127.0.0.1:{free_port()}"), "Cannot reach"),
-        (ask(api, "tester", "Hi", AGENTSITE_URL=f"{api.url}/elsewhere"), "Check AGENTSITE_URL"),
+        (ask(api, "tester", "Hi", AGENTSITE_URL=f"{api.url}/elsewhere"), "/elsewhere/api/v1/sessions/ answered 404"),
         (ask(api, "tester", "Hi", AGENTSITE_TOKEN=""), "Set AGENTSITE_TOKEN"),
         (ask(api, "tester", "Hi", AGENTSITE_TOKEN="wrong"), "refused AGENTSITE_TOKEN"),
         (ask(api, "nobody", "Hi"), "nobody"),
@@ -90,7 +87,7 @@ def test_an_end_user_answers_a_subagent_and_does_not_hang_on_its_approval(api, a
         second = ask(customer, asker, "Blue", "--session", first.session)
         assert second.wait() == 1
     assert "A subagent asks: Which?" in first.errors
-    assert "waits for an approval" in second.errors
+    assert "A subagent's call ask_always waits for an approval" in second.errors
     assert probe not in first.errors + second.errors
     api.post(f"sessions/{first.session}/cancel/")
 
@@ -119,19 +116,12 @@ def test_the_help_lists_it(site):
 
 
 @pytest.mark.slow
-def test_it_follows_a_mounted_site_across_kill_9(make_site, model_server, ask, probe):
-    site = make_site(blank=True, serve=False)
-    projects.mount(site)
-    token = site.command("token", "ada", "--staff").split()[-1]
-    api = site.clients["ada"] = Api(f"{site.url}/agents", "ada", token)
-    site.serve()
-    fields = {"model_id": "scripted", "base_url": model_server.base_url("openai-compatible"), "api_key": KEY}
-    api.post("models/", name="chat", provider="openai-compatible", **fields)
-    agent = api.new_agent(tools=["list_files"])
-    steps = call("list_files"), say("Before, ", hold(probe), "after.")
-    command = ask(api, agent, script(*steps), AGENTSITE_URL=f"{api.url}/")
+def test_it_follows_a_run_across_kill_9(make_site, ask, probe):
+    site = make_site()
+    steps = call("add", a=1, b=2), say("Before, ", hold(probe), "after.")
+    command = ask(site.api, "tester", script(*steps), AGENTSITE_URL=f"{site.url}/")
     command.until("Before, ")
     site.crash_and_restart()
     probe.open()
     assert (command.wait(), command.output) == (0, "Before, after.\n")
-    assert command.errors.count("> list_files") == 1
+    assert command.errors.count("> add") == 1

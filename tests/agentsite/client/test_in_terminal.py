@@ -45,6 +45,14 @@ def test_the_end_of_input_leaves_the_run_waiting(api, ask, probe):
     api.post(f"sessions/{command.session}/cancel/")
 
 
+def test_the_person_is_asked_at_the_terminal_when_standard_error_goes_elsewhere(api, ask, probe):
+    command = ask(api, "tester", script(call("ask_always", probe=probe), "Done."), terminal="input")
+    command.until("Approve?")
+    command.type("y\n")
+    assert (command.wait(), command.output, len(probe.trace)) == (0, "Done.\n", 1)
+    assert probe in command.errors
+
+
 def test_an_end_user_waits_for_staff_to_approve(api, ask, probe):
     with api.end_user(None, "tester") as customer:
         command = ask(customer, "tester", script(call("ask_always", probe=probe), "Done."), terminal=True)
