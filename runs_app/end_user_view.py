@@ -15,7 +15,7 @@ Json = dict[str, Any]
 _SESSION = ("id", "title", "agent", "end_user", "status", "head", "state", "created_at", "updated_at")
 _RUN = (
     *("id", "session", "status", "end_reason", "goal_reached", "input", "output", "output_json", "turns"),
-    *("client_tools", "created_at", "started_at", "ended_at"),
+    *("client_tools", "output_schema", "created_at", "started_at", "ended_at"),
 )
 _MESSAGE = ("id", "turn", "role", "text", "tool_call", "interrupted", "attachments", "snapshot")
 _CALL = (
@@ -56,27 +56,26 @@ def call(whole: Mapping[str, Any]) -> Json:
     return _only(whole, (*_CALL, "arguments", *(["result"] if whole.get("status") == "succeeded" else [])))
 
 
-def frame(whole: Frame, client_tools: Collection[str] = ()) -> Frame | None:
-    """`client_tools` are the names of the tools whose arguments may be shown while they stream."""
+def frame(whole: Frame) -> Frame | None:
     kind, data = whole["type"], whole["data"]
+    if not data:  # Its session was deleted while it was read.
+        return None
     shown: Json | None = None
     if kind == "message.created":
         shown = message(data)
     elif kind == "run.ended":
         shown = run(data)
-    elif kind == "arguments.delta" and data["name"] in client_tools:
-        shown = _only(data, ("turn", "index", "name", "offset", "text"))
+    elif kind == "arguments.delta" and data.get("client"):
+        shown = _only(data, ("turn", "index", "name", "client", "offset", "text"))
     elif kind in _EVENTS:
         shown = _only(data, _EVENTS[kind])
     return {**whole, "data": shown} if shown else None
 
 
-async def stream(
-    batches: AsyncGenerator[list[Frame]], client_tools: Collection[str] = ()
-) -> AsyncGenerator[list[Frame]]:
+async def stream(batches: AsyncGenerator[list[Frame]]) -> AsyncGenerator[list[Frame]]:
     async with aclosing(batches):
         async for batch in batches:
-            yield [shown for each in batch if (shown := frame(each, client_tools))]
+            yield [shown for each in batch if (shown := frame(each))]
 
 
 def _only(whole: Mapping[str, Any], names: Collection[str]) -> Json:

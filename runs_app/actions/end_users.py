@@ -7,7 +7,7 @@ from contextlib import suppress
 from datetime import timedelta
 from typing import Any, Literal
 
-from django.core.exceptions import PermissionDenied
+from django.core.exceptions import PermissionDenied, ValidationError
 from django.db.models import QuerySet
 from django.utils import timezone
 
@@ -15,11 +15,14 @@ from runs_app import access
 from runs_app.actions import catalog
 from runs_app.engine.plan import RULES_FILE
 from runs_app.models import Agent, EndUserToken
-from sessions_app import files
-from sessions_app.changes import writing
+from runs_app.tools.context import normalize
+from sessions_app import blobs, files
+from sessions_app.changes import changing, writing
+from sessions_app.models import Session
 from sessions_app.users import User
 
 PREFIX = "eu_"
+UPLOADED = "file.uploaded"
 USUAL_SECONDS, LONGEST_SECONDS = 3600, 86_400
 SWEPT = 10  # Expired tokens that each new one clears away, so that they never pile up.
 
@@ -78,6 +81,30 @@ def require_writable(paths: Iterable[str]) -> None:
         with suppress(ValueError):  # The upload says what is wrong with the path.
             if files.normalize(path) == RULES_FILE:
                 raise PermissionDenied(f"An end user's token may not write {RULES_FILE}.")
+
+
+def record_upload(session_id: str, path: str, data: bytes) -> None:
+    """Note that the session's end user uploaded these contents, which they may then attach."""
+    digest = blobs.digest(data)
+    with changing(session_id) as change:
+        change.emit(UPLOADED, {"path": files.normalize(path), "digest": digest})
+
+
+def require_uploaded(session: Session, paths: Iterable[str]) -> None:
+    """Raise ValidationError unless the end user uploaded what these files hold. The model would read out any other.
+
+    The error is the same whether or not there is such a file.
+    """
+    try:
+        wanted = [normalize(path) for path in paths]
+    except ValueError as error:
+        raise ValidationError({"attachments": str(error)}) from None
+    if not wanted:
+        return
+    found = files.listing((session.draft or session.head).files_id, wanted)
+    theirs = {data["digest"] for data in session.events.filter(type=UPLOADED).values_list("data", flat=True) if data}
+    if refused := [path for path in wanted if path not in found or found[path].digest not in theirs]:
+        raise ValidationError({"attachments": f"You have uploaded no file {refused[0]!r}. Upload it first."})
 
 
 def _digest(token: str) -> str:

@@ -29,8 +29,12 @@ def schedule_after(change: Change, run: Run) -> None:
 
 
 def schedule_memory(change: Change, run: Run | None = None) -> None:
-    """Have all that was said since the cursor read for facts, if the agent remembers and a person said it."""
-    if change.session.source == Session.Source.SUBAGENT or change.session.purpose != Session.Purpose.LIVE:
+    """Have all that was said since the cursor read for facts, if the agent remembers.
+
+    A subagent has no user, and an end user speaks only in live sessions.
+    """
+    session = change.session
+    if session.source == Session.Source.SUBAGENT or (session.end_user and session.purpose != Session.Purpose.LIVE):
         return
     if REMEMBER in (run.agent.tools if run and run.agent else _TOOLS.get(change.session.id)[0]):
         _add(change, Errand.Kind.MEMORY)
