@@ -154,12 +154,17 @@ def test_an_end_user_never_changes(api):
 
 
 @pytest.mark.slow
-def test_the_context_and_a_waiting_client_call_outlive_a_crash(make_site):
+def test_the_context_a_waiting_client_call_and_an_outputs_misses_outlive_a_crash(make_site, probe):
     site = make_site()
     api = site.api
     session = api.new_session(agent=api.new_agent(tools=["served"]), context={"a": 1}, secrets={"key": "abc"})
     run = api.ask(session, script(call("pick"), call("served")), context={"b": 2}, client_tools=[{"name": "pick"}])
+    text = script(say("No.", repeat=2), say("No.", hold(probe)), "1")
+    missing = api.send(api.new_session(), text, output_schema={"type": "integer"})
+    probe.wait_reached()
     site.crash_and_restart()
+    probe.open()
+    assert [api.wait_for(missing)[name] for name in ("end_reason", "turns")] == ["invalid_output", 3]
     api.decide(api.tool_calls(run)[0], "answer", text="Friday")
     found = seen_by(api, api.wait_for(run))
     assert (found["context"], found["secrets"]) == ({"a": 1, "b": 2}, {"key": 3})

@@ -1,4 +1,4 @@
-"""Every way for a run with an output schema to end."""
+"""Every way for a run with an output schema to end. The crash is among the tests of end users' context."""
 
 import json
 
@@ -100,7 +100,8 @@ def test_a_miss_is_told_after_a_wait_and_a_summing_up_is_free(api, session, mode
     run = api.send(session, text, output_schema=SCHEMA, budget={"soft_turns": 1})
     for decision in ("approve", "deny"):
         assert api.wait_for(run, "waiting")["detail"] is None
-        assert json.loads(api.request("GET", f"sessions/{session['id']}/export/").text.splitlines()[-1])["error"] is None
+        footer = api.request("GET", f"sessions/{session['id']}/export/").text.splitlines()[-1]
+        assert json.loads(footer)["error"] is None
         api.decide(api.tool_calls(run, status="waiting")[0], decision)
     run = api.wait_for(run)
     assert (run["detail"], run["output"], run["output_json"]) == ("soft_turns", "Half is done.", None)
@@ -125,15 +126,3 @@ def test_compaction_is_not_held_to_the_schema(api, model_server):
     assert api.wait_for(api.post(f"sessions/{session['id']}/compact/"))["status"] == "completed"
     [summary] = [seen["body"] for seen in model_server.requests(first) if text.tag not in json.dumps(seen["body"])][1:]
     assert ("response_format" in summary, "JSON Schema" in json.dumps(summary)) == (False, False)
-
-
-@pytest.mark.slow
-def test_misses_outlive_a_crash(make_site, probe):
-    site = make_site()
-    text = script(say(MISSES, repeat=2), say(MISSES, hold(probe)), FITS)
-    run = site.api.send(site.api.new_session(), text, output_schema=SCHEMA)
-    probe.wait_reached()
-    site.crash_and_restart()
-    probe.open()
-    run = site.api.wait_for(run)
-    assert (run["end_reason"], run["turns"]) == ("invalid_output", 3)

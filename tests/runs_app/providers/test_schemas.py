@@ -1,6 +1,7 @@
 """The schemas of outputs and of clients' tools, as each provider gets them."""
 
 import json
+from functools import cache
 
 import pytest
 
@@ -25,11 +26,12 @@ def holding(**properties):
 
 
 @pytest.fixture
-def formats(site, api, model_server):
+def formats(api, model_server):
     """Run to a fitting answer, and return each request's status and format."""
+    agent_with = cache(lambda *tools: api.new_agent(tools=tools))
 
     def run(model, schema=ORDER, answer=ANSWER, tools=(), before=(), **fields):
-        session, text = api.new_session(agent=api.new_agent(tools=tools)), script(*before, json.dumps(answer))
+        session, text = api.new_session(agent=agent_with(*tools)), script(*before, json.dumps(answer))
         ended = api.ask(session, text, model=model, output_schema=schema, **fields)
         assert (ended["detail"], ended["output_json"]) == (None, answer)
         seen = model_server.requests(text)
