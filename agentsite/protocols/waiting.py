@@ -40,10 +40,6 @@ def in_session(session_id: str) -> list[Wait]:
     return [Wait.of(call) for call in waiting_calls(session_id).select_related("message")]
 
 
-def of_session(caller: object, session_id: str) -> list[Wait]:
-    return in_session(session_id)
-
-
 def link(request: HttpRequest, session_id: str) -> str:
     """Return the address of the session's page. Call it in the view: a streamed body knows no script prefix."""
     return absolute_url(request, reverse("agentsite:session", args=[session_id]))

@@ -73,7 +73,7 @@ class Answer:
 
     def read(self) -> None:
         """Take what is stored by now."""
-        stop = following.find_stop(self.viewer.caller, self.exchange)
+        stop = following.find_stop(self.exchange)
         list(self._begin())
         for row in matching.messages(self.exchange, stop.seq if stop else None).values():
             whole = dict(payloads.message(row))

@@ -91,9 +91,7 @@ class Continuation:
 
     def _question_told(self, exchange: Exchange) -> waiting.Wait | None:
         """Return the oldest question that waits, if the client was sent it. An earlier message is not its answer."""
-        asked = (
-            wait for wait in waiting.of_session(self.caller, exchange.session_id) if wait.waiting_for == Wait.ANSWER
-        )
+        asked = (wait for wait in waiting.in_session(exchange.session_id) if wait.waiting_for == Wait.ANSWER)
         return next((wait for wait in asked if any(wait.question in aside for aside in exchange.asides)), None)
 
     def _branch(self, session: Session, snapshot: Snapshot) -> Session:

@@ -11,7 +11,6 @@ from agentsite.auth.credentials import Viewer
 from agentsite.models import Exchange
 from agentsite.protocols import waiting
 from agentsite.protocols.openai import matching
-from runs_app import access
 from runs_app.models import Run, ToolCall
 from runs_app.streams.watch import StartPosition
 from sessions_app.db import threads
@@ -34,9 +33,9 @@ class Stop:
     for_people: Sequence[waiting.Wait] = ()
 
 
-def find_stop(caller: access.Caller, exchange: Exchange) -> Stop | None:
+def find_stop(exchange: Exchange) -> Stop | None:
     """Return where the answer ends as things stand, or None while the run is at work. Raises Run.DoesNotExist."""
-    waits = waiting.of_session(caller, exchange.session_id)
+    waits = waiting.in_session(exchange.session_id)
     run = Run.objects.select_related("answer").get(id=exchange.run_id)
     if later := matching.successor(exchange):
         asked = run.calls.filter(turn__snapshot=later.resumed_in, waiting_for=ToolCall.Wait.CLIENT)
@@ -79,7 +78,7 @@ async def follow(viewer: Viewer, exchange: Exchange) -> AsyncGenerator[list[Fram
 async def _look(viewer: Viewer, exchange: Exchange) -> Stop | None:
     while True:
         try:
-            return await threads.read(find_stop, viewer.caller, exchange)
+            return await threads.read(find_stop, exchange)
         except Run.DoesNotExist:
             return None
         except (OperationalError, InterfaceError):
