@@ -48,6 +48,8 @@ def compare(
 def replay(run_id: str, user: User, source: str, model: LanguageModel | None = None, agent: Agent | None = None) -> Run:
     """Run a past run's input again from where it began. What is not named is as it was for that run."""
     past = Run.objects.select_related("session", "prompt__snapshot", "turn").get(id=run_id)
+    if past.is_git:
+        raise Conflict("not_replayable", f"A {past.mode} calls no model, and cannot be replayed.")
     if not past.has_ended or not past.prompt:
         raise Conflict("not_replayable", "Only a run that took an input and has ended can be replayed.")
     catalog.require_active(agent, model)

@@ -1,7 +1,10 @@
 """Which runs can be retried, and from where."""
 
+from django.core.exceptions import PermissionDenied
+
 from runs_app.actions.sessions import require_idle, require_open
 from runs_app.models import Run
+from runs_app.repositories import origins, rights
 from sessions_app.errors import Conflict
 from sessions_app.models import Session
 
@@ -26,6 +29,15 @@ def starting_point(session: Session, run: Run) -> Run:
     elif session.runs.filter(retry_of=run).exists():
         raise Conflict("already_retried", "This run has been retried already.")
     return stopped
+
+
+def require_rights(session: Session, run: Run) -> None:
+    """Raise PermissionDenied unless the session may use the repository of this clone or push."""
+    name = run.options["arguments"].get("repository")
+    if run.mode == Run.Mode.PUSH and (origin := origins.at(session.head_id)) and origin.repository:
+        name = origin.repository.name
+    if name and not rights.usable(session).filter(name=name).exists():
+        raise PermissionDenied(rights.refusal(session, name))
 
 
 def inherited_stop(session: Session) -> Run | None:

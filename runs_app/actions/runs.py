@@ -15,7 +15,7 @@ from runs_app.conf import app_settings
 from runs_app.engine import attachments, ending, plan, queue, uploads
 from runs_app.models import Allowance, EndUserAllowance, IdempotencyKey, LanguageModel, Run
 from runs_app.models.catalog import require_prices
-from runs_app.models.runs import RunOptions
+from runs_app.models.runs import GIT_MODES, RunOptions
 from sessions_app import recording, tree
 from sessions_app.changes import Change, changing
 from sessions_app.errors import Conflict, TooMany
@@ -113,6 +113,8 @@ def retry(
     with changing(in_session or Run.objects.values_list("session", flat=True).get(id=run_id)) as change:
         run = Run.objects.get(id=run_id)
         stopped = retries.starting_point(change.session, run)
+        if run.is_git:
+            retries.require_rights(change.session, run)
         if run.session_id == change.session.id:
             _dismiss(change, run)
         asked = {name: getattr(run, name) for name in retries.INHERITED}
@@ -161,7 +163,9 @@ def _accept(change: Change, request: RunRequest) -> Run:
 def _steer(change: Change, text: str, parts: list[dict[str, Any]], options: RunOptions) -> Run | None:
     """Return None if the input is to be queued instead, as one is that would run under another's options."""
     run = queue.first_uncancelled(change)
-    if run is None or run.summing_up or run.mode == Run.Mode.COMPACT or not _may_join(options, run.options):
+    if run is None or run.summing_up or run.mode == Run.Mode.COMPACT or run.is_git:
+        return None
+    if not _may_join(options, run.options):
         return None
     _require_room(len(run.steering))
     steer = {"id": new_id(), "text": text, "parts": parts, "at": change.now.isoformat()}
@@ -179,19 +183,23 @@ def _may_join(given: RunOptions, running: RunOptions) -> bool:
 
 def enqueue(change: Change, **fields: Any) -> Run:
     first = change.session.status == Session.Status.IDLE
+    ahead = [] if first else list(queue.unended(change.session.id).values_list("status", "mode"))
     if not first:
-        _require_room(queue.unended(change.session.id).filter(status=Run.Status.QUEUED).count())
+        _require_room(sum(status == Run.Status.QUEUED for status, _ in ahead))
     run = queue.append(change, first=first, **fields)
     chosen = plan.for_run(run)
     if not chosen.owner_active:
         raise Conflict("owner_disabled", "The session's owner is disabled.")
+    if run.is_git:  # It calls no model, so no budget or cap is about it.
+        return run
     if chosen.budget.max_cost:
         require_prices(chosen.model)
     attachments.require_support(chosen.model, run.attachments)
     client_tools.require_distinct(chosen.agent, run.options.get("client_tools", []))
+    starts = all(mode in GIT_MODES for _, mode in ahead)
     for caps in (Allowance.locked(change.session.owner_id), EndUserAllowance.of(change.session, lock=True)):
         if caps:
-            caps.require_room(chosen.model, starts=first)
+            caps.require_room(chosen.model, starts=starts, session_id=change.session.id)
     return run
 
 

@@ -4,7 +4,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils import timezone
 
-from runs_app.actions import runs, sessions
+from runs_app.actions import repositories, runs, sessions
 from runs_app.models import Run, Schedule
 from sessions_app.changes import writing
 from sessions_app.errors import Conflict, Refusal
@@ -82,6 +82,8 @@ def _start(schedule: Schedule) -> Run:
         model=schedule.model,
         metadata={"schedule": schedule.id},
     )
+    if schedule.repository:
+        repositories.clone(session.id, schedule.repository, schedule.ref)
     run = runs.send(session.id, runs.RunRequest(schedule.input, mode=schedule.mode, budget=schedule.budget))
     schedule.last_at, schedule.last_session, schedule.last_error = run.created_at, session, ""
     return run

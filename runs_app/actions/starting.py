@@ -5,9 +5,9 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from runs_app.actions import runs, sessions
+from runs_app.actions import repositories, runs, sessions
 from runs_app.engine import uploads
-from runs_app.models import Agent, IdempotencyKey, LanguageModel
+from runs_app.models import Agent, IdempotencyKey, LanguageModel, Repository
 from sessions_app.changes import writing
 from sessions_app.models import Session
 from sessions_app.users import User
@@ -23,8 +23,13 @@ def start(
     agent: Agent | None = None,
     model: LanguageModel | None = None,
     attachments: Sequence[uploads.Upload] = (),
+    repository: Repository | None = None,
+    ref: str = "",
 ) -> Session:
-    """Return a new session that runs the text, or the one that this key started. A refused text leaves no session."""
+    """Return a new session that runs the text, or the one that this key started. A refused text leaves no session.
+
+    A repository is cloned first. If that fails, the text does not run.
+    """
     with writing():
         if key:
             # There is no session to lock yet, so two posts with one key queue on their owner.
@@ -36,5 +41,7 @@ def start(
         if agent:  # With its agent's own model, the session goes on following the agent.
             setup = {"agent": agent, "model": None if model == agent.model else model}
         session = sessions.create(owner, source, **setup)
+        if repository:
+            repositories.clone(session.id, repository, ref)
         runs.send(session.id, runs.RunRequest(text, attachments=attachments), key)
         return session

@@ -37,7 +37,7 @@ def _all(run_id: str, turn_id: str) -> QuerySet[ToolCall]:
 
 
 def _active(run_id: str, turn_id: str) -> QuerySet[ToolCall]:
-    queued = Q(status=Status.PENDING, serial=True) & ~Q(name=TASK)
+    queued = Q(status=Status.PENDING, serial=True, pins_files=False) & ~Q(name=TASK)
     first_queued = Subquery(_all(run_id, turn_id).filter(queued).values("index")[:1])
     return _all(run_id, turn_id).filter(~queued | Q(index=first_queued), status__in=UNSETTLED)
 
@@ -73,6 +73,8 @@ def open_all(
             settle(change, call, SETTLED_AS[verdict.action], verdict.text, verdict.parts)
         elif verdict.action in ("answer", "client"):
             wait(change, call, Wait(verdict.action), wait_seconds)
+        elif verdict.action == "ask" and verdict.pins_files:
+            call.pins_files = True
         elif verdict.action == "ask" or (verdict.action == "once" and not _approved_before(call)):
             wait(change, call, Wait.APPROVAL, wait_seconds)
         calls.append(call)
@@ -119,16 +121,24 @@ def restart(change: Change, call: ToolCall) -> None:
         call.status = Status.PENDING
 
 
+def ask_in_order(change: Change, calls: Sequence[ToolCall], snapshot: Snapshot, wait_seconds: float | None) -> None:
+    """Ask about a call that pins the files, once no serial call before it is left to change them."""
+    call = next((call for call in calls if call.serial and not call.is_settled), None)
+    if call and call.pins_files:
+        call.pins_files, call.files_id = False, snapshot.files_id
+        wait(change, call, Wait.APPROVAL, wait_seconds)
+
+
 def start(change: Change, calls: Sequence[ToolCall], snapshot: Snapshot) -> list[ToolInvocation]:
     """Mark the calls that may start now. The worker runs them only after this has committed."""
     started = []
     serial_running = any(call.serial and call.status == Status.RUNNING for call in calls)
     for call in calls:
-        if call.status == Status.PENDING and not (call.serial and serial_running):
+        if call.status == Status.PENDING and not call.pins_files and not (call.serial and serial_running):
             serial_running |= call.serial
             call.status, call.started_at = Status.RUNNING, change.now
             _emit(change, call, "tool.started")
-            place = WorkspaceRef(snapshot.files_id, snapshot.state_id)
+            place = WorkspaceRef(call.files_id or snapshot.files_id, snapshot.state_id)
             # Hosts that were allowed only after a call was judged repeatable stay closed to it.
             options = ToolOptions(call.network, call.environment_id, call.effect == ToolCall.Effect.UNSAFE)
             started.append(ToolInvocation(call.id, call.key, call.name, call.raw_arguments, place, options))

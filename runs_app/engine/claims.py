@@ -1,5 +1,6 @@
 """Who may write to a run. Each claim has a new number, and a worker's every transaction starts by matching it."""
 
+import math
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
@@ -41,6 +42,7 @@ class Claim:
     max_seconds: float
     retried_seconds: float = 0  # How long its model has been failing, if it was postponed for that.
     scope: RunScope = field(default_factory=RunScope, compare=False)
+    git_mode: str = ""  # The mode of a clone or a push, whose own timeout is its only limit.
 
 
 def live_workers() -> QuerySet[Worker]:
@@ -112,4 +114,6 @@ def _take(change: Change, run: Run, worker_id: str) -> Claim | None:
     run.save_changes()
     user, max_seconds = access.acting_user(run.session.owner, run.session.end_user), chosen.budget.max_seconds
     scope = scopes.of(run.session, chosen.setup, run.options)
+    if run.is_git:
+        return Claim(run.id, run.session_id, run.claim, user, run.worked_seconds, math.inf, 0, scope, str(run.mode))
     return Claim(run.id, run.session_id, run.claim, user, run.worked_seconds, max_seconds, retried, scope)

@@ -3,7 +3,9 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from runs_app.loop.types import Media, Result, WorkspaceRef
+from runs_app.loop.types import CommitRef, Media, Result, WorkspaceRef
+from runs_app.models import Commit, Repository
+from runs_app.tools import storage
 from sessions_app import blobs, files, state
 from sessions_app.changes import Change
 from sessions_app.models import Snapshot
@@ -16,13 +18,10 @@ def apply(change: Change, snapshot: Snapshot, result: Result) -> None:
     if result.files:
         if start.files_id != snapshot.files_id:
             _require_unchanged(result.files.keys(), start.files_id, snapshot.files_id)
-        edits = {
-            path: None
-            if edit.data is None
-            else files.Content(edit.data, edit.executable, edit.digest, edit.size, edit.link)
-            for path, edit in result.files.items()
-        }
-        files.edit(change, snapshot, edits)
+        edits = {path: storage.as_content(edit) for path, edit in result.files.items()}
+        files.edit(change, snapshot, edits, bulk=result.bulk, prepared=result.prepared)
+    if result.commit:
+        _add_commit(snapshot, result.commit)
     if document is not None:
         snapshot.state_id = state.store(document)
         snapshot.save_changes()
@@ -48,10 +47,15 @@ def keep_media(snapshot: Snapshot, media: Sequence[Media]) -> list[dict[str, Any
     ]
 
 
+def _add_commit(snapshot: Snapshot, commit: CommitRef) -> None:
+    repository = Repository.objects.select_for_update(no_key=True).filter(pk=commit.repository_id).first()
+    Commit.objects.create(snapshot=snapshot, repository=repository, kind=commit.kind, sha=commit.sha, ref=commit.ref)
+
+
 def _require_unchanged(paths: Collection[str], start_id: str | None, now_id: str | None) -> None:
     """Raise ValueError if writing these paths would undo what another call has written between two file sets."""
     before, now = (
-        {path: file.digest for path, file in files.listing(each, paths if len(paths) < 500 else None).items()}
+        {path: (file.digest, file.link) for path, file in files.entries(each, paths).items()}
         for each in (start_id, now_id)
     )
     for path in paths:

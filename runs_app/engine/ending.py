@@ -28,7 +28,7 @@ def end(change: Change, run: Run, reason: str, detail: str = "", draft: Draft | 
     _finish(change, run, reason, detail, draft)
     if run.status == Status.FAILED or reason == Reason.DISABLED:
         _drop_followers(change, run)
-    elif run.status == Status.COMPLETED:
+    elif run.status == Status.COMPLETED and not run.is_git:
         follow_ups.schedule_after(change, run)
     if reason in (Reason.AUTH_ERROR, Reason.MODEL_ERROR, Reason.CONNECTION_LOST) and run.turn:
         LanguageModel.record_failure(run.turn.model_revision, detail, key_refused=reason == Reason.AUTH_ERROR)

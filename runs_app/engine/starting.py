@@ -1,7 +1,7 @@
 """A run's first step: its input joins the history, or it takes up where the run that it retries stopped."""
 
-from runs_app.engine import calls, plan, queue, turns
-from runs_app.models import Run, ToolCall
+from runs_app.engine import calls, git_runs, plan, queue, turns
+from runs_app.models import Commit, Run, ToolCall
 from sessions_app import recording
 from sessions_app.changes import Change
 from sessions_app.ids import new_id
@@ -9,7 +9,7 @@ from sessions_app.models import Message, Turn
 
 _COPIED = ("role", "text", "thinking", "origin", "automatic")
 _CALL_COPIED = (
-    *("serial", "polls", "invalid", "network", "environment_id", "caveat"),
+    *("serial", "polls", "invalid", "network", "environment_id", "caveat", "pins_files", "files_id"),
     *("withheld", "withheld_status", "withheld_parts"),
 )
 
@@ -17,7 +17,9 @@ _CALL_COPIED = (
 def start(change: Change, run: Run, chosen: plan.Plan) -> None:
     run.status, run.started_at = Run.Status.RUNNING, change.now
     queue.emit_status(change, run, "run.started")
-    if run.prompt_id and run.retry_of_id:
+    if run.is_git:
+        git_runs.open_turn(change, run, chosen)
+    elif run.prompt_id and run.retry_of_id:
         _resume(change, run, chosen)
     elif run.mode == Run.Mode.COMPACT:
         run.snapshot_id = change.session.head_id
@@ -52,6 +54,8 @@ def _repeat_turn(change: Change, run: Run, old_turn: Turn, made: list[ToolCall],
     turn.snapshot.files_id, turn.snapshot.state_id = old_turn.snapshot.files_id, old_turn.snapshot.state_id
     turn.snapshot.summary_id = old_turn.snapshot.summary_id
     turn.snapshot.save_changes()
+    for commit in old_turn.snapshot.commits.order_by("id").values("repository_id", "kind", "sha", "ref", "created_at"):
+        Commit.objects.create(snapshot=turn.snapshot, **commit)
     said = made[0].message
     assert said
     parts = [part | {"id": new_id()} if part["type"] == "call" else part for part in said.parts]

@@ -142,10 +142,13 @@ def _answered(change: Change, run: Run, turn: Turn, report: Report, answer: Answ
 def _advance_calls(change: Change, run: Run, turn: Turn, made: list[ToolCall], report: Report) -> NextStep:
     _finish_calls(change, run, made, report.results)
     calls.recover(change, made, report.in_flight)
-    subagents.start(change, run, made)
+    subagents.start(change, run, [call for call in made if not call.pins_files])
+    if any(call.pins_files for call in made):
+        calls.ask_in_order(change, made, turn.snapshot, plan.for_run(run).budget.wait_seconds)
     started = [] if report.leaving else calls.start(change, made, turn.snapshot)
     calls.save_all(made)
-    statuses = {call.status for call in made}
+    # A call that has yet to pin the files needs no worker while one before it waits.
+    statuses = {call.status for call in made if call.is_settled or not call.pins_files}
     if Status.RUNNING in statuses:
         return RunTools(started)
     if Status.PENDING in statuses:
@@ -154,6 +157,8 @@ def _advance_calls(change: Change, run: Run, turn: Turn, made: list[ToolCall], r
         queue.suspend(change, run)
         return Stop()
     assert made[0].message
+    if run.is_git:
+        return _end_git_run(change, run, turn, made[0])
     whole = len(made) == len(made[0].message.calls)
     return _after_calls(change, run, turn, made if whole else calls.of_turn(turn), report)
 
@@ -183,6 +188,17 @@ def _after_calls(change: Change, run: Run, turn: Turn, made: Sequence[ToolCall],
             queue.mark_ready(run)
         return Stop()
     return _next_turn(change, run, report)
+
+
+def _end_git_run(change: Change, run: Run, turn: Turn, call: ToolCall) -> Stop:
+    assert call.result
+    if call.status == Status.SUCCEEDED:
+        turns.close(change, run, turn, Turn.Status.COMPLETED)
+        run.answer = call.result
+        ending.end(change, run, Run.Reason.DONE)
+    else:
+        ending.end(change, run, Run.Reason.GIT_ERROR, call.result.text)
+    return Stop()
 
 
 def _complete(change: Change, run: Run, answer: Message | None, done: ToolCall | None) -> Stop:

@@ -157,6 +157,7 @@ class Verdict:
 
     With `invalid`, `deny`, `fail` and `give` it does not run, and `text` and the media in `parts` are its result.
     With `client`, `text` holds the arguments as the client is to get them.
+    With `ask` and `pins_files`, it asks once the calls before it have ended, and runs on the files as they were then.
     """
 
     action: Literal["run", "ask", "once", "answer", "client", "invalid", "deny", "fail", "give"]
@@ -166,6 +167,7 @@ class Verdict:
     polls: bool = False
     network: bool = False
     environment: int | None = None
+    pins_files: bool = False
     caveat: Caveat = ""
     parts: Sequence[Mapping[str, Any]] = ()
 
@@ -220,6 +222,16 @@ class Media:
 
 
 @dataclass(frozen=True)
+class CommitRef:
+    """The commit that a call cloned or pushed."""
+
+    repository_id: int
+    kind: str
+    sha: str
+    ref: str
+
+
+@dataclass(frozen=True)
 class Result:
     """What a call came to. With "unknown" a person is asked what happened, and if `held` whether the model may see it.
 
@@ -237,5 +249,6 @@ class Result:
     traceback: str = ""
     held: bool = False
     raised_at: str = ""
+    commit: CommitRef | None = None
     bulk: bool = False  # Its changes to files get one event, not one each.
     prepared: str = ""  # The file set that its changes make of `based_on`, if that is stored already.

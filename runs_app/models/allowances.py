@@ -43,14 +43,17 @@ class Caps(models.Model):
             return False
         return not all(link.is_priced for link in model.chain()) or self.spent_today() >= self.daily_cost
 
-    def require_room(self, model: LanguageModel, *, starts: bool) -> None:
-        """Raise unless one more run is allowed. Lock this row first. `starts` says that it waits behind no other."""
+    def require_room(self, model: LanguageModel, *, starts: bool, session_id: str = "") -> None:
+        """Raise unless one more run is allowed. Lock this row first.
+
+        `starts` says that it waits behind no other run that was counted, so its own session is not counted either.
+        """
         if self.daily_cost is not None and (unpriced := [link for link in model.chain() if not link.is_priced]):
             raise ValidationError({"model": f"Your daily cost is capped, and the prices of {unpriced[0]} are unknown."})
         if self.is_spent(model):
             raise TooMany("daily_cost", f"You have spent your ${self.daily_cost:g} for today (UTC).")
         if starts and self.concurrent_runs is not None:
-            busy = self.counted_sessions().filter(status__in=["running", "waiting"])
+            busy = self.counted_sessions().filter(status__in=["running", "waiting"]).exclude(id=session_id)
             if busy.exclude(source=Session.Source.SUBAGENT).count() >= self.concurrent_runs:
                 raise TooMany(
                     "concurrent_runs", f"You may have {self.concurrent_runs} runs at once. Wait, or cancel one."

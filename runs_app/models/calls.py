@@ -68,6 +68,10 @@ class ToolCall(Row):
     polls = models.BooleanField(default=False)
     network = models.BooleanField(default=False, help_text="As the agent allowed when the call was judged.")
     environment_id = models.PositiveBigIntegerField(null=True, help_text="The agent's, when the call was judged.")
+    pins_files = models.BooleanField(
+        default=False, db_default=False, help_text="It has yet to ask for an approval that covers the files."
+    )
+    files_id = IdField(null=True, help_text="The file set that its approval covers, and that it runs on.")
     withheld = models.TextField(blank=True, help_text="A result that waits for approval before the model sees it.")
     withheld_status = models.CharField(max_length=10, choices=Status, blank=True, help_text="That result's status.")
     withheld_parts = models.JSONField(default=list, help_text="That result's media, as a message's parts.")

@@ -1,11 +1,24 @@
 """Git repositories, and which of their commits a session's files came from or went to."""
 
+import base64
+import binascii
+import os
+import re
+from pathlib import Path
+
 from django.conf import settings
+from django.core.exceptions import ValidationError
 from django.db import models
 from django.utils import timezone
 
-from runs_app.models import validators
+from runs_app import encryption
+from runs_app.conf import app_settings
+from runs_app.models import git_names, validators
 from sessions_app.models import Snapshot
+
+LONGEST_SECRET = 20_000
+
+_PRIVATE_KEY = re.compile(r"-----BEGIN ([A-Z ]*)PRIVATE KEY-----\n(.+)\n-----END \1PRIVATE KEY-----", re.DOTALL)
 
 
 class Repository(models.Model):
@@ -28,6 +41,55 @@ class Repository(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def has_secret(self) -> bool:
+        return bool(self.encrypted_secret)
+
+    def clean(self) -> None:
+        address, home = _address(self.url), Path(app_settings.AGENTSITE_HOME).resolve()
+        if address.scheme == "file" and Path(os.path.realpath(address.path)).is_relative_to(home):
+            raise ValidationError({"url": "That is in the site's own folder, where sessions' files lie."})
+        try:
+            git_names.check_branch(f"{self.branch_prefix}x")
+        except ValueError:
+            raise ValidationError({"branch_prefix": "No branch's name can start with that."}) from None
+
+    def set_secret(self, secret: str | None) -> None:
+        """Encrypt a secret for the present URL. None keeps the stored one, which never follows to another host."""
+        address = _address(self.url)
+        if secret is None:
+            stored = Repository.objects.filter(pk=self.pk).exclude(encrypted_secret="").first()
+            if stored and git_names.parse_url(stored.url)[:3] != address[:3]:
+                raise ValidationError({"secret": "The URL names another server. Give the secret again, or remove it."})
+            return
+        secret = secret.replace("\r\n", "\n").strip()
+        if secret and (fault := _secret_fault(secret, address.scheme)):
+            raise ValidationError({"secret": fault})
+        self.encrypted_secret = encryption.encrypt(secret)
+
+
+def _address(url: str) -> git_names.Address:
+    try:
+        return git_names.parse_url(url)
+    except ValueError as error:
+        raise ValidationError({"url": str(error)}) from None
+
+
+def _secret_fault(secret: str, scheme: str) -> str:
+    if len(secret) > LONGEST_SECRET:
+        return f"A secret may have {LONGEST_SECRET:,} characters."
+    if scheme == "file":
+        return "A file URL takes no secret."
+    if scheme != "ssh":
+        return "" if secret.isprintable() else "For https, give a token or user:password, on one line."
+    if not (key := _PRIVATE_KEY.fullmatch(secret)) or not secret.isascii():
+        return "For ssh, give the whole of a private key's file, from its BEGIN line to its END line."
+    try:  # OpenSSH's own format starts with the name of its cipher.
+        locked = key[1] == "OPENSSH " and base64.b64decode(key[2])[19:23] != b"none"
+    except binascii.Error:
+        return "That private key is damaged."
+    return "Give a key without a passphrase." if locked or "ENCRYPTED" in secret[:100] else ""
 
 
 class Commit(models.Model):

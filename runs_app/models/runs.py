@@ -11,6 +11,7 @@ from sessions_app.models.base import POINTER, IdField, Metered, Row
 
 ACTIVE = ("running", "waiting", "cancelling")
 UNENDED = ("queued", *ACTIVE)
+GIT_MODES = ("clone", "push")
 
 
 class ClientTool(TypedDict):
@@ -28,6 +29,8 @@ class RunOptions(TypedDict, total=False):
     client_tools: list[ClientTool]
     settings: dict[str, Any]  # Lie over its agent's.
     token_agents: list[str]  # Those of the end user's token that sent it.
+    arguments: dict[str, str]  # Of the one call that a clone or a push makes.
+    seen_files: str | None  # The file set that a person reviewed before they asked for a push.
 
 
 class Worker(Row):
@@ -164,10 +167,19 @@ class Run(Metered):
         return self.status not in UNENDED
 
     @property
+    def is_git(self) -> bool:
+        """Whether it clones or pushes, and so calls no model."""
+        return self.mode in GIT_MODES
+
+    @property
     def outcome(self) -> str:
         """How it ended, in plain words."""
         if self.end_reason == self.Reason.DONE and self.mode == self.Mode.COMPACT:
             return "Compacted"
+        if self.is_git and self.end_reason == self.Reason.DONE:
+            return "Cloned" if self.mode == self.Mode.CLONE else "Pushed"
+        if self.is_git and self.end_reason == self.Reason.GIT_ERROR:
+            return f"The {self.mode} failed"
         return "The agent gave up" if self.goal_reached is False else self.get_end_reason_display()
 
     @property

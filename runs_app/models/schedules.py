@@ -8,7 +8,8 @@ from django.core.exceptions import ValidationError
 from django.db import models
 from django.utils import timezone
 
-from runs_app.models import validators
+from runs_app import access
+from runs_app.models import git_names, validators
 from runs_app.models.catalog import Agent, LanguageModel, require_prices
 from runs_app.models.repositories import Repository
 from runs_app.models.runs import Run
@@ -59,6 +60,22 @@ class Schedule(Row):
             raise ValidationError({"cron": f"{error}. Give five fields, as in 0 9 * * MON-FRI."}) from None
         if self.agent_id and any(isinstance(b, dict) and b.get("max_cost") for b in (self.budget, self.agent.budget)):
             require_prices(self.model or self.agent.model)
+        self._check_repository()
+
+    def _check_repository(self) -> None:
+        """The owner's right is checked when a repository is chosen, and again at each tick."""
+        if self.ref and not self.repository:
+            raise ValidationError({"ref": "A ref needs a repository."})
+        if self.ref:
+            try:
+                git_names.check_ref(self.ref)
+            except ValueError as error:
+                raise ValidationError({"ref": str(error)}) from None
+        if not (self.repository and self.owner_id):
+            return
+        usable = access.usable_repositories(self.owner, Repository.objects.filter(pk=self.repository.pk))
+        if not usable.exists() and not Schedule.objects.filter(id=self.id, repository=self.repository).exists():
+            raise ValidationError({"repository": "The schedule's owner may not use this repository."})
 
     def tick_after(self, moment: datetime) -> datetime | None:
         """A fixed time that the clocks skip comes right after the gap, and one that they repeat comes once."""

@@ -17,6 +17,7 @@ from pydantic.json_schema import GenerateJsonSchema
 
 from runs_app.loop.types import Effect, ToolOptions, ToolSpec
 from runs_app.tools.context import ToolContext
+from runs_app.user_code.isolation import is_built_in
 
 F = TypeVar("F", bound=Callable[..., Any])
 Rule = Literal["never", "once", "always"]
@@ -25,6 +26,7 @@ Approval = Rule | Callable[[ToolContext, dict[str, Any]], bool | Awaitable[bool]
 NAME = r"[A-Za-z_][\w-]{0,63}"
 APPROVAL_RULES = get_args(Rule)
 TOOLS: dict[str, "Tool"] = {}
+REPLACEABLE = ("push",)  # Built in since after release 0.1.0, so a site may have its own tool of that name, which wins.
 
 
 class ToolError(Exception):
@@ -37,11 +39,15 @@ class OutcomeUnknown(Exception):
 
 @dataclass(frozen=True)
 class Terms:
-    """What a tool's effect and approval are for one agent on this worker, where that is not always the same."""
+    """What a tool's effect and approval are for one agent on this worker, where that is not always the same.
+
+    With `pins_files`, an approval covers the workspace as it was when the call began to wait, and the call gets that.
+    """
 
     effect: Effect
     always_ask: bool = False
     unavailable: str = ""
+    pins_files: bool = False
 
 
 @dataclass(frozen=True)
@@ -96,23 +102,33 @@ def tool(
 
     def register(function: F) -> F:
         title = name or function.__name__
+        if title in REPLACEABLE and title in TOOLS:
+            if is_built_in(function):
+                return function
+            if is_built_in(TOOLS[title].function):
+                del TOOLS[title]
         if fault := _fault(title, function, effect, approval, timeout):
             raise ImproperlyConfigured(f"The tool {title!r} {fault}.")
-        parameters, context_parameter = _read_signature(title, function)
-        schema = parameters.model_json_schema(schema_generator=_WithoutTitles)
-        schema.pop("title", None)
-        spec = ToolSpec(title, inspect.getdoc(function) or "", schema)
-        _describe_parameters(schema, spec.description)
-        bind = partial(_bind, parameters, context_parameter)
-        fields = parameters.model_fields.values()
-        custom = any(field.metadata or field.default_factory or not _is_plain(field.annotation) for field in fields)
-        takes_context = context_parameter is not None
-        TOOLS[title] = Tool(
-            spec, function, bind, effect, approval, timeout, polls, serial, terms, custom, takes_context
+        TOOLS[title] = make(
+            function, title, effect=effect, approval=approval, timeout=timeout, polls=polls, serial=serial, terms=terms
         )
         return function
 
     return register(function) if function else register
+
+
+def make(function: Callable[..., Any], name: str = "", **options: Any) -> Tool:
+    """Describe a function as a tool, without registering it. The options are fields of `Tool`."""
+    name = name or function.__name__
+    parameters, context_parameter = _read_signature(name, function)
+    schema = parameters.model_json_schema(schema_generator=_WithoutTitles)
+    schema.pop("title", None)
+    spec = ToolSpec(name, inspect.getdoc(function) or "", schema)
+    _describe_parameters(schema, spec.description)
+    bind = partial(_bind, parameters, context_parameter)
+    fields = parameters.model_fields.values()
+    custom = any(field.metadata or field.default_factory or not _is_plain(field.annotation) for field in fields)
+    return Tool(spec, function, bind, may_validate=custom, takes_context=context_parameter is not None, **options)
 
 
 def _bind(

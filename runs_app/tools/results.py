@@ -1,5 +1,6 @@
 """Whatever a tool returns or raises, as a result that can be stored."""
 
+import dataclasses
 import json
 import mimetypes
 import traceback
@@ -10,7 +11,7 @@ from pydantic_core import to_jsonable_python
 
 from runs_app import media
 from runs_app.conf import app_settings
-from runs_app.loop.types import Media, Result
+from runs_app.loop.types import CommitRef, Media, Result
 from runs_app.tools.context import ToolContext
 from runs_app.tools.redaction import redact
 from runs_app.tools.registry import ToolError
@@ -33,8 +34,18 @@ class File:
             raise TypeError(f"A File holds bytes, not {type(self.data).__name__}.")
 
 
+@dataclass(frozen=True)
+class Committed:
+    """What the tools that clone and push return. The commit is stored with the result."""
+
+    text: str
+    commit: CommitRef
+
+
 def returned(call_id: str, value: Any, context: ToolContext) -> Result:
     """Make the result of a tool's return value. Raises ValueError if the tool left a state that is not JSON."""
+    if isinstance(value, Committed):
+        return dataclasses.replace(returned(call_id, value.text, context), commit=value.commit, bulk=True)
     mixed = isinstance(value, list | tuple) and any(isinstance(item, File) for item in value)
     kept: list[Media] = []
     texts = [

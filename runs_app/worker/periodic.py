@@ -15,6 +15,7 @@ from runs_app import broker
 from runs_app.actions import decisions, schedules
 from runs_app.engine import disabled_accounts, ending, subagents
 from runs_app.models import Run, Schedule, ToolCall
+from runs_app.repositories import mirrors
 from runs_app.sandbox import pool
 from runs_app.worker import follow_up_jobs, job_slots
 from runs_app.worker.process import WorkerProcess
@@ -54,6 +55,7 @@ class PeriodicJobs:
         if clock >= self._cleanup_at:
             self._cleanup_at = clock + CLEANUP_SECONDS
             yield pool.sweep
+            yield mirrors.sweep
             yield index.catch_up_soon
 
     def _sessions_of_disabled_accounts(self) -> list[str]:

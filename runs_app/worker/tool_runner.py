@@ -14,6 +14,7 @@ from typing import Any, cast
 from django.db import Error as DatabaseError
 
 from runs_app import hooks
+from runs_app.builtin_tools import repositories
 from runs_app.builtin_tools.control import ASK_USER
 from runs_app.hooks import deciding
 from runs_app.hooks.registry import HOOKS
@@ -94,10 +95,13 @@ class ToolRunner:
             inherited = filter(None, (tool_sources.named_rule(tool, rules) for rules in step.inherited_approvals))
             binding = [tool_sources.approval(tool, step.approvals), *inherited]
             action = max([await self._by_rule(rule, tool, call) for rule in binding], key=BY_STRICTNESS.index)
-        return dataclasses.replace(verdict, action=action)
+        return dataclasses.replace(verdict, action=action, pins_files=terms.pins_files)
 
     async def run(self, call: ToolInvocation) -> Result | None:
-        found = await tool_sources.find([call.name])
+        if mode := self._claim.git_mode:
+            found = tool_sources.Found({call.name: repositories.of_mode(mode)})
+        else:
+            found = await tool_sources.find([call.name])
         if (tool := found.tools.get(call.name)) is None:
             return Result(call.id, "failed", results.storable(" ".join(["The call did not run.", *found.warnings])))
         if self._window is None:  # The run was taken up in the middle of a turn.
@@ -160,7 +164,7 @@ class ToolRunner:
             result = dataclasses.replace(result, text=redact(result.text), traceback=redact(result.traceback))
         if result.status == "failed" and results.room(result.text, self._window) < results.room(result.text, None):
             result = dataclasses.replace(result, text=results.storable(result.text, self._window))
-        if not HOOKS["after_tool"]:
+        if not HOOKS["after_tool"] or self._claim.git_mode:
             return result
         event = dataclasses.replace(self._event(call), result=result.text, failed=result.status == "failed")
         match await deciding.rule("after_tool", event):

@@ -9,6 +9,7 @@ from agentsite.api.fields import AgentName, Body, BudgetField, Flag, ModelName, 
 from agentsite.api.schema import extend_schema, serializer_for
 from agentsite.api.serializers import RunOut
 from agentsite.api.views.owned import Owned, documented
+from agentsite.api.views.repositories import usable_by
 from runs_app import payloads
 from runs_app.actions import schedules
 from runs_app.models import Schedule
@@ -22,6 +23,8 @@ class ScheduleBody(Body):
     time_zone = Text(required=False, help_text="By default UTC.")
     agent = AgentName()
     model = ModelName(required=False, allow_null=True)
+    repository = Text(required=False, allow_null=True, help_text="It is cloned before the input runs.")
+    ref = Text(required=False, allow_blank=True, allow_null=True, help_text="By default its default branch.")
     input = Text()
     mode = ChoiceField(["chat", "goal"], required=False)
     budget = BudgetField(required=False)
@@ -35,6 +38,8 @@ class ScheduleShape(TypedDict):
     time_zone: str
     agent: str
     model: str | None
+    repository: str | None
+    ref: str | None
     input: str
     mode: str
     budget: dict[str, Any]
@@ -54,6 +59,8 @@ def _schedule(row: Schedule) -> ScheduleShape:
         "time_zone": row.time_zone,
         "agent": row.agent.name,
         "model": row.model.name if row.model else None,
+        "repository": row.repository.name if row.repository else None,
+        "ref": row.ref or None,
         "input": row.input,
         "mode": row.mode,
         "budget": row.budget,
@@ -73,7 +80,7 @@ ScheduleOut = serializer_for(_schedule)
 class Schedules(Owned[Schedule]):
     """Each tick starts a new session with the same input."""
 
-    queryset = Schedule.objects.select_related("agent", "model")
+    queryset = Schedule.objects.select_related("agent", "model", "repository")
     serializer_class, body_class = ScheduleOut, ScheduleBody
 
     @extend_schema(request=None, responses={202: RunOut})
@@ -87,3 +94,11 @@ class Schedules(Owned[Schedule]):
 
     def remove(self, row: Schedule) -> None:
         schedules.delete(row)
+
+    def _change(self, row: Schedule, fields: dict[str, Any]) -> Any:
+        if name := fields.get("repository"):
+            kept = row.repository and row.repository.name == name
+            fields["repository"] = row.repository if kept else usable_by(self.user, name)
+        elif "repository" in fields:
+            fields.setdefault("ref", "")
+        return super()._change(row, fields | ({"ref": fields["ref"] or ""} if "ref" in fields else {}))
