@@ -28,6 +28,13 @@ class Snapshot(Row):
     state = models.ForeignKey("Blob", models.DO_NOTHING, null=True, related_name="+")
     files = models.ForeignKey("FileSet", models.DO_NOTHING, null=True, related_name="snapshots")
     summary = models.ForeignKey("Summary", models.DO_NOTHING, null=True, **POINTER)
+    merged = models.ForeignKey(
+        "self",
+        models.DO_NOTHING,
+        null=True,
+        help_text="The snapshot whose files were merged in. It may be gone.",
+        **POINTER,
+    )
     outcomes = models.JSONField(
         null=True, blank=True, help_text="How its run and calls ended, where their own rows are not on this site."
     )

@@ -56,6 +56,16 @@ class FileSet(Row):
     )
     replay_from = models.PositiveIntegerField(default=0, help_text="The first depth that the manifest does not cover.")
     backlog = models.PositiveIntegerField(default=0, help_text="The number of changes from that depth on.")
+    prepared_for = IdField(
+        null=True, blank=True, help_text="The session for which it was stored ahead of its snapshot."
+    )
+
+    class Meta:
+        indexes = [
+            models.Index(
+                fields=["prepared_for"], condition=models.Q(prepared_for__isnull=False), name="file_set_prepared"
+            )
+        ]
 
 
 class FileChange(models.Model):
