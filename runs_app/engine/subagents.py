@@ -4,7 +4,9 @@ Children work side by side, as a turn's other calls do. So they share what is le
 cost, while each may take all of its remaining seconds, and the parent's clock moves on by the longest of them.
 """
 
+import logging
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from itertools import takewhile
@@ -18,12 +20,21 @@ from runs_app.loop.budget import Budget
 from runs_app.models import Agent, Run, ToolCall
 from sessions_app import lifecycle
 from sessions_app.changes import Change, changing
+from sessions_app.db import threads
 from sessions_app.models import Session
 from sessions_app.text import parse_arguments
+
+logger = logging.getLogger(__name__)
 
 MAX_DEPTH = 2
 MAX_CHILDREN = 20
 INHERITED_OPTIONS = ("context", "token_agents")
+
+_merger = ThreadPoolExecutor(1, "merge")
+
+
+class _FilesMoved(Exception):
+    """The parent's files changed while a child's were being merged into them."""
 
 
 class Progress(NamedTuple):
@@ -61,14 +72,12 @@ def report(child_id: str) -> None:
     """Give an ended child's outcome to its parent, once. A parent that has ended meanwhile only gets its spend.
 
     It is a transaction of its own, because the child's end holds the child's lock, and the parent's comes first.
+    A merge that takes long goes to a thread of its own, since this one may be the only one that writes.
     """
-    unreported = Run.objects.filter(id=child_id, unreported=True)
-    if parent_id := unreported.values_list("parent_call__session", flat=True).first():
-        with suppress(Session.DoesNotExist), changing(parent_id) as change:
-            started_it = ToolCall.objects.filter(child_run=child_id).select_related("run", "message", "turn__snapshot")
-            if call := started_it.first():
-                _deliver_result(change, call, Run.objects.get(id=child_id))
-    unreported.update(unreported=False)
+    if (sides := subagent_results.sides(child_id)) and not sides.is_quick():
+        _merger.submit(threads.closing_connections, partial(_report_apart, child_id))
+    elif not _try_report(child_id, sides):
+        report(child_id)
 
 
 def report_later(run: Run) -> None:
@@ -93,6 +102,33 @@ def progress(run: Run) -> Progress:
             above = of_children[child][1] if child in of_children else 0
             turns, seconds = turns + own_turns, max(seconds, above + before + worked)
     return Progress(turns, seconds)
+
+
+def _report_apart(child_id: str) -> None:
+    try:
+        while not _try_report(child_id, subagent_results.sides(child_id)):
+            pass
+    except Exception:
+        logger.exception("A subagent's files could not be merged. A sweep will try again")
+
+
+def _try_report(child_id: str, sides: subagent_results.Sides | None) -> bool:
+    """Return False, with nothing stored, if another call or a person changed the parent's files meanwhile."""
+    unreported = Run.objects.filter(id=child_id, unreported=True)
+    if parent_id := unreported.values_list("parent_call__session", flat=True).first():
+        try:
+            with (
+                suppress(Session.DoesNotExist),
+                subagent_results.merging_files(parent_id, sides) as merged,
+                changing(parent_id) as change,
+            ):
+                callers = ToolCall.objects.filter(child_run=child_id).select_related("run", "message", "turn__snapshot")
+                if call := callers.first():
+                    _deliver_result(change, call, Run.objects.get(id=child_id), merged)
+        except _FilesMoved:
+            return False
+    unreported.update(unreported=False)
+    return True
 
 
 def _changes_files_first(call: ToolCall) -> bool:
@@ -143,15 +179,17 @@ def _spawn(
     calls.wait(change, call, ToolCall.Wait.SUBAGENT)
 
 
-def _deliver_result(change: Change, call: ToolCall, child: Run) -> None:
+def _deliver_result(change: Change, call: ToolCall, child: Run, merged: subagent_results.Merged | None) -> None:
     run = call.run
+    awaited = call.status == ToolCall.Status.WAITING and call.waiting_for == ToolCall.Wait.SUBAGENT
+    if awaited and merged and call.turn and merged.onto != call.turn.snapshot.files_id:
+        raise _FilesMoved
     if ledger.charge_subagents(change, run) and run.has_ended:
         report_later(run)
-    awaited = call.status == ToolCall.Status.WAITING and call.waiting_for == ToolCall.Wait.SUBAGENT
     if awaited:
         run.worked_seconds = max(run.worked_seconds, child.seconds_before + child.worked_seconds)
     run.save_changes()
     if awaited:
-        calls.finish(change, call, subagent_results.of(child, call))
+        calls.finish(change, call, subagent_results.of(child, call, merged))
         call.save_changes()
         queue.wake(change, run, call)

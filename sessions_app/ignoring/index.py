@@ -16,7 +16,8 @@ def tracked(index: bytes) -> set[str]:
     """Return the paths that git tracks. Of a damaged index, those before the damage."""
     found: list[set[str]] = []
     for hash_bytes in (20, 32):  # Only the repository's configuration says whether it uses SHA-1 or SHA-256.
-        found.append(paths := set())
+        paths: set[str] = set()
+        found.append(paths)
         with suppress(ValueError, IndexError, struct.error):
             paths.update(name.decode(errors="surrogateescape") for name in _names(index, hash_bytes) if name)
             return paths
