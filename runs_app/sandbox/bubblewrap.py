@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import tempfile
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -27,10 +28,10 @@ APPARMOR_ADVICE = (
 )
 
 
-def arguments(command: str, folder: Path, *, network: bool) -> list[str]:
-    """The first shell is the sandbox's process 1: by the time it has ended, the kernel has ended all the others."""
+def arguments(script: str, words: Sequence[str], folder: Path, *, network: bool) -> list[str]:
+    """Run a bash script with these arguments, as process 1: once it has ended, the kernel has ended all the others."""
     tmpfs = ["--size", str(app_settings.AGENTSITE_SHELL_TMP_BYTES), "--tmpfs"]
-    first = f'ulimit -u {app_settings.AGENTSITE_SHELL_PROCESSES * THREADS_PER_PROCESS} 2>&-; bash -c "$1"; exit'
+    first = f"ulimit -u {app_settings.AGENTSITE_SHELL_PROCESSES * THREADS_PER_PROCESS} 2>&-; {script}; exit"
     return [
         shutil.which("bwrap") or "bwrap",
         *("--unshare-all", "--unshare-user", "--disable-userns", "--cap-drop", "ALL", "--hostname", "sandbox"),
@@ -40,13 +41,22 @@ def arguments(command: str, folder: Path, *, network: bool) -> list[str]:
         *_read_only_mounts(),
         *("--bind", str(folder), "/workspace", "--chdir", "/workspace"),
         *("--remount-ro", "/dev", "--remount-ro", "/"),
-        *("bash", "-c", first, "bash", command),
+        *("bash", "-c", first, "bash", *words),
     ]
 
 
 def environment(home: str = "/tmp") -> dict[str, str]:
     programs = [str(path / "bin") for path in _extra_paths() if (path / "bin").is_dir()]
     return {"PATH": ":".join([*programs, PATH]), "HOME": home, "LANG": "C.UTF-8"}
+
+
+def find_program(name: str) -> str | None:
+    """The path of a program on a command's default PATH, unless it is a link to something that a command cannot see."""
+    shown = [path.resolve() for path in (*(Path("/", each) for each in SYSTEM), *_extra_paths())]
+    for folder in environment()["PATH"].split(":"):
+        if (found := shutil.which(name, path=folder)) and any(map(Path(found).resolve().is_relative_to, shown)):
+            return found
+    return None
 
 
 def fault() -> str:
@@ -60,7 +70,7 @@ def _probe(minute: float) -> str:
         return "bubblewrap (bwrap) is not installed on the worker's machine."
     try:
         with tempfile.TemporaryDirectory() as folder:
-            trial = arguments("true", Path(folder), network=False)
+            trial = arguments("true", [], Path(folder), network=False)
             done = subprocess.run(trial, env=environment(), stdin=subprocess.DEVNULL, capture_output=True, timeout=20)
     except subprocess.TimeoutExpired:
         return "bubblewrap made no sandbox within 20 s."

@@ -1,78 +1,147 @@
-"""A workspace on disk. It is only a cache: the database is the truth, and the disk is compared with it each time."""
+"""A workspace on disk. The database is the truth, and the disk is compared with it before each command."""
 
-import json
+import marshal
 import os
-import posixpath
 import stat
 import threading
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import psutil
 
 from runs_app.sandbox import disk
 from runs_app.sandbox.running import Cancelled
 from runs_app.tools.context import Files
+from sessions_app import blobs
+from sessions_app.errors import TooLarge
 from sessions_app.files import File
+
+FORMAT = 1
 
 
 class Checkout:
-    """Knows a file by its inode and change time, which no command can set, and so need not read it again."""
+    """Its index knows each file by a stamp, and so need not read it again. No command can reach the index.
+
+    `entries` and `folders` are what the workspace holds, as of the last `sync` or capture. `cached` are the ignored
+    paths that are left alone, and `rules` the stamps of the files that said so. `setup` is the record of `setups`.
+    """
 
     def __init__(self, place: Path) -> None:
         self.folder = place / "files"
-        self._index = place / "index.json"
-        self._known: dict[str, list[int | str]] = {}
-        with suppress(OSError, ValueError):
-            booted, known = json.loads(self._index.read_bytes())
-            if booted == psutil.boot_time():  # A power cut can lose a file's content and keep its status.
-                self._known = known
+        self.entries: dict[str, File] = {}
+        self.folders: set[str] = set()
+        self._unstored: set[str] = set()  # What the last sync found of the cache.
+        self._index = place / "index"
+        self.stamps: dict[str, disk.Stamp] = {}
+        self._files: dict[str, tuple[Any, ...]] = {}
+        self._listings: disk.Listings = {}
+        self.cached: set[str] = set()
+        self.rules: dict[str, disk.Stamp] = {}
+        self.setup: dict[str, Any] = {}
+        self._learnt: list[str] = []
+        with suppress(OSError, ValueError, EOFError, TypeError):
+            version, booted, *known = marshal.loads(self._index.read_bytes())
+            # A power cut can lose a file's content and keep its status.
+            if (version, booted) == (FORMAT, psutil.boot_time()):
+                self.stamps, self._files, self._listings, self.cached, self.rules, self.setup = known
 
-    def sync(self, files: Files, cancel: threading.Event) -> None:
-        """Make the folder hold these files and nothing else, whatever was left in it."""
-        wanted, folders, kept = files.stored, folders_of(files.stored), {}
-        strays = []
-        if self.folder.is_symlink() or not self.folder.is_dir():
+    def sync(self, files: Files, cancel: threading.Event) -> set[str]:
+        """Make the folder hold these files, the cache and nothing else. Returns the paths of files that differed."""
+        removed, present = self._prune(files.entries)
+        for folder in sorted(self.folders - present):
+            (self.folder / folder).mkdir(mode=disk.FOLDER_MODE)
+        missing = {path: self.entries[path] for path in self.entries.keys() - self._files.keys() if path[-1] != "/"}
+        large = {path for path, file in missing.items() if file.size > blobs.PIECE_BYTES}
+        for path, data in files.read_many(missing.keys() - large):
+            self._write(path, [data], cancel)
+        for path in large:
+            self._write(path, files.stream(path), cancel)
+        if removed or missing:
+            self.save()
+        return removed | missing.keys()
+
+    def discard(self, entries: Mapping[str, File]) -> None:
+        """Free the disk of what a command left that is not to be kept."""
+        try:
+            self._prune(entries)
+        except OSError:
             disk.remove(self.folder)
-            self.folder.mkdir()
-        for path, status in disk.walk(self.folder, enter=folders.__contains__):
-            if path in wanted and self.holds(path, status, wanted[path]):
-                kept[path] = self._known[path]
-            elif not (path in folders and disk.is_folder(status)):
-                strays.append(self.folder / path)
-        disk.remove(*strays)
-        self._known = kept
-        for folder in sorted(folders):
-            (self.folder / folder).mkdir(exist_ok=True)
-        for path, data in files.read_many(wanted.keys() - kept.keys()):
-            if cancel.is_set():
-                raise Cancelled
-            with (self.folder / path).open("xb") as file:
-                file.write(data)
-            self.learn(path, wanted[path])
-        self.save()
 
-    def holds(self, path: str, status: os.stat_result, file: File) -> bool:
-        return self._known.get(path) == _signature(status, file)
+    def walk(self, enter: Callable[[str], bool]) -> disk.Tree:
+        return disk.walk(self.folder, self._listings, self._clock(), enter)
+
+    def is_cached(self, path: str) -> bool:
+        while path and path not in self.cached:
+            path = path.rpartition("/")[0]
+        return bool(path)
+
+    def has(self, path: str) -> bool:
+        """Whether the last sync found or made anything at a path that was cached."""
+        return path in self._unstored or path in self.entries or path in self.folders
 
     def learn(self, path: str, file: File) -> None:
         """Note that the path holds this file. Hard links are left to be rewritten, as a new checkout has none."""
+        self.forget(path)
         place, mode = self.folder / path, 0o755 if file.executable else 0o644
-        if stat.S_IMODE(place.lstat().st_mode) != mode:
+        if stat.S_ISREG((status := place.lstat()).st_mode) and stat.S_IMODE(status.st_mode) != mode:
             place.chmod(mode)
-        if (status := place.lstat()).st_nlink == 1:
-            self._known[path] = _signature(status, file)
+            status = place.lstat()
+        if status.st_nlink == 1:
+            self.stamps[path], self._files[path] = disk.stamp(status), tuple(file)
+            self._learnt.append(path)
+
+    def forget(self, path: str) -> None:
+        self.stamps.pop(path, None)
+        self._files.pop(path, None)
 
     def save(self) -> None:
         """A change within the same tick of the file system's clock would not show, so wait for the next tick."""
-        newest = max((int(signature[0]) for signature in self._known.values()), default=0)
-        until = time.monotonic() + 3
+        times = {path: self.stamps[path][0] for path in self._learnt if path in self.stamps}
+        newest, until = max(times.values(), default=0), time.monotonic() + 3
         while (now := self._clock()) <= newest and time.monotonic() < until:
             time.sleep(0.002)
-        self._known = {path: signature for path, signature in self._known.items() if int(signature[0]) < now}
-        self._index.write_text(json.dumps([psutil.boot_time(), self._known]))
+        for path, changed in times.items():
+            if changed >= now:
+                self.forget(path)
+        self._learnt.clear()
+        known = self.stamps, self._files, self._listings, self.cached, self.rules, self.setup
+        self._index.unlink()  # ext4 would flush a file that is written over.
+        self._index.write_bytes(marshal.dumps((FORMAT, psutil.boot_time(), *known)))
+
+    def _prune(self, entries: Mapping[str, File]) -> tuple[set[str], set[str]]:
+        """Remove all that is neither as `entries` has it nor cached. Returns the files removed and the folders left."""
+        self.entries, self.folders = dict(entries), folders_of(entries)
+        allowed = self.folders | folders_of(self.cached)
+        try:
+            tree = self.walk(allowed.__contains__)
+        except (OSError, TooLarge):
+            disk.remove(self.folder)
+            self.folder.mkdir()
+            tree = disk.Tree({}, set(), set())
+        stale = {path for path, stamp in self.stamps.items() if tree.files.get(path) != stamp}
+        stale |= {path for path, file in self._files.items() if entries.get(path) != file}
+        for path in stale:
+            self.forget(path)
+        others = (tree.files.keys() - self.stamps.keys()) | tree.closed | (tree.folders & entries.keys())
+        strays = {p for p in others if p in entries or p in stale or p in self.folders or not self.is_cached(p)}
+        disk.remove(*(self.folder / path for path in strays))
+        self._unstored = (others | (tree.folders - self.folders)) - strays
+        return stale | (strays & tree.files.keys()), tree.folders
+
+    def _write(self, path: str, pieces: Iterable[bytes], cancel: threading.Event) -> None:
+        """Every folder on the way is a real one, and nothing is at the path itself."""
+        if (file := self.entries[path]).link:
+            (self.folder / path).symlink_to(os.fsdecode(b"".join(pieces)))
+        else:
+            with (self.folder / path).open("xb") as target:
+                for piece in pieces:
+                    if cancel.is_set():
+                        raise Cancelled
+                    target.write(piece)
+        self.learn(path, file)
 
     def _clock(self) -> int:
         self._index.touch()
@@ -80,12 +149,10 @@ class Checkout:
 
 
 def folders_of(paths: Iterable[str]) -> set[str]:
+    """The folders above these paths, at every level. A path that ends with a slash counts itself."""
     folders: set[str] = set()
-    for path in paths:
-        while (path := posixpath.dirname(path)) and path not in folders:
-            folders.add(path)
+    level = {path.rpartition("/")[0] for path in paths}
+    while level := level - folders - {""}:
+        folders |= level
+        level = {path.rpartition("/")[0] for path in level}
     return folders
-
-
-def _signature(status: os.stat_result, file: File) -> list[int | str]:
-    return [status.st_ctime_ns, status.st_mtime_ns, status.st_ino, status.st_size, file.digest, file.executable]

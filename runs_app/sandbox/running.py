@@ -1,26 +1,22 @@
 """One command, from its start until the last of its processes is gone."""
 
-import codecs
 import os
-import re
-import selectors
 import signal
 import subprocess
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
+from tempfile import TemporaryFile
 
 import psutil
 
 from runs_app.conf import app_settings
 from runs_app.sandbox import bubblewrap, limits
-from sessions_app.text import ESCAPES
-
-TICK = 0.05
-UNFINISHED_ESCAPE = re.compile(r"\x1b(\[[0-?]{0,40})?\Z")
+from runs_app.sandbox.masking import Secrets
+from runs_app.sandbox.output import Output
 
 # The lifeline reads a pipe that only the worker holds, and kills the process group when that closes. It covers the
 # moment before bubblewrap has asked to die with its parent, and commands that run without a sandbox.
@@ -31,6 +27,9 @@ exec 3<&0 </dev/null
 shift
 exec "$@" 3<&-
 """
+# The variables are read from a file descriptor by the last shell before the command. So no list of processes shows
+# them, and none of them, such as LD_PRELOAD or BASH_ENV, reaches a process outside the sandbox.
+EXPORT = """while IFS= read -r -d '' -u {0}; do set -- "$@" "$REPLY"; done; exec {0}<&-; export "${{@:2}}"; """
 
 
 class Cancelled(Exception):
@@ -39,66 +38,53 @@ class Cancelled(Exception):
 
 @dataclass(frozen=True)
 class Ending:
-    """`stopped` names the limit for which the command was killed, if it was."""
+    """`stopped` names the limit for which the command was killed, if it was. `notes` are on its use of the network."""
 
     output: str
     code: int
     stopped: str
+    notes: Sequence[str]
 
 
-class Output:
-    """All that the command printed. It is shown a tick's worth at a time, in whole characters and without colours."""
+@dataclass(frozen=True)
+class Conditions:
+    """What a call's commands are given. `hosts` count only in a sandbox without `network`."""
 
-    def __init__(self, pipe: int, show: Callable[[str], None]) -> None:
-        self.size = 0
-        self._pipe, self._show = pipe, show
-        self._pieces: list[str] = []
-        self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
-        self._open = True
-        self._unshown = ""
-
-    def gather(self) -> None:
-        data, until = bytearray(), time.monotonic() + TICK
-        room = app_settings.AGENTSITE_SHELL_OUTPUT_BYTES + 1 - self.size
-        with selectors.PollSelector() as selector:
-            selector.register(self._pipe, selectors.EVENT_READ)
-            while len(data) < room and selector.select(until - time.monotonic()):
-                data += (chunk := os.read(self._pipe, min(2**20, room - len(data))))
-                self._open = bool(chunk)
-                if not chunk or time.monotonic() > until:
-                    break
-        self.size += len(data)
-        if text := self._decoder.decode(data):
-            self._pieces.append(text)
-            text = self._unshown + text
-            self._unshown = match[0] if (match := UNFINISHED_ESCAPE.search(text)) else ""
-            self._show(ESCAPES.sub("", text.removesuffix(self._unshown)))
-        if not self._open:
-            time.sleep(TICK / 10)  # A closed pipe is always ready, and the command may run on.
-
-    def text(self) -> str:
-        return "".join(self._pieces) + self._decoder.decode(b"", final=True)
+    network: bool = False
+    hosts: Sequence[str] = ()
+    variables: Mapping[str, str] = field(default_factory=dict, repr=False)
+    secrets: Secrets = field(default_factory=Secrets)
+    with_cache: bool = False
 
 
-def run(command: str, folder: Path, *, network: bool, show: Callable[[str], None], cancel: threading.Event) -> Ending:
+def run(
+    command: str,
+    folder: Path,
+    conditions: Conditions,
+    seconds: float,
+    show: Callable[[str], None],
+    cancel: threading.Event,
+    *,
+    stop_at_error: bool = False,
+) -> Ending:
     """Blocks until the end, as it must: the sandbox dies with the thread that started it."""
-    if app_settings.AGENTSITE_UNSANDBOXED_SHELL:
-        words, environment = ["bash", "-c", command], bubblewrap.environment(home=str(Path.home()))
-    else:
-        words, environment = bubblewrap.arguments(command, folder, network=network), bubblewrap.environment()
-    with subprocess.Popen(
-        ["bash", "-c", LAUNCHER, "bash", str(-(-limits.largest_file() // 1024)), *words],
-        cwd=folder,
-        env=environment,
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        start_new_session=True,  # A process group to kill, and no terminal to type into.
-    ) as process:
+    with ExitStack() as stack:
+        script, variables, descriptors, notes = "", dict(conditions.variables), [], []
+        if conditions.hosts and not conditions.network and not app_settings.AGENTSITE_UNSANDBOXED_SHELL:
+            from runs_app.sandbox import proxy  # noqa: PLC0415 - most workers never need it
+
+            serving = stack.enter_context(proxy.serving(conditions.hosts, conditions.secrets))
+            script, variables, notes = serving.script, serving.variables | variables, serving.notes
+            descriptors.append(serving.descriptor)
+        if variables:
+            descriptors.append(stack.enter_context(_file_of(variables)))
+            script += EXPORT.format(descriptors[-1])
+        script += f'"$BASH" -{"e" * stop_at_error}c "$1" bash'
+        process = stack.enter_context(_start(script, command, folder, conditions.network, descriptors))
         assert process.stdout
-        output, leader = Output(process.stdout.fileno(), show), psutil.Process(process.pid)
-        meter, stopped = limits.Meter(leader, folder), ""
+        output, leader = Output(process.stdout.fileno(), show, conditions.secrets), psutil.Process(process.pid)
         try:
+            meter, stopped = limits.Meter(leader, folder, seconds, with_cache=conditions.with_cache), ""
             while _alive(leader) and not stopped and not cancel.is_set():
                 output.gather()
                 stopped = meter.exceeded(output.size)
@@ -107,7 +93,34 @@ def run(command: str, folder: Path, *, network: bool, show: Callable[[str], None
         if cancel.is_set():
             raise Cancelled
         output.gather()
-    return Ending(output.text(), process.returncode if process.returncode >= 0 else 128 - process.returncode, stopped)
+    code = process.returncode if process.returncode >= 0 else 128 - process.returncode
+    return Ending(output.finish(cut=bool(stopped)), code, stopped, list(notes))
+
+
+def _start(script: str, command: str, folder: Path, network: bool, descriptors: list[int]) -> subprocess.Popen[bytes]:
+    if app_settings.AGENTSITE_UNSANDBOXED_SHELL:
+        words, environment = ["bash", "-c", script, "bash", command], bubblewrap.environment(home=str(Path.home()))
+    else:
+        words, environment = bubblewrap.arguments(script, [command], folder, network=network), bubblewrap.environment()
+    return subprocess.Popen(
+        ["bash", "-c", LAUNCHER, "bash", str(-(-limits.largest_file() // 1024)), *words],
+        cwd=folder,
+        env=environment,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        pass_fds=descriptors,
+        start_new_session=True,  # A process group to kill, and no terminal to type into.
+    )
+
+
+@contextmanager
+def _file_of(variables: Mapping[str, str]) -> Iterator[int]:
+    """A file without a name, and on Linux in memory alone."""
+    with os.fdopen(os.memfd_create("variables"), "w+b") if hasattr(os, "memfd_create") else TemporaryFile() as file:
+        file.write("".join(f"{name}={value}\0" for name, value in variables.items()).encode())
+        file.seek(0)
+        yield file.fileno()
 
 
 def _kill(leader: psutil.Process) -> None:

@@ -54,9 +54,9 @@ def check_url(url: str | URL) -> URL:
     if parsed.scheme not in ("http", "https") or not host:
         raise Refused("The URL must start with http:// or https:// and name a host.")
     if address := _written_address(host):
-        _check_address(host, address)
+        check_address(host, address)
     elif host.rpartition(".")[2] == "localhost":
-        _check_address(host, ip_address("127.0.0.1"))
+        check_address(host, ip_address("127.0.0.1"))
     return parsed
 
 
@@ -79,7 +79,7 @@ class _CheckingResolver(AbstractResolver):
     ) -> list[ResolveResult]:
         answers = await self._resolver.resolve(host, port, family)
         for answer in answers:
-            _check_address(_plain(host), ip_address(answer["host"]))
+            check_address(_plain(host), ip_address(answer["host"]))
         return answers
 
     async def close(self) -> None:
@@ -92,7 +92,8 @@ async def _check_request(request: aiohttp.ClientRequest, send: aiohttp.ClientHan
     return await send(request)
 
 
-def _check_address(host: str, address: Address) -> None:
+def check_address(host: str, address: Address) -> None:
+    """Raise Refused unless an address of this host is public, or the site exempts it."""
     if not is_public(address) and not _exempt(host, address):
         raise Refused(f"{host} is refused: it is a private or reserved address, or a name for one.")
 

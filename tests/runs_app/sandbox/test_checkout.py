@@ -24,25 +24,62 @@ def test_changes_are_captured_exactly_also_after_a_failure(workspace):
     assert workspace.edits["run"].executable
 
 
-def test_what_a_workspace_cannot_hold_is_named_and_gone_by_the_next_call(workspace, tmp_path):
-    (tmp_path / "outside").write_text("private")
-    workspace.store({"was-file": (b"x",)})
-    text = workspace.run(
-        f"ln -sf {tmp_path}/outside was-file; ln -s {tmp_path} up; mkfifo pipe; mkdir empty __pycache__; "
-        r"touch __pycache__/a.pyc 'a\b' $'\xff'"
-    )
-    assert workspace.files == {}
-    for note in ("symbolic links: up, was-file", "devices: pipe", "empty folders: empty]", r"a\b, '\udcff'"):
-        assert note in text
+def test_what_a_workspace_cannot_hold_is_named_and_gone_by_the_next_call(workspace):
+    workspace.store({"pipe": (b"x",)})
+    text = workspace.run(r"rm pipe; mkfifo pipe; mkdir __pycache__; touch __pycache__/a.pyc 'a\b' $'\xff'")
+    assert workspace.entries == {}
+    assert "devices: pipe" in text
+    assert r"a\b, '\udcff'" in text
     assert "pycache" not in text
     assert workspace.run("ls -A") == "[Exit code 0]"
-    assert (tmp_path / "outside").read_text() == "private"
+
+
+def test_links_and_empty_folders_are_kept_and_a_new_checkout_has_them(workspace):
+    workspace.store({"was-file": (b"x", True), "emptied/a": (b"a",)})
+    workspace.run(r"ln -sf nowhere was-file; ln -s $'\xff' odd; ln -s ./ loop; mkdir -p deep/er; rm emptied/a")
+    assert workspace.files == {"was-file": b"nowhere", "odd": b"\xff", "loop": b"./"}
+    assert list(workspace.entries) == ["deep/er/", "emptied/", "loop", "odd", "was-file"]
+    listing = "find . -mindepth 1 -printf '%p %y %l\n' | sort"
+    warm = workspace.run(listing)
+    workspace.lose_checkout()
+    assert workspace.run(listing) == warm
+    assert workspace.edits == {}
+    workspace.run("rmdir deep/er emptied; touch emptied; rm loop was-file; mkdir loop; printf nowhere > was-file")
+    assert list(workspace.entries) == ["deep/", "emptied", "loop/", "odd", "was-file"]
+    assert not workspace.entries["was-file"].link
+
+
+def test_the_worker_never_reads_or_writes_through_a_link(workspace, tmp_path):
+    (outside := tmp_path / "outside").mkdir(mode=0o700)
+    (outside / "a").write_text("private")
+    workspace.store({"folder/a": (b"ours",), "file": (b"ours",)})
+    start = workspace.mark()
+    workspace.run(f"rm -r folder; ln -s {outside} folder; ln -sf {outside}/a file")
+    assert workspace.files == {"folder": bytes(outside), "file": bytes(outside / "a")}
+    workspace.rewind(start)
+    assert workspace.run("cat folder/a file") == "oursours\n[Exit code 0]"
+    assert [(path.name, path.read_text()) for path in outside.iterdir()] == [("a", "private")]
+    assert outside.stat().st_mode & 0o777 == 0o700
+
+
+def test_a_git_repository_lasts_and_does_not_crowd_the_result(workspace):
+    assert workspace.run("git init -q; touch a") == "[Exit code 0]\n[Changed: .git/]\n[Created: a]"
+    workspace.run("ln -s a b; git add -A; git -c user.name=a -c user.email=a@example.com commit -qm one; git gc -q")
+    workspace.lose_checkout()
+    assert workspace.run("git status --short; git log --format=%s").startswith("one\n[Exit code 0]")
+
+
+def test_folders_that_swap_places_are_seen(workspace):
+    workspace.store({"one/a": (b"1",), "two/a": (b"2",)})
+    workspace.run("true")
+    workspace.run("mv one x; mv two one; mv x two; touch one/new")
+    assert workspace.files == {"one/a": b"2", "one/new": b"", "two/a": b"1"}
 
 
 def test_locked_and_endless_folders_do_not_break_the_checkout(workspace):
     text = workspace.run("mkdir -p locked $(printf 'd/%.0s' {1..1100}); echo x > locked/a; chmod 0 locked/a locked .")
     assert "1,024 bytes" in text
-    assert workspace.run("ls; cat locked/a") == "locked\nx\n[Exit code 0]"
+    assert workspace.run("ls; cat locked/a") == "d\nlocked\nx\n[Exit code 0]"
 
 
 def test_a_change_that_keeps_size_and_date_is_seen(workspace):
@@ -72,7 +109,7 @@ def test_changes_that_never_committed_are_undone(workspace):
 
 def test_a_damaged_index_only_costs_a_fresh_copy(workspace, settings):
     workspace.run("printf a > a")
-    (settings.AGENTSITE_HOME / "checkouts" / f"{workspace.id}.0" / "index.json").write_text("[1")
+    (settings.AGENTSITE_HOME / "checkouts" / f"{workspace.id}.0" / "index").write_text("[1")
     assert workspace.run("cat a") == "a\n[Exit code 0]"
 
 

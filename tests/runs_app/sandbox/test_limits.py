@@ -44,13 +44,14 @@ def test_a_command_cannot_fill_the_disk(workspace, settings):
 @pytest.mark.parametrize(
     ("command", "reason"),
     [
-        ("truncate -s 400M big", "big has 419,430,400 bytes"),
+        ("truncate -s 30M big", "big has 31,457,280 bytes"),
         ("touch {1..6}", "would hold 6 files"),
         ("truncate -s 20M a b c", "would hold 62,914,560 bytes"),
     ],
 )
 def test_changes_over_the_workspace_limits_fail_the_call(workspace, settings, command, reason):
     settings.AGENTSITE_MAX_FILES, settings.AGENTSITE_MAX_WORKSPACE_BYTES = 5, 50 * 2**20
+    settings.AGENTSITE_MAX_FILE_BYTES = 25 * 2**20
     with pytest.raises(ToolError, match=f"(?s)said.*None of the command's changes.*{reason}"):
         workspace.run(f"echo said; {command}")
     assert workspace.run("ls -A") == "[Exit code 0]"
@@ -65,3 +66,5 @@ def test_contents_go_to_the_database_as_they_are_read(workspace):
     workspace.run("for n in 1 2 3; do head -c 9M /dev/zero | tr '\\0' $n > $n; done")
     assert {(edit.data, edit.size) for edit in workspace.edits.values()} == {(b"", 9 * 2**20)}
     assert workspace.files["2"] == b"2" * 9 * 2**20
+    workspace.lose_checkout()
+    assert workspace.run("wc -c < 2; tr -d 2 < 2") == f"{9 * 2**20}\n[Exit code 0]"

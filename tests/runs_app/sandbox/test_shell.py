@@ -2,6 +2,7 @@ import signal
 
 import pytest
 
+from tests.support.probes import unique
 from tests.support.scripts import call, script
 from tests.support.waiting import wait_until
 
@@ -64,3 +65,20 @@ def test_an_unsandboxed_command_asks_and_dies_with_its_worker(make_site, sleeper
     wait_until(lambda: sleepers.count() == 2)
     site.server.signal(signal.SIGKILL)
     wait_until(lambda: sleepers.count() == 0)
+
+
+def test_a_fork_rebuilds_the_cache_and_a_cancelled_call_stores_no_secret(api):
+    name, setup = unique("environment"), "mkdir .deps; echo ready > .deps/flag"
+    api.post("environments/", name=name, setup=setup, secrets={"TOKEN": "s3cret-value"})
+    session = shell_session(api, environment=name)
+    api.request("PUT", f"sessions/{session['id']}/files/.gitignore", content=b".deps/\n")
+    run = api.send(session, script(call("shell", command="echo it is $TOKEN; sleep 100")))
+    with api.stream(f"runs/{run['id']}/stream/") as events:
+        while "it is" not in events.until("tool.delta")["data"]["text"]:
+            pass
+    api.cancel(run)
+    assert api.tool_calls(run)[0]["output"].endswith("is done]\nit is ***\n")
+    fork = api.post(f"sessions/{session['id']}/fork/")
+    assert (
+        result(api, fork, "cat .deps/flag") == f"ready\n[Exit code 0]\n[The setup of the environment {name} ran first]"
+    )

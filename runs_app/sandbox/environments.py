@@ -1,0 +1,32 @@
+"""From an agent's environment to the conditions of its commands."""
+
+import re
+
+from runs_app.loop.types import ToolOptions
+from runs_app.models import Environment
+from runs_app.sandbox import bubblewrap
+from runs_app.sandbox.masking import Secrets
+from runs_app.sandbox.running import Conditions
+from runs_app.tools import ToolError
+from sessions_app.db import threads
+
+
+def load(options: ToolOptions) -> tuple[Environment | None, Conditions]:
+    """Raises ToolError if the environment is gone, or its secrets cannot be read."""
+    if options.environment is None:
+        return None, Conditions(options.network)
+    environment = threads.read_now(Environment.objects.filter(id=options.environment).first)
+    if environment is None:
+        raise ToolError("The command did not run: the agent's environment was deleted after the call was made.")
+    try:
+        secrets = environment.decrypted_secrets()
+    except ValueError as error:
+        message = f"The command did not run. A secret of the environment {environment.name} cannot be read: {error}."
+        raise ToolError(message) from None
+    variables = environment.variables | secrets
+    if "PATH" in variables:
+        default = bubblewrap.environment()["PATH"]
+        variables["PATH"] = re.sub(r"\$PATH\b|\$\{PATH\}", lambda _: default, variables["PATH"])
+    # A call that was judged safe to repeat gets no hosts that have been allowed since.
+    hosts = environment.allowed_hosts if options.allowed_hosts else ()
+    return environment, Conditions(options.network, hosts, variables, Secrets(secrets.values()), with_cache=True)
