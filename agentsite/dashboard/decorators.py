@@ -46,7 +46,7 @@ def action(view: Callable[..., HttpResponse | None]) -> View:
                 return _refuse(401, "You are signed out. Reload the page to sign in again.")
             return view(request, **route) or HttpResponse(status=204)
         except Refusal as refusal:
-            return _refuse(STATUSES[type(refusal)], refusal.message)
+            return _refuse(next(STATUSES[kind] for kind in type(refusal).__mro__ if kind in STATUSES), refusal.message)
         except ValidationError as error:
             return _refuse(400, " ".join(error.messages))
         except RequestDataTooBig:

@@ -26,6 +26,11 @@ class SetupForm(forms.Form):
     agent = forms.ModelChoiceField(Agent.objects.all(), to_field_name="name", required=False)
 
 
+class CloneForm(forms.Form):
+    repository = forms.CharField(max_length=100, required=False)
+    ref = forms.CharField(label="Branch, tag or commit", required=False)
+
+
 class MessageForm(forms.Form):
     input = Text()
     key = forms.CharField(max_length=255, required=False)

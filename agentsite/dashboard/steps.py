@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from agentsite.dashboard.workspace import changes
 from runs_app.builtin_tools.control import DONE
 from runs_app.models import Decision, Run, ToolCall
+from runs_app.models.runs import GIT_MODES
 from runs_app.usage import Total
 from sessions_app import payloads
 from sessions_app.models import Event, Message, Snapshot, Summary, Turn
@@ -69,8 +71,22 @@ class Step:
     siblings: list[str] = field(default_factory=list)
     notices: list[Event] = field(default_factory=list)
     summaries: list[Summary] = field(default_factory=list)
-    changed: list[str] = field(default_factory=list)
-    only_deletes: bool = True
+    changed: changes.Summary | None = None
+
+    @property
+    def git(self) -> str:
+        """Its mode if it is the turn of a clone or a push, in which no model is called. An import has only messages."""
+        is_made_up = self.turn and not self.turn.model and any(message.automatic for message in self.inputs)
+        return self.cards[0].name if is_made_up and self.cards and self.cards[0].name in GIT_MODES else ""
+
+    @property
+    def verb(self) -> str:
+        """What it did to the files that it changed."""
+        if self.turn:
+            return "Cloned" if self.git == Run.Mode.CLONE else "Changed"
+        if self.snapshot.merged_id:
+            return "Merged"
+        return "Deleted" if self.changed and self.changed.only_deletes else "Uploaded"
 
     @property
     def is_open(self) -> bool:

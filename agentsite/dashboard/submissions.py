@@ -13,6 +13,8 @@ from django.http import HttpRequest
 from django.utils import timezone
 
 from agentsite.models import Submission
+from runs_app.actions import idempotency
+from runs_app.models import Run
 from sessions_app.changes import writing
 from sessions_app.errors import Conflict
 
@@ -38,6 +40,13 @@ def using(key: str | None) -> Iterator[None]:
             except ValueError:
                 raise ValidationError("The form is damaged. Reload the page.") from None
         yield
+
+
+def start_once(request: HttpRequest, session_id: str, start: Callable[[], Run]) -> str:
+    """Start a run and return its id. A page's form has a `key`, so the same post again finds the run that it made."""
+    if not request.POST.get("key"):
+        return start().id
+    return idempotency.start_once(session_id, f"{request.user.pk} {request.path} {request.POST.urlencode()}", start)
 
 
 def once(view: Callable[..., T]) -> Callable[..., T]:

@@ -6,13 +6,14 @@ from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 
 from agentsite.dashboard import structured
 from agentsite.dashboard.steps import Card, Step
+from agentsite.dashboard.workspace import changes
 from runs_app import usage
 from runs_app.builtin_tools.control import TASK
 from runs_app.models import Decision, ModelCall, Run, ToolCall
 from runs_app.models.calls import EXTEND_BUDGET
 from runs_app.trajectories import outcomes
 from sessions_app import tree
-from sessions_app.models import Event, FileChange, FileSet, Message, Session, Snapshot, Summary
+from sessions_app.models import Event, Message, Session, Snapshot, Summary
 
 WINDOW = 40
 NESTED = 4
@@ -150,20 +151,11 @@ def _add_summaries(found: dict[str, Step]) -> None:
 
 
 def _add_changes(found: dict[str, Step]) -> None:
-    """A branch's file sets form one line, of which each step made a stretch."""
-    by_depth: dict[int, Step] = {}
-    newest = ""
+    """A branch's file sets form one line, of which each step made a stretch. A process reads each stretch once."""
     for step in found.values():
         files, parent = step.snapshot.files, step.snapshot.parent
         if files and parent and files.id != parent.files_id:
-            by_depth |= dict.fromkeys(range(parent.files.depth + 1 if parent.files else 0, files.depth + 1), step)
-            newest = files.id
-    if by_depth:
-        changes = FileChange.objects.filter(file_set__in=tree.lineage(FileSet, newest, min(by_depth)))
-        for depth, path, blob in changes.order_by("path").values_list("file_set__depth", "path", "blob"):
-            by_depth[depth].only_deletes &= blob is None
-            if path not in by_depth[depth].changed[-1:]:
-                by_depth[depth].changed.append(path)
+            step.changed = changes.summary(parent.files_id, files.id, parent.files.depth + 1 if parent.files else 0)
 
 
 def _add_endings(session: Session, found: dict[str, Step]) -> None:

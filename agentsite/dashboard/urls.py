@@ -12,6 +12,7 @@ of_session: list[Any] = [
     path("earlier/<slug:snapshot_id>/", session.earlier, name="session_earlier"),
     path("later/<slug:snapshot_id>/<slug:leaf_id>/", session.later, name="session_later"),
     path("workspace/", include("agentsite.dashboard.workspace.urls")),
+    path("", include("agentsite.dashboard.review.urls")),
     path("rules/", session.set_rules, name="session_rules"),
     path("compact/", inputs.compact, name="session_compact"),
     path("rename/", session.rename, name="session_rename"),

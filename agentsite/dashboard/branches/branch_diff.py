@@ -7,7 +7,7 @@ from agentsite.dashboard import diffs, transcript
 from agentsite.dashboard.branches.totals import Totals
 from agentsite.dashboard.branches.tree_nodes import Node
 from agentsite.dashboard.steps import Step
-from sessions_app import blobs, files, state, tree
+from sessions_app import blobs, patches, state, tree
 from sessions_app.models import Snapshot, Turn
 
 MOST_STEPS = 12
@@ -38,10 +38,12 @@ class BranchDiff:
     sides: list[Branch]
     files: list[ChangedFile]
     file_count: int
+    left_out: int
     state: diffs.Diff | None
 
 
-def between(a: Node, b: Node) -> BranchDiff:
+def between(a: Node, b: Node, hidden: bool = False) -> BranchDiff:
+    """With `hidden`, the files include `.git` and ignored paths."""
     shared = set(a.lineage())
     at = next(node for node in b.lineage() if node in shared)
     owns = [list(takewhile(lambda node: node is not at, end.lineage()))[::-1] for end in (a, b)]
@@ -54,7 +56,8 @@ def between(a: Node, b: Node) -> BranchDiff:
         sides.append(Branch(end, steps, len(own) - len(steps), _totals(end, at)))
     old, new = rows[a.id], rows[b.id]
     changed_state = diffs.of_json(state.of(old), state.of(new)) if old.state_id != new.state_id else None
-    return BranchDiff(at, sides, *_files(files.listing(old.files_id), files.listing(new.files_id)), changed_state)
+    changed = patches.changed(old.files_id, new.files_id, hidden)
+    return BranchDiff(at, sides, _files(changed.files), len(changed.files), changed.left_out, changed_state)
 
 
 def _totals(end: Node, at: Node) -> Totals:
@@ -66,15 +69,15 @@ def _totals(end: Node, at: Node) -> Totals:
     return Totals.of(list(since.select_related("snapshot").order_by("snapshot__depth")), following.first())
 
 
-def _files(old: dict[str, files.File], new: dict[str, files.File]) -> tuple[list[ChangedFile], int]:
-    paths = files.differences(old, new)
-    versions = {path: (old.get(path), new.get(path)) for path in islice(paths, MOST_FILES)}
+def _files(pairs: dict[str, patches.Pair]) -> list[ChangedFile]:
+    versions = dict(islice(pairs.items(), MOST_FILES))
     small = [path for path, pair in versions.items() if all(file.size <= diffs.MOST_BYTES for file in pair if file)]
     contents = blobs.read_many(file.digest for path in small[:MOST_DIFFS] for file in versions[path] if file)
     changed = []
     for path, (before, after) in versions.items():
         if before and after and before.digest == after.digest:
-            diff = diffs.Diff(note="Only its permission to be executed differs.")
+            what = "whether it is a link" if before.link != after.link else "its permission to be executed"
+            diff = diffs.Diff(note=f"Only {what} differs.")
         elif path in small[:MOST_DIFFS]:
             diff = diffs.of_bytes(contents[before.digest] if before else b"", contents[after.digest] if after else b"")
         else:
@@ -84,4 +87,4 @@ def _files(old: dict[str, files.File], new: dict[str, files.File]) -> tuple[list
         changed.append(
             ChangedFile(path, "Changed" if before and after else "Only in A" if before else "Only in B", diff)
         )
-    return changed, len(paths)
+    return changed

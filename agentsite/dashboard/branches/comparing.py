@@ -34,8 +34,10 @@ def context(user: User, comparison_id: str) -> dict[str, Any]:
         lane.show(slice(-LATEST_TURNS, None))
     is_over = all(lane.run.has_ended for lane in columns)
     completed = [lane for lane in columns if is_over and lane.run.status == Run.Status.COMPLETED]
+    compared = access.readable_sessions(user).filter(comparisons=comparison_id).defer("metadata").first()
     return {
         "user": user,
+        "merge_into": compared if compared and access.may_write(user, compared) else None,
         "comparison_id": comparison_id,
         "lanes": columns,
         "live": columns,

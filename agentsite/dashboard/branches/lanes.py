@@ -44,6 +44,13 @@ class Lane:
         return self.turns[-1].agent if self.turns else self.run.session.setup.agent.name
 
     @property
+    def changed_files(self) -> bool:
+        """Whether the run has ended with other files than its input had."""
+        if not (self.run.has_ended and self.run.prompt and self.turns):
+            return False
+        return self.turns[-1].snapshot.files_id != self.run.prompt.snapshot.files_id
+
+    @property
     def worked_ms(self) -> int:
         return round(self.run.worked_seconds * 1000)
 

@@ -32,6 +32,8 @@ class Row:
     text: str = ""
     ending: Run | None = None
     sets_state: bool = False
+    is_merge: bool = False
+    is_git: bool = False
 
     @property
     def node(self) -> Node:
@@ -159,11 +161,17 @@ def _label(rows: list[Row]) -> None:
     for answer in Message.objects.filter(snapshot__in=wordless, role=Message.Role.ASSISTANT).only("snapshot", "parts"):
         if names := dict.fromkeys(call["name"] for call in answer.calls):
             by_id[answer.snapshot_id].text = "Calls " + ", ".join(names)
+    # A clone or a push is the only turn that has a notice and no model.
+    asked = Message.objects.filter(
+        snapshot__in=[each for each in wordless if not by_id[each].node.model], automatic=True
+    )
+    for snapshot_id, text in asked.values_list("snapshot", Left("text", 120)):
+        by_id[snapshot_id].text, by_id[snapshot_id].is_git = text, True
     bare = Snapshot.objects.filter(id__in=[row.node.id for row in rows if not (row.node.turn_id or row.text)])
-    for snapshot_id, state, before in bare.values_list("id", "state", "parent__state"):
-        by_id[snapshot_id].sets_state = state != before
+    for snapshot_id, state, before, merged in bare.values_list("id", "state", "parent__state", "merged"):
+        by_id[snapshot_id].sets_state, by_id[snapshot_id].is_merge = state != before, bool(merged)
     for snapshot in Snapshot.objects.filter(id__in=by_id, outcomes__isnull=False):
         by_id[snapshot.id].ending = outcomes.ending(snapshot)
     ended = Run.objects.filter(id__in=run_ids, snapshot__in=by_id, ended_at__isnull=False)
-    for run in ended.only("snapshot", "status", "end_reason", "goal_reached"):
+    for run in ended.only("snapshot", "mode", "status", "end_reason", "goal_reached"):
         by_id[str(run.snapshot_id)].ending = run

@@ -8,7 +8,7 @@ from agentsite.dashboard.settings_pages import fields
 from agentsite.dashboard.settings_pages.base import Group, Section, deleting
 from agentsite.dashboard.settings_pages.catalog import RETIRING, RevisedForm
 from runs_app.actions import catalog
-from runs_app.models import Agent, LanguageModel, ToolServer
+from runs_app.models import Agent, Environment, LanguageModel, ToolServer
 from runs_app.tools import server_names
 from runs_app.tools.registry import TOOLS
 
@@ -35,13 +35,13 @@ class AgentForm(RevisedForm):
         help_text="A run completes only with a value that fits this JSON Schema. Empty: any text.",
     )
 
-    columns = ("name", "model", "instructions", "recall", "network", "output_schema")
+    columns = ("name", "model", "instructions", "recall", "environment", "network", "output_schema")
     packed = {"budget": fields.budget, "settings": fields.model_settings}
     layout = (
         Group("Agent", ("name", "model", "instructions", "recall"), template="agentsite/settings/revision.html"),
         Group(
             "Tools",
-            ("network",),
+            ("environment", "network"),
             "What it may call, and when a person must approve.",
             template="agentsite/settings/tools.html",
         ),
@@ -54,6 +54,9 @@ class AgentForm(RevisedForm):
     def prepare(self) -> None:
         self.fields["instructions"].widget.attrs["rows"] = 6
         self.fields["model"] = forms.ModelChoiceField(LanguageModel.objects.active(keep=self.row.model_id))
+        self.fields["environment"] = forms.ModelChoiceField(
+            Environment.objects.all(), required=False, empty_label="None", help_text="What its shell commands run in."
+        )
         listed = self.row.subagents or []
         agents = sorted({*Agent.objects.active().values_list("name", flat=True), *listed})
         self.fields["subagents"] = forms.MultipleChoiceField(

@@ -61,10 +61,10 @@ class RowForm(forms.Form):
     def save(self) -> Secret | None:
         raise NotImplementedError
 
-    def filled(self) -> Any:
-        """The row, with what was typed."""
+    def filled(self, *but: str) -> Any:
+        """The row, with what was typed in all columns `but` those."""
         for name in self.columns:
-            if name in self.fields:
+            if name in self.fields and name not in but:
                 value = self.cleaned_data[name]
                 setattr(self.row, name, value.replace("\r\n", "\n") if isinstance(value, str) else value)
         for column, make_fields in self.packed.items():

@@ -3,14 +3,15 @@
 from typing import Any, cast
 
 from django import forms
+from django.db.models import Q
 from django.http import HttpResponse
 
 from agentsite.dashboard.decorators import AuthenticatedRequest, go_to
 from agentsite.dashboard.settings_pages import fields
 from agentsite.dashboard.settings_pages.base import Group, RowForm, Section, deleting
 from agentsite.dashboard.submissions import once
-from runs_app.actions import schedules
-from runs_app.models import Agent, LanguageModel, Schedule
+from runs_app.actions import repositories, schedules
+from runs_app.models import Agent, LanguageModel, Repository, Schedule
 from runs_app.models.schedules import time_zones
 
 
@@ -18,11 +19,12 @@ class ScheduleForm(RowForm):
     time_zone = forms.ChoiceField(choices=lambda: [(name, name) for name in sorted(time_zones())])
     model = forms.ModelChoiceField(LanguageModel.objects.all(), required=False, empty_label="That of the agent")
 
-    columns = ("name", "cron", "time_zone", "agent", "model", "mode", "input")
+    columns = ("name", "cron", "time_zone", "agent", "model", "mode", "input", "repository", "ref")
     packed = {"budget": fields.budget}
     layout = (
         Group("When", ("name", "cron", "time_zone")),
         Group("What", ("agent", "model", "mode", "input"), "A goal goes on until the agent says that it is done."),
+        Group("Repository", ("repository", "ref"), "Each session clones it first.", folded=True),
         Group("Budget", ("budget",), "Narrows that of the agent.", folded=True),
     )
 
@@ -31,6 +33,12 @@ class ScheduleForm(RowForm):
         for name, table in (("model", LanguageModel), ("agent", Agent)):
             picker = cast(Any, self.fields[name])
             picker.queryset = table.objects.active(keep=getattr(self.row, f"{name}_id"))
+        named = Q(pk__in=repositories.usable(self.request.user).values("pk")) | Q(pk=self.row.repository_id)
+        self.fields["repository"] = forms.ModelChoiceField(
+            Repository.objects.filter(named), required=False, empty_label="None"
+        )
+        self.fields["ref"].label = "Branch, tag or commit"
+        self.fields["ref"].help_text = "Empty: the default branch."
 
     def save(self) -> None:
         schedules.save(self.filled())
@@ -54,7 +62,7 @@ SECTION = Section(
     title="Schedules",
     noun="schedule",
     purpose="Each tick starts a new session of yours with the same input.",
-    rows=lambda user: Schedule.objects.filter(owner=user).select_related("agent").order_by("name", "id"),
+    rows=lambda user: Schedule.objects.filter(owner=user).select_related("agent", "repository").order_by("name", "id"),
     form=ScheduleForm,
     new=lambda user: Schedule(owner=user),
     verbs={"delete": deleting(schedules.delete), "pause": pause, "resume": resume, "run": run_now},

@@ -17,8 +17,10 @@ from agentsite.dashboard.paging import page_of
 from agentsite.dashboard.settings_pages import (
     agents,
     conflicts,
+    environments,
     language_models,
     memories,
+    repositories,
     schedules,
     tokens,
     tool_servers,
@@ -32,7 +34,18 @@ from runs_app import access
 PAGE = 50
 SECTIONS: dict[str, Section] = {
     module.SECTION.slug: module.SECTION
-    for module in (agents, language_models, tool_servers, users, tokens, memories, schedules, webhooks)
+    for module in (
+        agents,
+        language_models,
+        tool_servers,
+        environments,
+        repositories,
+        users,
+        tokens,
+        memories,
+        schedules,
+        webhooks,
+    )
 }
 
 

@@ -7,11 +7,11 @@ from django.shortcuts import render
 from agentsite.conf import app_settings
 from agentsite.dashboard import listing
 from agentsite.dashboard.decorators import AuthenticatedRequest, action, go_to, page, read
-from agentsite.dashboard.forms import MessageForm, SetupForm
+from agentsite.dashboard.forms import CloneForm, MessageForm, SetupForm
 from agentsite.dashboard.views import models
 from agentsite.dashboard.workspace import uploads
 from runs_app import access
-from runs_app.actions import catalog, imports, starting
+from runs_app.actions import catalog, imports, repositories, starting
 from runs_app.models import Agent, LanguageModel
 from sessions_app.errors import TooLarge
 from sessions_app.models import Session
@@ -27,6 +27,7 @@ def home(request: AuthenticatedRequest) -> HttpResponse:
         "models": known,
         "agents": agents,
         "usual": next((agent for agent in agents if agent.name == catalog.DEFAULT_AGENT), next(iter(agents), None)),
+        "repositories": list(repositories.usable(request.user).values_list("name", flat=True)),
         "may_review": access.may_review(request.user),
     }
     return render(request, "agentsite/home/page.html", context | listing.context(request.user, request.GET))
@@ -36,6 +37,8 @@ def home(request: AuthenticatedRequest) -> HttpResponse:
 def start(request: AuthenticatedRequest) -> HttpResponse:
     message, setup = read(MessageForm, request), read(SetupForm, request)
     text, key, files = message["input"], message["key"], uploads.attached(request)
+    if (clone := read(CloneForm, request))["repository"]:
+        setup |= {"repository": repositories.usable(request.user).get(name=clone["repository"]), "ref": clone["ref"]}
     return go_to(starting.start(request.user, Session.Source.WEB, text, key, attachments=files, **setup))
 
 

@@ -39,7 +39,7 @@ def test_thousands_of_files_take_as_many_queries_as_one_and_a_bounded_page(clien
     urls = [f"/sessions/{own.id}/", base, f"{base}diff/", f"{base}view/?path=a"]
     little = [queries(client, url) for url in urls]
     workspaces.put_files(own.id, {f"f{number}": Content(b"same") for number in range(3000)})
-    assert [queries(client, url) for url in urls] == little
+    assert all(queries(client, url) <= few for url, few in zip(urls, little, strict=True))
     assert "Show more (2,801 left)" in client.get(base).text
     assert "2,960 more files" in client.get(f"{base}diff/").text
 
@@ -87,7 +87,7 @@ def test_downloads_keep_bytes_and_the_executable_bit_and_are_never_active(client
     for response in (single, whole):
         assert response["Content-Disposition"].startswith("attachment")
         assert "sandbox" in response["Content-Security-Policy"]
-    assert (single["Content-Type"], single.content) == ("application/octet-stream", b"<script>alert(1)</script>")
+    assert (single["Content-Type"], single.getvalue()) == ("application/octet-stream", b"<script>alert(1)</script>")
     assert "<script" not in client.get(f"{base}view/", {"path": "é/a&b #1.html"}).text
     archive = zipfile.ZipFile(io.BytesIO(whole.getvalue()))
     assert {name: archive.read(name) for name in archive.namelist()} == {p: c.data for p, c in contents.items()}

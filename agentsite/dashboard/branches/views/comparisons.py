@@ -1,6 +1,5 @@
 """Starting and watching comparisons and replays."""
 
-from collections.abc import Callable
 from functools import partial
 
 from django.core.exceptions import ObjectDoesNotExist, ValidationError
@@ -8,14 +7,14 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 
-from agentsite.dashboard import session_context
+from agentsite.dashboard import session_context, submissions
 from agentsite.dashboard.branches import comparing, lanes, replaying
 from agentsite.dashboard.branches.forms import CompareForm
 from agentsite.dashboard.decorators import AuthenticatedRequest, action, go_to, page, read, require
 from agentsite.dashboard.forms import SetupForm, SnapshotForm
 from runs_app import usage
 from runs_app.access import may_manage
-from runs_app.actions import comparisons, idempotency, runs
+from runs_app.actions import comparisons, runs
 from runs_app.models import Agent, Comparison, LanguageModel, Run
 from sessions_app import tree
 from sessions_app.errors import Conflict
@@ -64,7 +63,7 @@ def start_comparison(request: AuthenticatedRequest, session_id: str) -> HttpResp
         )
         return made[0]
 
-    return _open("comparison", Comparison.objects.get(runs=_start_once(request, session_id, start)).id)
+    return _open("comparison", Comparison.objects.get(runs=submissions.start_once(request, session_id, start)).id)
 
 
 @page
@@ -115,7 +114,7 @@ def replay(request: AuthenticatedRequest, run_id: str) -> HttpResponse:
 def start_replay(request: AuthenticatedRequest, run_id: str) -> HttpResponse:
     session = require(may_manage, request, Run.objects.get(id=run_id).session_id)
     start = partial(comparisons.replay, run_id, request.user, Session.Source.WEB, **read(SetupForm, request))
-    return _open("replayed", _start_once(request, session.id, start))
+    return _open("replayed", submissions.start_once(request, session.id, start))
 
 
 @action
@@ -133,13 +132,6 @@ def replayed(request: AuthenticatedRequest, run_id: str) -> HttpResponse:
         raise Http404 from None
     session = get_object_or_404(session_context.sessions(request.user), id=context["lanes"][0].run.session_id)
     return render(request, "agentsite/branches/replayed.html", context | {"session": session})
-
-
-def _start_once(request: AuthenticatedRequest, session_id: str, start: Callable[[], Run]) -> str:
-    """Start a run and return its id. A page's form has a `key`, so the same post again finds the run that it made."""
-    if not request.POST.get("key"):
-        return start().id
-    return idempotency.start_once(session_id, f"{request.user.pk} {request.path} {request.POST.urlencode()}", start)
 
 
 def _open(name: str, subject: str) -> HttpResponse:

@@ -34,11 +34,12 @@ def show(request: AuthenticatedRequest, session_id: str) -> HttpResponse:
         "b": b,
         "at": given.get("at"),
         "focus": focus,
+        "mergeable": [node for node in (a, b) if node and _is_mergeable(request, session, node, tip)],
         "snapshot_count": len(nodes) - 1,
         "branch_count": sum(not node.children for node in nodes.values()),
         "session_count": sum(len(node.tip_of) for node in nodes.values()),
     }
-    picked = {"difference": branch_diff.between(a, b)} if b else _one(request, a)
+    picked = {"difference": branch_diff.between(a, b, bool(request.GET.get("hidden")))} if b else _one(request, a)
     return render(request, "agentsite/branches/tree.html", context | picked)
 
 
@@ -46,6 +47,11 @@ def show(request: AuthenticatedRequest, session_id: str) -> HttpResponse:
 def rewind(request: AuthenticatedRequest, session_id: str) -> HttpResponse:
     require(access.may_write, request, session_id)
     return go_to(sessions.rewind(session_id, read(SnapshotForm, request)["snapshot"]))
+
+
+def _is_mergeable(request: AuthenticatedRequest, session: Session, node: tree_nodes.Node, tip: tree_nodes.Node) -> bool:
+    may_write = session_context.rights(request.user, session)["may_write"]
+    return may_write and node.status != Snapshot.Status.OPEN and node not in tip.lineage()
 
 
 def _one(request: AuthenticatedRequest, node: tree_nodes.Node) -> dict[str, Any]:

@@ -7,6 +7,7 @@ const form = document.querySelector("form[data-draft]");
 if (form) compose(form, form.elements.input, `draft:${form.dataset.draft}`);
 const options = document.getElementById("options");
 if (options) keep(options, `options:${form.dataset.draft}`);
+else if (form?.elements.repository) keep(form, `options:${form.dataset.draft}`, "[name=repository], [name=ref]");
 
 function compose(form, box, storageKey) {
   const sending = new Map();
@@ -64,12 +65,13 @@ function compose(form, box, storageKey) {
   });
 }
 
-// A draft that came back without its limits would run without them.
-function keep(options, storageKey) {
-  const fields = [...options.querySelectorAll("input")];
+// A draft that came back without its limits, or its repository, would run without them.
+function keep(options, storageKey, selector = "input") {
+  const fields = [...options.querySelectorAll(selector)];
   const state = (field) => (field.type === "checkbox" ? "checked" : "value");
   const kept = JSON.parse(sessionStorage.getItem(storageKey) ?? "{}");
   for (const field of fields) if (field.name in kept) field[state(field)] = kept[field.name];
+  for (const field of fields) if (field.selectedIndex < 0) field.selectedIndex = 0;
   options.addEventListener("input", () => {
     const chosen = fields.map((field) => [field.name, field[state(field)]]);
     sessionStorage.setItem(storageKey, JSON.stringify(Object.fromEntries(chosen)));

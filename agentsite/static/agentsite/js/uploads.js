@@ -5,11 +5,30 @@ import { succeeded } from "./requests.js";
 const form = document.getElementById("upload");
 const session = document.getElementById("session");
 const carriesFiles = (event) => event.dataTransfer.types.includes("Files");
+const NOTE_MS = 15_000;
+const ARCHIVE = /^[^/]+\.(zip|tar|tar\.gz|tgz)$/i;
+let noteTimer;
+
+// An archive can be unpacked, and a folder with a .gitignore can lose what that names. Null if the person backs out.
+async function askOptions(found) {
+  const isArchive = found.length === 1 && ARCHIVE.test(found[0][0]);
+  if (!isArchive && !found.some(([path]) => path.endsWith("/.gitignore"))) return {};
+  const dialog = document.getElementById("upload-options");
+  dialog.querySelector("h2").textContent = isArchive ? `Unpack ${found[0][0]}?` : `Add ${found.length.toLocaleString("en")} files?`;
+  for (const part of dialog.querySelectorAll("[data-archive], [data-project]")) part.hidden = "archive" in part.dataset !== isArchive;
+  dialog.returnValue = "";
+  dialog.showModal();
+  await new Promise((resolve) => dialog.addEventListener("close", resolve, { once: true }));
+  const skip = { skip_ignored: dialog.querySelector("input").checked ? "1" : "" };
+  return { file: {}, folder: skip, unpack: { ...skip, unpack: "1" } }[dialog.returnValue] ?? null;
+}
 
 async function upload(found) {
+  const options = await askOptions(found);
+  if (!options) return;
   const folder = document.querySelector(".trail a:last-child")?.dataset.folder;
   const manifest = found.map(([path, file]) => [folder ? `${folder}/${path}` : path, file.size]);
-  const values = { manifest: JSON.stringify(manifest), data: new Blob(found.map(([, file]) => file)) };
+  const values = { ...options, manifest: JSON.stringify(manifest), data: new Blob(found.map(([, file]) => file)) };
   await htmx.ajax("POST", form.getAttribute("hx-post"), { source: form, values });
 }
 
@@ -20,6 +39,7 @@ async function walk(entry) {
   for (let batch; (batch = await new Promise((...settle) => reader.readEntries(...settle))).length; ) {
     entries.push(...batch);
   }
+  if (!entries.length) return [[`${entry.fullPath.slice(1)}/`, new Blob()]];
   return (await Promise.all(entries.map(walk))).flat();
 }
 
@@ -42,6 +62,10 @@ if (form) {
 
   form.addEventListener("htmx:finally:request", ({ detail: { ctx } }) => {
     if (succeeded(ctx)) htmx.trigger(form, "workspace:uploaded");
+    const note = document.getElementById("uploaded");
+    note.textContent = succeeded(ctx) ? ctx.text : "";
+    clearTimeout(noteTimer);
+    noteTimer = setTimeout(() => (note.textContent = ""), NOTE_MS);
   });
 
   session.addEventListener("dragover", (event) => {
@@ -57,7 +81,8 @@ if (form) {
     event.preventDefault();
     delete session.dataset.drop;
     const items = [...event.dataTransfer.items].filter((item) => item.kind === "file");
-    const take = event.target.closest(".composer") ? attachFiles : upload;
-    take((await Promise.all(items.map(dropped))).flat());
+    const found = (await Promise.all(items.map(dropped))).flat();
+    if (event.target.closest(".composer")) attachFiles(found.filter(([path]) => !path.endsWith("/")));
+    else upload(found);
   });
 }
