@@ -63,9 +63,9 @@ def parse_url(url: str) -> Address:
     if parts.password is not None or (parts.username is not None and address.scheme != "ssh"):
         raise ValueError("Leave the user and the password out of the URL, and give them as the secret.")
     if address.scheme == "file":
-        valid = not parts.netloc and address.path.strip("/")
+        valid = bool(not parts.netloc and address.path.strip("/"))
     else:
-        valid = _HOST.fullmatch(address.host) and (parts.username is None or _HOST.fullmatch(parts.username))
+        valid = all(_HOST.fullmatch(name) for name in (address.host, parts.username) if name is not None)
     if not valid:
         raise ValueError(_FORMS)
     if address.scheme == "http" and not address.is_loopback:

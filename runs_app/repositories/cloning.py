@@ -46,13 +46,14 @@ def clone(repository: Repository, ref: str, session_id: str, files_id: str | Non
         before = storage.entries(files_id) if files_id else {}
         removed: dict[str, File | None] = dict.fromkeys(_in_the_way(before, planned))
         _require_room(before, removed | planned)
-        job.show(f"Storing {len(kept):,} files\n")
+        count = f"{len(kept):,} file{'s' * (len(kept) != 1)}"
+        job.show(f"Storing {count}\n")
         digests = storing.store(mirror.git, session_id, kept.values(), own)
     written = {path: file._replace(digest=digests.get(file.digest, file.digest)) for path, file in planned.items()}
     changes = removed | written
     replaced = [path for path in before if changes.get(path, before[path]) != before[path] and not _is_hidden(path)]
     ref = ref or target.branch
-    lines = [f"Cloned {repository.name} at {ref} ({target.sha[:12]}) into the workspace: {len(kept):,} files."]
+    lines = [f"Cloned {repository.name} at {ref} ({target.sha[:12]}) into the workspace: {count}."]
     if replaced:
         lines.append(f"Files that were there have been replaced or removed: {trees.name_some(replaced)}.")
     if submodules := [path for path, entry in kept.items() if entry.mode == trees.SUBMODULE]:

@@ -32,7 +32,7 @@ def test_a_clone_is_a_faithful_checkout_and_a_push_keeps_what_it_left_out(site, 
     assert (run["status"], run["mode"], run["usage"]["cost"] or 0) == ("completed", "clone", 0), run["detail"]
     assert "vendor/lib" in run["output"]
     assert "slash" in run["output"]
-    assert "tool.output" in events.types
+    assert "tool.delta" in events.types
     assert "files.changed" in events.types
     assert "file.changed" not in events.types
     assert "errand.started" not in [event["type"] for event in api.events(session)]
@@ -42,7 +42,7 @@ def test_a_clone_is_a_faithful_checkout_and_a_push_keeps_what_it_left_out(site, 
     assert git(out, "describe") == "v1"
     git(out, "fsck", "--strict")
     assert (out / "large.bin").read_bytes() == large
-    assert os.readlink(out / "link") == "a.txt"
+    assert (out / "link").readlink().name == "a.txt"
     assert os.access(out / "go", os.X_OK)
     assert (out / "vendor/lib").is_dir()
 

@@ -5,7 +5,7 @@ import pytest
 
 from tests.runs_app.repositories.project import Project
 from tests.support.git_server import commit, git
-from tests.support.scripts import call, say, script
+from tests.support.scripts import call, calls, invocation, script
 
 
 def test_pushes_follow_the_sessions_branch(site, api, project, tmp_path):
@@ -100,9 +100,12 @@ def test_work_that_the_agent_committed_in_the_sandbox_is_pushed(api, project):
 def test_the_tool_always_asks_and_pushes_the_files_that_were_shown(api, project):
     agent = api.new_agent(tools=["push", "write_file"], approvals={"push": "never", "write_file": "always"})
     session = project.cloned(agent=agent)
-    steps = [call("write_file", path="a.txt", content="two\n"), call("push", branch="agent/fix", message="Fix")]
+    steps = [
+        invocation("write_file", {"path": "a.txt", "content": "two\n"}),
+        invocation("push", {"branch": "agent/fix", "message": "Fix"}),
+    ]
 
-    run = api.ask(session, script(say(*steps), "Pushed."))
+    run = api.ask(session, script(calls(*steps), "Pushed."))
     write, push = api.tool_calls(run)
     assert (write["status"], push["status"]) == ("waiting", "pending")
     api.decide(write, "approve")
