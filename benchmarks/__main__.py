@@ -1,4 +1,4 @@
-"""Measure Agentsite against its peers, against itself at ten times the size, or beside a heavy user."""
+"""Measure Agentsite against its peers, against itself at ten times the size, beside a heavy user, or on a project."""
 
 import argparse
 import resource
@@ -12,13 +12,14 @@ import psutil
 from benchmarks.growth import command as growth
 from benchmarks.neighbours import command as neighbours
 from benchmarks.peers import command as peers
+from benchmarks.repository import command as repository
 
 
 def main() -> int:
     """Exits with 1 if something could not be measured. A missed goal is a result, and no failure."""
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     commands = parser.add_subparsers(required=True)
-    for name, command in {"peers": peers, "growth": growth, "neighbours": neighbours}.items():
+    for name, command in {"peers": peers, "growth": growth, "neighbours": neighbours, "repository": repository}.items():
         options = commands.add_parser(name, help=command.__doc__, description=command.__doc__)
         options.set_defaults(run=command.run)
         command.add_arguments(options)

@@ -1,0 +1,1 @@
+"""A workspace that holds a real project."""
