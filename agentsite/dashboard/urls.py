@@ -5,6 +5,7 @@ from django.urls import include, path, re_path
 
 from agentsite.dashboard.branches import urls as branches
 from agentsite.dashboard.live.consumers import ListFeed, SessionFeed
+from agentsite.dashboard.settings_pages import skills
 from agentsite.dashboard.views import account, home, inputs, models, session
 
 of_session: list[Any] = [
@@ -43,6 +44,8 @@ urlpatterns = [
     path("sessions/<slug:session_id>/", include(of_session)),
     path("runs/<slug:run_id>/retry/", inputs.retry, name="run_retry"),
     path("runs/<slug:run_id>/withdraw/", inputs.withdraw, name="run_withdraw"),
+    path("runs/<slug:run_id>/skill/", skills.draft, name="run_skill"),
+    path("runs/<slug:run_id>/skill/draft/", skills.show_draft, name="run_skill_draft"),
     path("runs/<slug:run_id>/dismiss/", inputs.dismiss, name="run_dismiss"),
     path("", include(branches)),
     path("models/", include(of_models)),

@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 from itertools import count
-from typing import Any
+from typing import Any, Literal
 
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError
@@ -62,7 +62,7 @@ def save_agent(agent: Agent) -> Agent:
             agent.subagents = [agent.name if name == before else name for name in agent.subagents]
         _save(agent)
         if before and before != agent.name:
-            _rename_subagent(before, agent.name)
+            rename_in_lists("subagents", before, agent.name)
     return agent
 
 
@@ -103,12 +103,20 @@ def delete(entry: LanguageModel | Agent) -> None:
                 raise Conflict("in_use", f"{entry.name} is in use by a run that has not ended.")
             entry.delete()
             if isinstance(entry, Agent):
-                _rename_subagent(entry.name, None)
+                rename_in_lists("subagents", entry.name, None)
     except ProtectedError as error:
         users = sorted({"sessions" if isinstance(row, Setup) else str(row) for row in error.protected_objects})
         raise Conflict("in_use", f"{entry.name} is in use by: {', '.join(users)}. It can be retired instead.") from None
     except IntegrityError:
         raise Conflict("in_use", f"{entry.name} has just been put to use.") from None
+
+
+def rename_in_lists(field: Literal["subagents", "skills"], old: str, new: str | None) -> None:
+    """Change a name in all agents' lists. None removes it, since a later agent or skill could inherit it."""
+    for agent in Agent.objects.exclude(**{f"{field}__isnull": True}).select_related("model", "revision"):
+        if old in (names := getattr(agent, field) or []):
+            setattr(agent, field, list(filter(None, (new if name == old else name for name in names))))
+            agent.save()
 
 
 def default_agent() -> Agent | None:
@@ -154,14 +162,6 @@ def _free_name(taken: QuerySet[Any], wanted: str) -> str:
     stem = re.sub(r"[^\w.:@+-]+", "-", wanted.rstrip("/").rpartition("/")[2]).strip(".:@+-")[:90] or "model"
     names = set(taken.values_list("name", flat=True))
     return next(name for number in count(1) if (name := f"{stem}-{number}" if number > 1 else stem) not in names)
-
-
-def _rename_subagent(old: str, new: str | None) -> None:
-    """None removes the name, which a later agent could otherwise inherit."""
-    for agent in Agent.objects.exclude(subagents__isnull=True).select_related("model", "revision"):
-        if agent.subagents and old in agent.subagents:
-            agent.subagents = list(filter(None, (new if name == old else name for name in agent.subagents)))
-            agent.save()
 
 
 def _save(entry: LanguageModel | Agent) -> None:

@@ -8,11 +8,12 @@ from django.core.exceptions import ValidationError
 from runs_app.builtin_tools.control import DONE, TASK
 from runs_app.models import Agent, validators
 from runs_app.models.runs import ClientTool
+from runs_app.skills.offering import LOAD_SKILL
 from runs_app.tools.registry import NAME
 from runs_app.tools.server_names import everything, server_of
 
 MOST = 128
-RESERVED = (DONE, TASK)  # The engine acts on calls of these names.
+RESERVED = (DONE, TASK, LOAD_SKILL)  # The engine offers these tools itself, or acts on their calls.
 
 
 def validate(tools: Sequence[ClientTool]) -> None:

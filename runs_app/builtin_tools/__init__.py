@@ -1,5 +1,5 @@
 """Importing this package registers the built-in tools."""
 
-from runs_app.builtin_tools import control, files, finding, memory, repositories, shell, state, web
+from runs_app.builtin_tools import control, files, finding, memory, repositories, shell, skills, state, web
 
-__all__ = ["control", "files", "finding", "memory", "repositories", "shell", "state", "web"]
+__all__ = ["control", "files", "finding", "memory", "repositories", "shell", "skills", "state", "web"]

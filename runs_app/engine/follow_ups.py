@@ -1,4 +1,4 @@
-"""The record of the work that follows a run: a title, and the facts worth remembering."""
+"""The record of the work that follows a run: a title, the facts worth remembering, and drafts of skills."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -38,6 +38,15 @@ def schedule_memory(change: Change, run: Run | None = None) -> None:
         return
     if REMEMBER in (run.agent.tools if run and run.agent else _TOOLS.get(change.session.id)[0]):
         _add(change, Errand.Kind.MEMORY)
+
+
+def schedule_skill(change: Change) -> None:
+    """Have the skills drafted that wait for it, of this session's runs."""
+    _add(change, Errand.Kind.SKILL)
+
+
+def is_drafting(change: Change) -> bool:
+    return any(errand.kind == Errand.Kind.SKILL for errand in _OF_SESSION.all(change.session.id))
 
 
 def cancel_all(change: Change) -> None:

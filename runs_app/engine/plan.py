@@ -2,23 +2,21 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
 
-from django.db.models import F, QuerySet
+from django.db.models import Exists, F, QuerySet
 
 from runs_app.builtin_tools.control import DONE, TASK
+from runs_app.engine import rules
 from runs_app.loop import output
 from runs_app.loop.budget import Budget
 from runs_app.loop.types import CallModel, ToolOptions, ToolSpec, WorkspaceRef
-from runs_app.models import Agent, LanguageModel, Run, Setup
-from sessions_app import blobs, files
+from runs_app.models import Agent, LanguageModel, Run, Setup, Skill
+from runs_app.skills import discovery, offering
 from sessions_app.db.statements import Prepared
 from sessions_app.models import Turn
-from sessions_app.text import clean, clip, decode
 
-RULES_FILE = "AGENTS.md"
-LONGEST_RULES = 32_000
+RULES_FILE = discovery.RULES_FILE
 GOAL = "Work on your own until the goal is reached, and then call `done` with your report."
 
 _SETUP = Prepared(
@@ -26,9 +24,11 @@ _SETUP = Prepared(
         Setup.objects.filter(session=session_id)
         .select_related("agent__model", "model")
         .annotate(cap=F("session__owner__allowance__daily_cost"), owner_active=F("session__owner__is_active"))
+        .annotate(has_library=Exists(Skill.objects.filter(status="active")))
     ),
     str,
 )
+_SKILLS = Prepared(lambda: Skill.objects.filter(status="active").values_list("name", "description"))
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,7 @@ class Plan:
     setup: Setup
     capped: bool
     owner_active: bool
+    has_library: bool
 
 
 def for_run(run: Run) -> Plan:
@@ -47,7 +48,7 @@ def for_run(run: Run) -> Plan:
     agent = run.agent or setup.agent
     model = run.model or (agent.model if run.agent else setup.model_in_effect)
     budget = Budget.narrowed(agent.budget, run.budget)
-    return Plan(agent, model, budget, setup, setup.cap is not None, setup.owner_active)
+    return Plan(agent, model, budget, setup, setup.cap is not None, setup.owner_active, setup.has_library)
 
 
 def subagents(agent: Agent, run: Run) -> QuerySet[Agent]:
@@ -82,6 +83,7 @@ def model_call(plan: Plan, run: Run, turn: Turn) -> CallModel:
     if run.mode == Run.Mode.GOAL and DONE not in tools:
         tools.append(DONE)
     clients = [ToolSpec(t["name"], t["description"], t["parameters"]) for t in run.options.get("client_tools", [])]
+    files_id = None if plan.setup.ignore_rules else turn.snapshot.files_id
     return CallModel(
         turn=turn.id,
         endpoints=plan.model.endpoints(plan.agent.settings | run.options.get("settings", {})),
@@ -98,6 +100,9 @@ def model_call(plan: Plan, run: Run, turn: Turn) -> CallModel:
         output_schema=output_schema(plan, run),
         needs_prose=run.mode == Run.Mode.GOAL,
         run_settings=run.options.get("settings", {}),
+        summing_up=run.summing_up,
+        library_skills=_library_skills(plan, run),
+        searches_files=files_id is not None and discovery.may_have_any(files_id),
     )
 
 
@@ -113,15 +118,14 @@ def _instructions(plan: Plan, run: Run, turn: Turn) -> Iterator[str]:
     if TASK in plan.agent.tools:
         yield offer(plan.agent, run)
     if not plan.setup.ignore_rules and turn.snapshot.files_id:
-        yield _rules(turn.snapshot.files_id)
+        yield rules.at_top(turn.snapshot.files_id)
     if (schema := output_schema(plan, run)) is not None:
         yield output.instructions(schema, has_done=run.mode == Run.Mode.GOAL or DONE in plan.agent.tools)
 
 
-@lru_cache(maxsize=512)
-def _rules(file_set_id: str) -> str:
-    file = files.find(file_set_id, RULES_FILE)
-    if (decoded := file and decode(blobs.read(file.digest))) is None:
-        return ""
-    text = clean(decoded.text)
-    return f"The workspace's {RULES_FILE} says:\n\n{clip(text, LONGEST_RULES)}"
+def _library_skills(plan: Plan, run: Run) -> dict[str, str]:
+    """Return the descriptions of the library's skills that the run is offered. A site without any pays no query."""
+    names = offering.allowed(plan.agent, run)
+    if not plan.has_library or not (names is None or names):
+        return {}
+    return {name: description for name, description in _SKILLS.all() if names is None or name in names}

@@ -8,6 +8,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
+from runs_app.builtin_tools.skills import is_loader
 from runs_app.loop.types import Verdict
 from runs_app.models import Run, ToolCall
 from sessions_app import payloads
@@ -31,7 +32,8 @@ def judge(run: Run, message: Message, verdicts: Sequence[Verdict]) -> list[Verdi
     judged = []
     for part, verdict in zip(message.calls, verdicts, strict=True):
         mark = signature(part["name"], part["arguments"])
-        if (part["name"] in AS_USUAL and verdict.action != "client") or verdict.action in ("invalid", "deny"):
+        is_usual = part["name"] in AS_USUAL or is_loader(part["name"])
+        if (is_usual and verdict.action != "client") or verdict.action in ("invalid", "deny"):
             judged.append(verdict)
         elif same := records[mark]:
             record = same[min(made[mark], len(same) - 1)]

@@ -99,6 +99,9 @@ class CallModel:
     output_schema: dict[str, Any] | None = None
     needs_prose: bool = False  # Whether the model writes on its way, so that no format may be forced on its text.
     run_settings: Mapping[str, Any] = field(default_factory=dict)  # The endpoints hold them already.
+    summing_up: bool = False  # Whether it is to get no tool at all.
+    library_skills: Mapping[str, str] = field(default_factory=dict)  # Their descriptions, by name.
+    searches_files: bool = False  # Whether the workspace may have nested rules or skills for the instructions.
 
     def is_input(self, entry: Entry) -> bool:
         return entry.role == "user" and not entry.automatic and entry.position >= self.input_from

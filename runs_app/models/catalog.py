@@ -17,6 +17,7 @@ from runs_app.loop.endpoints import ModelEndpoint, Prices
 from runs_app.loop.failures import AuthError
 from runs_app.models import validators
 from runs_app.models.environments import Environment
+from runs_app.models.skills import Skill
 from runs_app.models.tool_servers import unserved
 from runs_app.tools import registry
 from sessions_app.changes import writing
@@ -323,6 +324,17 @@ class Agent(Revised):
         if self.retired and self.pk and (users := _running_schedules(self)):
             raise ValidationError({"retired": f"First pause, or choose another agent for, {', '.join(users)}."})
         self._check_subagents()
+        self._check_skills()
+
+    def _check_skills(self) -> None:
+        if self.skills is None:
+            return
+        if not isinstance(self.skills, list) or not all(isinstance(name, str) for name in self.skills):
+            raise ValidationError({"skills": "Give a list of skills' names, or null for all of them."})
+        self.skills = list(dict.fromkeys(self.skills))
+        known = set(Skill.objects.written().values_list("name", flat=True))
+        if unknown := [repr(name[:100]) for name in self.skills if name not in known]:
+            raise ValidationError({"skills": f"The library has no skill named {', '.join(unknown[:20])}."})
 
     def _check_subagents(self) -> None:
         if self.subagents is None:

@@ -26,7 +26,8 @@ Approval = Rule | Callable[[ToolContext, dict[str, Any]], bool | Awaitable[bool]
 NAME = r"[A-Za-z_][\w-]{0,63}"
 APPROVAL_RULES = get_args(Rule)
 TOOLS: dict[str, "Tool"] = {}
-REPLACEABLE = ("push",)  # Built in since after release 0.1.0, so a site may have its own tool of that name, which wins.
+# Built in since after release 0.1.0, so a site may have its own tool of such a name, which wins.
+REPLACEABLE = ("push", "load_skill")
 
 
 class ToolError(Exception):

@@ -1,9 +1,9 @@
-"""Runs a title or memory job: reads a piece of the session, asks its model, and stores the outcome with the cursor."""
+"""Runs a follow-up job: reads a piece of the session, asks its model, and stores the outcome with the cursor."""
 
 import asyncio
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
@@ -19,8 +19,9 @@ from runs_app.loop.draft import Charge, Draft
 from runs_app.loop.endpoints import ModelEndpoint
 from runs_app.loop.failures import BudgetExhausted, RunFailure
 from runs_app.loop.llm.retry import Completion, ModelCaller, Providers
-from runs_app.models import Allowance, Errand, Setup
+from runs_app.models import Allowance, Errand, Setup, Skill
 from runs_app.models.allowances import is_end_users_spent
+from runs_app.skills import drafting
 from runs_app.tools.results import describe
 from runs_app.worker import job_slots
 from sessions_app import tree
@@ -50,6 +51,7 @@ class _Piece:
     prompt: str
     through: int = 0
     first_message: str = ""
+    skill: Skill | None = None  # Its prompt may be long, so it is read after the lock is released.
 
 
 def due(worker_id: str, now: datetime) -> QuerySet[Errand]:
@@ -66,6 +68,9 @@ async def run(job_id: str, worker_id: str, providers: Providers) -> None:
         caller, bill = ModelCaller(providers, _ignore_event), Draft(lambda delta: None)
         try:
             while piece := await threads.write(_next_piece, job):
+                if piece.skill:
+                    window = piece.endpoints[0].context_window
+                    piece = replace(piece, prompt=await threads.read(drafting.transcript, piece.skill.run_id, window))
                 answer = await _ask(caller, piece, bill, job.kind)
                 await threads.write(_store, job, piece, answer, bill.charges)
                 bill.charges = []
@@ -97,7 +102,7 @@ def _claim(job_id: str, worker_id: str) -> Errand:
 def _next_piece(job: Errand) -> _Piece | None:
     """With nothing left, the job ends under the same lock under which a run would add to it."""
     with follow_ups.fenced(job) as change:
-        piece = _title_piece(change) if job.kind == Errand.Kind.TITLE else _memory_piece(change)
+        piece = {"title": _title_piece, "memory": _memory_piece, "skill": _skill_piece}[job.kind](change)
         if piece is None:
             follow_ups.end(change, job, "completed")
         elif _is_over_cap(change):
@@ -146,11 +151,20 @@ def _memory_piece(change: Change) -> _Piece | None:
     return None
 
 
+def _skill_piece(change: Change) -> _Piece | None:
+    skill = drafting.waiting(change.session.id).first()
+    return _Piece(_endpoints(change, 1500), drafting.INSTRUCTIONS, "", skill=skill) if skill else None
+
+
 def _store(job: Errand, piece: _Piece, answer: Completion, charges: list[Charge]) -> None:
     with follow_ups.fenced(job) as change:
         session = change.session
         follow_ups.charge(change, charges)
-        if job.kind == Errand.Kind.MEMORY:
+        if piece.skill:
+            shortfall = drafting.store(piece.skill.pk, answer.text, is_cut=bool(answer.stopped_by))
+            if shortfall and not drafting.waiting(session.id).exists():
+                follow_ups.end(change, job, "failed", shortfall)
+        elif job.kind == Errand.Kind.MEMORY:
             text = answer.text.rpartition("\n")[0] if answer.stopped_by else answer.text  # Half a fact may be false.
             facts = re.findall(r"^\s*[-*•] +(.+)", text, re.MULTILINE)[:20]
             recall.learn(session.owner_id, session.id, facts, session.end_user)
@@ -164,13 +178,16 @@ def _fail(job: Errand, detail: str, charges: list[Charge]) -> None:
     """The cursor stays, so the job that follows the next run takes up from it."""
     with follow_ups.fenced(job) as change:
         follow_ups.charge(change, charges)
-        follow_ups.end(change, job, "failed", clean(clip(detail, 2000)))
+        detail = clean(clip(detail, 2000))
+        if job.kind == Errand.Kind.SKILL:
+            drafting.give_up(job.session_id, detail or "The call failed.")
+        follow_ups.end(change, job, "failed", detail)
 
 
-def _endpoints(change: Change) -> list[ModelEndpoint]:
+def _endpoints(change: Change, local_tokens: int = 200) -> list[ModelEndpoint]:
     model = change.session.setup.model_in_effect
     # A model on this machine shares its processor with the next run, and small ones ramble.
-    return model.endpoints({"max_tokens": 200, "thinking": False} if model.provider == "local" else {})
+    return model.endpoints({"max_tokens": local_tokens, "thinking": False} if model.provider == "local" else {})
 
 
 def _line(message: Message, limit: int) -> str:

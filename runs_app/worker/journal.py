@@ -68,7 +68,11 @@ class Journal:
             return Stop()
         self.calling_model = True
         self.asked, self.draft = step, Draft(self._show, self.draft.attempt)
-        return await self._context.load(step)
+        context = self._context
+        step = await context.load(step)
+        for warning in context.take_warnings():
+            await self.emit("run.warning", {"message": warning})
+        return step
 
     async def before_compaction(self, messages: int) -> None:
         claim = self.claim

@@ -5,20 +5,26 @@ import dataclasses
 import math
 from functools import partial
 
-from django.db import InterfaceError, OperationalError
+from django.db import Error, InterfaceError, OperationalError
 
 from runs_app import recall
+from runs_app.builtin_tools.skills import is_loader
+from runs_app.engine import rules
 from runs_app.engine.claims import Claim
 from runs_app.loop.types import CallModel, Entry, HistorySummary
 from runs_app.models import Run
+from runs_app.skills import discovery, offering
+from runs_app.skills.offering import LOAD_SKILL
 from runs_app.user_code import isolation
 from runs_app.worker import message_files
 from sessions_app import tree
+from sessions_app.db import threads
 from sessions_app.db.statements import Prepared, follow
 from sessions_app.models import Snapshot
 from sessions_app.models.history import SLOTS
 
 MEMORIES = "What you remember of this user from other sessions:"
+MOST_WARNINGS = 5
 
 _FIELDS = [field.name for field in dataclasses.fields(Entry)]
 _ENTRIES = Prepared(lambda tip, min_depth: tree.messages(tip, min_depth).values_list(*_FIELDS), str, int)
@@ -33,10 +39,12 @@ class ModelContext:
         self._input_from = 0
         self._summary: HistorySummary | None = None
         self._loaded: dict[int, Entry] = {}
+        self._draft: Snapshot | None = None
+        self._warnings: dict[str, bool] = {}  # Whether each has been taken.
 
     def complete(self, step: CallModel, run: Run) -> CallModel:
         assert run.turn
-        draft = run.turn.snapshot
+        draft = self._draft = run.turn.snapshot
         if draft.summary_id != (self._summary and self._summary.id) and (row := draft.summary):
             self._summary = HistorySummary(row.id, row.text, row.through, row.made_at)
         through = self._summary.through if self._summary else -1
@@ -53,12 +61,45 @@ class ModelContext:
         return dataclasses.replace(step, history=history, instructions=instructions)
 
     async def load(self, step: CallModel) -> CallModel:
-        """Add the data of the messages' files. It is done outside the transaction, since it can take seconds."""
+        """Add nested rules, skills and the data of the messages' files to a step that `complete` made.
+
+        It is done outside the transaction, since it can take seconds.
+        """
+        if step.searches_files or step.library_skills or LOAD_SKILL in step.tools:
+            step = await self._with_rules_and_skills(step)
         if not (wanting := list(filter(message_files.are_missing, step.history))):
             return step
         window = step.endpoints[0].context_window
         self._loaded = {one.position: self._loaded.get(one.position) or await _load(one, window) for one in wanting}
         return dataclasses.replace(step, history=[self._loaded.get(one.position, one) for one in step.history])
+
+    def take_warnings(self) -> list[str]:
+        """Return what `load` found wrong since this was last asked."""
+        new = [warning for warning, taken in self._warnings.items() if not taken]
+        self._warnings |= dict.fromkeys(new, True)
+        return new
+
+    async def _with_rules_and_skills(self, step: CallModel) -> CallModel:
+        assert self._draft
+        window, found, nested = step.endpoints[0].context_window, discovery.Found(), ""
+        if step.searches_files:
+            found, nested = await _search_files(self._draft, window)
+        skills = {name: skill.description for name, skill in sorted(found.skills.items())}
+        skills |= {name: description for name, description in step.library_skills.items() if name not in skills}
+        warnings, listed, tools = list(found.warnings), "", step.tools
+        if is_loader(LOAD_SKILL):
+            tools = [name for name in tools if name != LOAD_SKILL]
+            if skills and not step.summing_up and any(endpoint.supports_tools for endpoint in step.endpoints):
+                (listed, left_out), tools = offering.describe(skills, window), [*tools, LOAD_SKILL]
+                if left_out:
+                    warnings.insert(0, f"For lack of room, the model is not told of {left_out:,} of the skills.")
+        elif skills:
+            warnings.insert(0, f"No skill is offered, since the site has a tool of its own named {LOAD_SKILL}.")
+        self._warnings = dict.fromkeys(warnings[:MOST_WARNINGS], False) | self._warnings
+        memories = self._recall() if step.recall else ""  # They stay last: the inspector hides all from there on.
+        own = step.instructions.removesuffix(memories).removesuffix("\n\n" if memories else "")
+        instructions = "\n\n".join(filter(None, [own, listed, nested, memories]))
+        return dataclasses.replace(step, tools=tools, instructions=instructions)
 
     def _recall(self) -> str:
         """Without this session's own facts, which it knows, and which would change the prompt's prefix."""
@@ -71,6 +112,22 @@ class ModelContext:
 
     def _read(self, draft: Snapshot, min_depth: int) -> list[Entry]:
         return [Entry(*row) for row in _ENTRIES.all(draft.id, min_depth)]
+
+
+async def _search_files(draft: Snapshot, window: int | None) -> tuple[discovery.Found, str]:
+    """Return what the workspace has, and the instructions from its nested rules. It waits out an outage."""
+
+    def search() -> tuple[discovery.Found, str]:
+        found = discovery.find(draft.files_id or "")
+        return found, rules.nested(found.rules, draft, window) if found.rules else ""
+
+    while True:
+        try:
+            return await threads.read(search)
+        except Error as error:
+            if not threads.is_transient(error):
+                raise
+        await asyncio.sleep(1)
 
 
 async def _load(entry: Entry, window: int | None) -> Entry:

@@ -8,7 +8,7 @@ from agentsite.dashboard.settings_pages import fields
 from agentsite.dashboard.settings_pages.base import Group, Section, deleting
 from agentsite.dashboard.settings_pages.catalog import RETIRING, RevisedForm
 from runs_app.actions import catalog
-from runs_app.models import Agent, Environment, LanguageModel, ToolServer
+from runs_app.models import Agent, Environment, LanguageModel, Skill, ToolServer
 from runs_app.tools import server_names
 from runs_app.tools.registry import TOOLS
 
@@ -28,6 +28,7 @@ class Offer:
 
 class AgentForm(RevisedForm):
     limit_subagents = forms.BooleanField(label="Only those that are ticked, even if that is none", required=False)
+    limit_skills = forms.BooleanField(label="Only those skills, even if none is ticked", required=False)
     output_schema = fields.JsonObject(
         required=False,
         indent=2,
@@ -46,6 +47,11 @@ class AgentForm(RevisedForm):
             template="agentsite/settings/tools.html",
         ),
         Group("Subagents", ("subagents", "limit_subagents"), "With none ticked, task may start any agent."),
+        Group(
+            "Skills",
+            ("skills", "limit_skills"),
+            "With none ticked it has the whole library, except in end users' runs.",
+        ),
         Group("Structured output", ("output_schema",), "A run may bring a schema of its own.", folded=True),
         Group("Budget", ("budget",), "For each run. A run may narrow it."),
         Group("Model settings", ("settings",), "Laid over those of its model.", folded=True),
@@ -66,6 +72,13 @@ class AgentForm(RevisedForm):
             widget=forms.CheckboxSelectMultiple,
         )
         self.initial.update(subagents=listed, limit_subagents=self.row.subagents is not None)
+        self.fields["skills"] = forms.MultipleChoiceField(
+            label="It is offered",
+            choices=[(skill.name, skill.name) for skill in Skill.objects.written().only("name")],
+            required=False,
+            widget=forms.CheckboxSelectMultiple,
+        )
+        self.initial.update(skills=self.row.skills or [], limit_skills=self.row.skills is not None)
         self.tools: list[str] = self.row.tools
         self.rules: dict[str, str] = self.row.approvals
         if self.is_bound:
@@ -76,11 +89,10 @@ class AgentForm(RevisedForm):
 
     def save(self) -> None:
         self.row.tools, self.row.approvals = self.tools, self.rules
-        ticked, before = self.cleaned_data["subagents"], self.row.subagents or []
-        if ticked or self.cleaned_data["limit_subagents"]:
-            self.row.subagents = before if set(ticked) == set(before) else ticked
-        else:
-            self.row.subagents = None
+        for name in ("subagents", "skills"):
+            ticked, before = self.cleaned_data[name], getattr(self.row, name) or []
+            is_limited = ticked or self.cleaned_data[f"limit_{name}"]
+            setattr(self.row, name, (before if set(ticked) == set(before) else ticked) if is_limited else None)
         agent = self.filled()
         self.require_current()
         catalog.save_agent(agent)
