@@ -11,9 +11,12 @@ from runs_app.models import (
     Allowance,
     EndUserAllowance,
     EndUserToken,
+    Environment,
     LanguageModel,
     Memory,
+    Repository,
     Schedule,
+    Skill,
     ToolServer,
     Webhook,
 )
@@ -63,6 +66,7 @@ def test_a_list_makes_no_query_for_each_row_and_loads_no_blob(staff, table):
 def test_history_cannot_be_added_changed_or_deleted_even_by_a_superuser(admin_client):
     fill_every_table()
     editable = {LanguageModel, Agent, Allowance, EndUserAllowance, Memory, Schedule, ToolServer, Webhook}
+    editable |= {Environment, Repository, Skill}
     for table in set(TABLES) - editable:
         row = table.objects.first()
         assert admin_client.post(url(table, "add")).status_code == 403
