@@ -78,7 +78,7 @@ def _carry_out(ctx: ToolContext, command: str, skip_setup: bool, cancel: threadi
         how = f"The command was killed: {ending.stopped}." if ending.stopped else f"Exit code {ending.code}"
         captured = call.capture(ending, how, "the command's")
         setup.note_command(captured.changes)
-        checkout.save()
+        checkout.leave()
         return call.report(ending, how, [*captured.notes(), *on_setup])
 
 

@@ -58,11 +58,10 @@ def capture(
     Contents go to the database as they are read, so memory holds a piece of a large file or a batch of small ones.
     """
     found = surveying.survey(checkout, with_cache=conditions.with_cache)
-    touched = [path for path, stamp in found.files.items() if checkout.stamps.get(path) != stamp]
     filled = folders_of(chain(found.files, found.folders))
     empty = {f"{folder}/" for folder in found.folders - filled}
-    if touched or empty - checkout.entries.keys():
-        for path in touched:
+    if found.touched or empty - checkout.entries.keys():
+        for path in found.touched:
             require_file_size(path, found.files[path][2])
         require_room(len(found.files) + len(empty), sum(size for _, _, size, _ in found.files.values()))
     changes: Changes = {}
@@ -77,7 +76,7 @@ def capture(
         changes[path] = None, FOLDER
         files.make_folder(path)
     unstaged = 0
-    for path in touched:
+    for path in found.touched:
         if cancel.is_set():
             raise Cancelled
         before = checkout.entries.get(path)

@@ -1,4 +1,4 @@
-"""A workspace on disk. The database is the truth, and the disk is compared with it before each command."""
+"""A workspace on disk. The database is the truth, and the folder is brought to it before each command."""
 
 import marshal
 import os
@@ -12,6 +12,7 @@ from typing import Any
 
 import psutil
 
+from runs_app.conf import app_settings
 from runs_app.sandbox import disk
 from runs_app.sandbox.running import Cancelled
 from runs_app.tools.context import Files
@@ -20,6 +21,7 @@ from sessions_app.errors import TooLarge
 from sessions_app.files import File
 
 FORMAT = 1
+TRUSTED_SECONDS = 300  # For how long a folder is taken to be as the last call left it.
 
 
 class Checkout:
@@ -42,11 +44,18 @@ class Checkout:
         self.rules: dict[str, disk.Stamp] = {}
         self.setup: dict[str, Any] = {}
         self._learnt: list[str] = []
+        self._walked = disk.Tree({}, set(), set())
+        self._as_left: disk.Tree | None = None
+        self._left = place / "left"
         with suppress(OSError, ValueError, EOFError, TypeError):
             version, booted, *known = marshal.loads(self._index.read_bytes())
             # A power cut can lose a file's content and keep its status.
             if (version, booted) == (FORMAT, psutil.boot_time()):
                 self.stamps, self._files, self._listings, self.cached, self.rules, self.setup = known
+                top, at, others, folders, closed = marshal.loads(self._left.read_bytes())
+                if top == disk.stamp(self.folder.lstat()) and 0 <= time.time() - at < TRUSTED_SECONDS:
+                    self._as_left = disk.Tree(self.stamps | others, folders, closed)
+        self._left.unlink(missing_ok=True)
 
     def sync(self, files: Files, cancel: threading.Event) -> set[str]:
         """Make the folder hold these files, the cache and nothing else. Returns the paths of files that differed."""
@@ -71,7 +80,18 @@ class Checkout:
             disk.remove(self.folder)
 
     def walk(self, enter: Callable[[str], bool]) -> disk.Tree:
-        return disk.walk(self.folder, self._listings, self._clock(), enter)
+        self._walked = disk.walk(self.folder, self._listings, self._clock(), enter)
+        return self._walked
+
+    def leave(self) -> None:
+        """Save it with what the last capture saw, which spares the next call a walk. A crash leaves no such note."""
+        self.save()
+        if not app_settings.AGENTSITE_UNSANDBOXED_SHELL:  # There a process can outlive its call.
+            files, folders, closed = self._walked
+            others = {path: files[path] for path in files.keys() - self.stamps.keys()}
+            self._left.write_bytes(
+                marshal.dumps((disk.stamp(self.folder.lstat()), time.time(), others, folders, closed))
+            )
 
     def is_cached(self, path: str) -> bool:
         while path and path not in self.cached:
@@ -115,8 +135,12 @@ class Checkout:
         """Remove all that is neither as `entries` has it nor cached. Returns the files removed and the folders left."""
         self.entries, self.folders = dict(entries), folders_of(entries)
         allowed = self.folders | folders_of(self.cached)
+        left, self._as_left = self._as_left, None
         try:
-            tree = self.walk(allowed.__contains__)
+            if left and left.closed.isdisjoint(allowed):
+                tree = disk.Tree(left.files, left.folders & allowed, left.closed | (left.folders - allowed))
+            else:
+                tree = self.walk(allowed.__contains__)
         except (OSError, TooLarge):
             disk.remove(self.folder)
             self.folder.mkdir()

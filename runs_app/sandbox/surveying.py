@@ -24,6 +24,7 @@ class Survey:
     """`files` and `folders` are to be stored. `left_out` has other paths by the reason against them."""
 
     files: dict[str, disk.Stamp] = field(default_factory=dict)
+    touched: list[str] = field(default_factory=list)  # The files that may have changed.
     folders: set[str] = field(default_factory=set)
     cached: set[str] = field(default_factory=set)
     rules: dict[str, disk.Stamp] = field(default_factory=dict)
@@ -59,7 +60,7 @@ def _survey(checkout: Checkout, ignored: ignoring.Ignored | None, cached: set[st
         return fits
 
     tree = checkout.walk(lambda path: path in checkout.folders or keeps(path, "/"))
-    found.files, found.folders = tree.files, tree.folders
+    found.files, found.folders = dict(tree.files), set(tree.folders)
     if ignored:
         found.rules = {path: stamp for path, stamp in tree.files.items() if path.endswith(RULES)}
     for path in [path for path, stamp in tree.files.items() if checkout.stamps.get(path) != stamp]:
@@ -68,6 +69,8 @@ def _survey(checkout: Checkout, ignored: ignoring.Ignored | None, cached: set[st
         elif stat.S_IFMT(tree.files[path][3]) not in (stat.S_IFREG, stat.S_IFLNK):
             del found.files[path]
             found.left_out[SPECIAL].append(path)
+        else:
+            found.touched.append(path)
     return found
 
 

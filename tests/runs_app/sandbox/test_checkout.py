@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from runs_app.sandbox import pool
+from runs_app.sandbox import checkout, pool
 
 pytestmark = pytest.mark.bubblewrap
 
@@ -105,6 +105,21 @@ def test_changes_that_never_committed_are_undone(workspace):
     workspace.store({"a": (b"a",), "b": (b"b",), "c/d": (b"d",)})
     workspace.run("printf x > a; chmod +x b; rm -r c; touch c new", keep=False)
     assert workspace.run("ls -F; cat a b c/d") == "a\nb\nc/\nabd\n[Exit code 0]"
+
+
+def test_a_cancelled_call_changes_nothing_however_deep(workspace):
+    workspace.store({"deep/er/a": (b"a",)})
+    workspace.run("true")
+    workspace.cancel("printf x > deep/er/a; touch deep/er/b; echo wait; sleep 100", once_shown="wait")
+    assert workspace.run("cat deep/er/*") == "a\n[Exit code 0]"
+
+
+def test_a_checkout_that_lay_unused_is_compared_with_its_snapshot(workspace, settings, monkeypatch):
+    workspace.store({"deep/a": (b"a",)})
+    workspace.run("true")
+    monkeypatch.setattr(checkout, "TRUSTED_SECONDS", 0)
+    (settings.AGENTSITE_HOME / "checkouts" / f"{workspace.id}.0" / "files/deep/a").unlink()
+    assert workspace.run("cat deep/a") == "a\n[Exit code 0]"
 
 
 def test_a_damaged_index_only_costs_a_fresh_copy(workspace, settings):
