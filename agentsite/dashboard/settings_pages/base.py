@@ -82,7 +82,7 @@ class RowForm(forms.Form):
                 else:
                     self.add_error(name if name in self.fields else None, cause)
 
-    def groups(self) -> Iterator[tuple[Group, list[forms.BoundField], bool]]:
+    def field_groups(self) -> Iterator[tuple[Group, list[forms.BoundField], bool]]:
         """Yield each group with its fields and whether it is open. A folded one is, if it holds a value or an error."""
         for group in self.layout:
             names = [

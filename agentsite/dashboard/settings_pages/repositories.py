@@ -3,6 +3,7 @@
 from typing import Any, cast
 
 from django import forms
+from django.db.models import Count
 
 from agentsite.admin.tool_servers import SecretsWidget
 from agentsite.dashboard.settings_pages.base import Group, RowForm, Section, deleting
@@ -53,7 +54,9 @@ SECTION = Section(
     title="Repositories",
     noun="repository",
     purpose="Git repositories that a session can start from, and push a branch to.",
-    rows=lambda user: Repository.objects.prefetch_related("users", "groups"),
+    rows=lambda user: Repository.objects.annotate(
+        user_count=Count("users", distinct=True), group_count=Count("groups", distinct=True)
+    ).order_by("name"),
     form=RepositoryForm,
     new=lambda user: Repository(),
     verbs={"delete": deleting(repositories.delete)},

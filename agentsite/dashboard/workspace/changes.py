@@ -25,9 +25,9 @@ class ChangedPath(NamedTuple):
 
 
 class Summary(NamedTuple):
-    """What a step did: to `count` files, to empty `folders`, and to `left_out` files in `.git` or ignored."""
+    """What a step did: to `file_count` files, to empty `folders`, and to `left_out` files in `.git` or ignored."""
 
-    count: int
+    file_count: int
     folders: int
     left_out: int
     names: tuple[str, ...]

@@ -9,7 +9,17 @@ from runs_app.access import may_review
 from runs_app.actions import catalog
 from runs_app.loop.budget import Budget
 from runs_app.loop.endpoints import ModelSettings
-from runs_app.models import Agent, Delivery, LanguageModel, Memory, Schedule, ToolServer, Webhook
+from runs_app.models import (
+    Agent,
+    Delivery,
+    Environment,
+    LanguageModel,
+    Memory,
+    Repository,
+    Schedule,
+    ToolServer,
+    Webhook,
+)
 from tests.agentsite.admin.rows import make_model
 from tests.agentsite.rows import IN_PROCESS, client_of, queries, said
 from tests.support.probes import unique
@@ -38,6 +48,8 @@ def one_of_each(user):
         "models": model,
         "tool-servers": ToolServer.objects.create(name=unique("s"), transport="stdio", command="unused"),
         "users": User.objects.create(username=unique()),
+        "environments": Environment.objects.create(name=unique()),
+        "repositories": Repository.objects.create(name=unique(), url="https://git.invalid/unused"),
         "tokens": AuthToken.objects.create(user)[0],
         "memories": Memory.objects.create(owner=user, text="Likes tea."),
         "schedules": Schedule.objects.create(owner=user, name="Daily", cron="0 9 * * *", agent=agent, input="Go"),
