@@ -65,11 +65,11 @@ class Scope:
         return self._runs().filter(id__in=Run.objects.filter(ended_at=None).values("id"))
 
     def runs(self, start: datetime, end: datetime) -> QuerySet[Run]:
-        return self._runs().filter(created_at__gte=start, created_at__lt=end)
+        return self._runs().alias(at=self._time("created_at")).filter(at__gte=start, at__lt=end)
 
     def turns(self, start: datetime, end: datetime) -> QuerySet[Turn]:
         """The turns that this site made in the period, which give the latencies."""
-        turns = Turn.objects.filter(started_at__gte=start, started_at__lt=end).exclude(run_id="")
+        turns = Turn.objects.alias(at=self._time("started_at")).filter(at__gte=start, at__lt=end).exclude(run_id="")
         for name, value in self.filters.items():
             turns = turns.alias(**{f"its_{name}": TURN_KEYS[name]}).filter(**{f"its_{name}": value})
         return turns if self.everyone else turns.filter(_is("snapshot__session__owner", self.user))
@@ -79,6 +79,13 @@ class Scope:
         for name, value in self.filters.items():
             calls = calls.alias(**{f"its_{name}": usage.KEYS[name]}).filter(**{f"its_{name}": value})
         return calls if self.everyone else calls.filter(owner=self.user)
+
+    def _time(self, column: str) -> Expression | F:
+        """The column, hidden from its index where an end user's sessions are the place to start from.
+
+        PostgreSQL, while it has no statistics, would scan that index over the whole period for each of those sessions.
+        """
+        return Coalesce(column, column) if "end_user" in self.filters else F(column)
 
     def _runs(self) -> QuerySet[Run]:
         runs = Run.objects.all()
