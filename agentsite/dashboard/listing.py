@@ -38,10 +38,10 @@ def context(user: User, query: QueryDict) -> dict[str, Any]:
     return {
         "sessions": [(session, spent[session.id]) for session in page.rows],
         "awaiting_client": end_users.awaiting_client(page.rows),
-        "shows_end_users": any(session.end_user for session in page.rows),
         "words": words,
         "end_user": end_user,
         "everyone": everyone,
+        "others_hidden": bool(end_user) and not everyone and access.may_review(user),
         "here": urlencode(kept | {"page": page.newer + 1}),
         "newer": urlencode(kept | {"page": page.newer}) if page.newer else "",
         "older": urlencode(kept | {"page": page.older}) if page.older else "",

@@ -89,7 +89,6 @@ def _now(request: AuthenticatedRequest, scope: Scope) -> dict[str, Any]:
         "counts": counts,
         "workers": workers,
         "page": listed,
-        "shows_end_users": any(run.session.end_user for run in listed.rows),
         "reason": Run.Reason(scope.reason).label if scope.reason else "",
     }
 

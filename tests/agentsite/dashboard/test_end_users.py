@@ -24,10 +24,14 @@ def test_the_list_keeps_its_filter_while_it_is_updated(page, api, end_user):
     expect(page.get_by_label("End user")).to_have_value(end_user)
     api.new_session(title="Mine")
     api.new_session(end_user=end_user, title="Hers too")
-    expect(page.locator("#sessions .main")).to_have_text([f"Hers too{end_user}", f"Hers{end_user}"])
+    expect(page.locator("#sessions .main > a")).to_have_text([f"Hers too{end_user}", f"Hers{end_user}"])
     page.get_by_label("Search").fill("too")
     page.keyboard.press("Enter")
-    expect(page.locator("#sessions .main")).to_have_text([f"Hers too{end_user}"])
+    expect(page.locator("#sessions .main > a")).to_have_text([f"Hers too{end_user}"])
+    page.set_viewport_size({"width": 1100, "height": 700})
+    page.get_by_role("link", name="Everyone").click()
+    expect(page.get_by_role("columnheader", name="Owner")).to_be_visible()
+    assert page.locator("#sessions .main").bounding_box()["width"] > 300
     assert_accessible(page)
 
 

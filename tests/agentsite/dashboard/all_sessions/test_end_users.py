@@ -1,6 +1,10 @@
+import re
 from html import unescape
 
+from django.http import QueryDict
+
 from agentsite.dashboard import listing
+from agentsite.dashboard.all_sessions.scope import Scope
 from runs_app.actions import sessions
 from runs_app.models import ModelCall, Run, ToolCall
 from sessions_app.models import Session
@@ -25,6 +29,8 @@ def test_the_lists_filter_is_exact_and_holds_across_pages(owner, other, reviewer
     second = client.get(f"/?{first['older']}").context
     assert {session.id for page in (first, second) for session, _ in page["sessions"]} == hers
     assert len(client_of(reviewer).get(f"/?{first['older']}&all=1").context["sessions"]) == 3
+    assert "look in everyone" in client_of(reviewer).get("/", {"end_user": "a&b"}).text
+    assert "look in everyone" not in client.get("/", {"end_user": "b"}).text
     for unknown in ("A&B", "x" * 201, "\0"):
         assert "No sessions of" in client.get("/", {"end_user": unknown}).text
 
@@ -41,6 +47,12 @@ def test_the_overview_narrows_runs_spend_and_latency_to_an_end_user(owner, other
     now = client_of(owner).get("/overview/now/", {"end_user": "ann"})
     assert [run.id for run in now.context["page"].rows] == [hers.id]
     assert "?end_user=ann&status=queued" in unescape(now.text)
+
+
+def test_an_end_users_figures_never_scan_the_whole_period_for_each_of_their_sessions(owner):
+    scope = Scope(owner, QueryDict("end_user=ann"))
+    for rows in (scope.runs, scope.turns):
+        assert not re.search("(run|turn)_by_age", rows(scope.since, scope.now).explain())
 
 
 def test_a_wait_for_the_client_alone_needs_no_person(owner):
