@@ -8,6 +8,7 @@ import subprocess
 import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -48,7 +49,8 @@ def main() -> None:
             _pause(agentsite)
 
         # The shop owns its customers' sessions, and is not staff. Only setting the agent up takes staff rights.
-        owner, admin = (Api(url, _token(program, data, name)) for name in ("shop", "admin"))
+        with ThreadPoolExecutor() as threads:
+            owner, admin = threads.map(lambda name: Api(url, _token(program, data, name)), ("shop", "admin"))
         server = stack.enter_context(shop.Shop(options.port, owner, options.token_seconds))
         threading.Thread(target=server.serve_forever, daemon=True).start()
         stack.callback(server.shutdown)

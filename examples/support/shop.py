@@ -35,7 +35,7 @@ class Shop(ThreadingHTTPServer):
             context={"tenant": customer["tenant"]},
             expires_in=self.token_seconds,
         )
-        return {"token": made["token"], "url": self.agentsite.url}
+        return {"token": made["token"], "url": self.agentsite.url, "id": customer["id"]}
 
 
 def origins(port: int) -> list[str]:

@@ -1,11 +1,15 @@
-"""The shop in examples/support, started by its own command and used in Chromium."""
+"""The shop in examples/support, started by its own command and used in Chromium.
 
+It is one test in steps, since a start costs more than all of them, and parallel workers would each make their own.
+"""
+
+import os
 import re
 import signal
 import socket
 import sqlite3
 import sys
-from contextlib import closing, contextmanager
+from contextlib import closing
 from types import SimpleNamespace
 
 import httpx2
@@ -15,7 +19,6 @@ from playwright.sync_api import expect
 from tests.support.axe import assert_accessible
 from tests.support.browser import double_click
 from tests.support.client import Api
-from tests.support.model_server import KEY
 from tests.support.processes import CHECKOUT, Process, free_port
 from tests.support.scripts import call, hold, say, script
 from tests.support.site import clean_environment
@@ -23,18 +26,18 @@ from tests.support.waiting import wait_until
 
 pytestmark = pytest.mark.slow
 
-EXAMPLE = CHECKOUT / "examples/support"
-READY = "The shop is at"
+RUN = CHECKOUT / "examples/support/run.py"
 HOSTILE = "<img src=x onerror=alert(1)> 🌱 **bold**"
 
 
-@contextmanager
-def started(folder, until, *flags, **env):
-    ports, data = (free_port(), free_port()), folder / "data"
-    command = [sys.executable, EXAMPLE / "run.py", "--port", ports[0], "--agentsite-port", ports[1], "--data", data]
-    process = Process([*command, *flags], folder / "run.log", env=clean_environment() | env, cwd=folder)
+@pytest.fixture
+def shop(tmp_path):
+    """The example as a newcomer first starts it: with no data and no model."""
+    ports, data = (free_port(), free_port()), tmp_path / "data"
+    flags = ["--port", ports[0], "--agentsite-port", ports[1], "--data", data, "--token-seconds", 3]
+    process = Process([sys.executable, RUN, *flags], tmp_path / "run.log", env=clean_environment(), cwd=tmp_path)
     try:
-        process.wait_ready(lambda: until in process.log)
+        process.wait_ready(lambda: "There is no model yet" in process.log)
         url, agentsite = (f"http://127.0.0.1:{port}" for port in ports)
         admin = Api(agentsite, "admin", (data / "admin.token").read_text())
         with admin.http:
@@ -43,25 +46,27 @@ def started(folder, until, *flags, **env):
         process.kill()
 
 
-@pytest.fixture(scope="module")
-def shop(tmp_path_factory, model_server):
-    env = {"OPENAI_API_KEY": KEY, "OPENAI_BASE_URL": model_server.base_url("openai-compatible")}
-    with started(tmp_path_factory.mktemp("shop"), READY, "--token-seconds", 3, **env) as shop:
-        yield shop
+@pytest.mark.timeout(300)
+def test_the_shop_from_its_first_start_to_ctrl_c(shop, model_server, open_page, console, probe):
+    console.allow("status of (401|503)")  # A token has expired; there is no model yet.
+    alice, bob = (sign_in(open_page(shop, None), name) for name in ("Alice", "Bob"))
+    the_chat_starts_once_there_is_a_model(shop, alice, model_server)
+    customers_of_two_tenants_see_only_their_own(shop, alice, bob)
+    an_answer_streams_as_text_across_a_reload_and_an_expired_token(shop, bob, probe)
+    staff = open_page(SimpleNamespace(url=shop.agentsite), None)
+    an_order_is_picked_after_a_reload_and_refunded_once_when_staff_approve(shop, alice, staff)
+    a_double_click_answers_only_the_choice_that_was_shown(bob)
+    a_tab_left_open_does_not_act_as_the_next_customer(shop, alice)
+    for page in (alice, bob, staff):
+        page.close()
+    ctrl_c_stops_both(shop)
 
 
-@pytest.fixture
-def sign_in(open_page, console):
-    console.allow("status of 401")  # A token has expired.
-
-    def sign_in(shop, name):
-        page = open_page(shop, None)
-        page.goto("/")
-        page.get_by_role("button", name=name).click()
-        expect(page.locator("#customer")).to_have_text(name)
-        return page
-
-    return sign_in
+def sign_in(page, name):
+    page.goto("/")
+    page.get_by_role("button", name=name).click()
+    expect(page.locator("#customer")).to_have_text(name)
+    return page
 
 
 def send(page, text):
@@ -99,8 +104,16 @@ def status(shop, token, path):
     return httpx2.get(f"{shop.agentsite}/api/v1/{path}", headers=headers, trust_env=False).status_code
 
 
-def test_customers_of_two_tenants_see_only_their_own(shop, sign_in):
-    alice, bob = sign_in(shop, "Alice"), sign_in(shop, "Bob")
+def the_chat_starts_once_there_is_a_model(shop, page, model_server):
+    assert "OPENAI_API_KEY" in shop.process.log
+    expect(page.get_by_role("alert")).to_contain_text("not available yet")
+    address = model_server.base_url("openai-compatible")
+    shop.admin.post("models/", name="late", provider="openai-compatible", model_id="scripted", base_url=address)
+    send(page, script("Here now."))
+    expect(answer(page)).to_have_text("Here now.")
+
+
+def customers_of_two_tenants_see_only_their_own(shop, alice, bob):
     for page, words in ((alice, "For Alice."), (bob, "For Bob.")):
         send(page, script(call("list_orders"), words))
         expect(answer(page)).to_have_text(words)
@@ -120,15 +133,10 @@ def test_customers_of_two_tenants_see_only_their_own(shop, sign_in):
     )
     expect(answer(bob)).to_have_text("No such order.")
     assert "has no order 1002" in results(shop, "bob@cadence")[-1]
-
-    alice.get_by_role("button", name="Sign out").click()
-    expect(alice.get_by_role("button", name="Bob")).to_be_visible()
-    assert alice.request.post("/api/chat-token", headers={"Origin": shop.url}).status == 401
     assert bob.request.post("/api/chat-token", headers={"Origin": shop.agentsite}).status == 403
 
 
-def test_an_answer_streams_as_text_across_a_reload_and_an_expired_token(shop, sign_in, probe):
-    page = sign_in(shop, "Bob")
+def an_answer_streams_as_text_across_a_reload_and_an_expired_token(shop, page, probe):
     new_chat(page)
     send(page, script(say(HOSTILE, " and", hold(probe), " the rest.")))
     expect(answer(page)).to_have_text(f"{HOSTILE} and")
@@ -143,8 +151,8 @@ def test_an_answer_streams_as_text_across_a_reload_and_an_expired_token(shop, si
     expect(page.locator("#log img")).to_have_count(0)
 
 
-def test_an_order_is_picked_after_a_reload_and_refunded_once_when_staff_approve(shop, sign_in, open_page):
-    page, refund = sign_in(shop, "Alice"), call("refund_order", number=1001, reason="It came broken.")
+def an_order_is_picked_after_a_reload_and_refunded_once_when_staff_approve(shop, page, staff):
+    refund = call("refund_order", number=1001, reason="It came broken.")
     new_chat(page)
     send(page, script(call("pick_order"), refund, "It is refunded."))
     expect(page.locator(".picker")).to_be_visible()
@@ -156,7 +164,6 @@ def test_an_order_is_picked_after_a_reload_and_refunded_once_when_staff_approve(
     assert "Monstera" in wait_until(lambda: results(shop, "alice@fern"), "the pick")[0]
     assert refunds(shop) == []
 
-    staff = open_page(SimpleNamespace(url=shop.agentsite), None)
     staff.goto(re.search(r"works once:\s+(\S+)", shop.process.log)[1])
     staff.goto(re.search(r"approve refunds at (\S+)", shop.process.log)[1])
     expect(staff.locator(".item")).to_contain_text(["alice@fern"])
@@ -174,21 +181,31 @@ def test_an_order_is_picked_after_a_reload_and_refunded_once_when_staff_approve(
     assert len(refunds(shop)) == 1
 
 
-def test_without_a_model_it_says_what_to_do_and_ctrl_c_stops_both(tmp_path, model_server, sign_in, console):
-    console.allow("status of 503")
-    with started(tmp_path, "There is no model yet") as shop:
-        assert "OPENAI_API_KEY" in shop.process.log
-        page = sign_in(shop, "Alice")
-        expect(page.get_by_role("alert")).to_contain_text("not available yet")
-        address = model_server.base_url("openai-compatible")
-        shop.admin.post("models/", name="late", provider="openai-compatible", model_id="scripted", base_url=address)
-        send(page, script("Here now."))
-        expect(answer(page)).to_have_text("Here now.")
-        page.close()
+def a_double_click_answers_only_the_choice_that_was_shown(page):
+    send(page, script(call("pick_order"), call("pick_order", again=True), "Thanks."))
+    saddle = page.get_by_role("button", name="saddle")
+    saddle.click()
+    expect(page.locator("#log")).to_contain_text("Choosing an order: done")
+    saddle.hover()
+    page.mouse.down(click_count=2)  # The second half of a double click, on the next choice.
+    page.mouse.up(click_count=2)
+    page.get_by_role("button", name="None of these").click()
+    expect(answer(page)).to_have_text("Thanks.")
+    expect(page.locator(".note").last).to_have_text("Choosing an order: declined")
 
-        shop.process.signal(signal.SIGINT)
-        assert shop.process.wait() == 0
-        assert "Traceback" not in shop.process.log
-        for port in shop.ports:
-            with pytest.raises(ConnectionRefusedError):
-                socket.create_connection(("127.0.0.1", port)).close()
+
+def a_tab_left_open_does_not_act_as_the_next_customer(shop, page):
+    assert page.request.post("/api/sign-in?as=bob", headers={"Origin": shop.url}).ok  # As another tab would.
+    expect(page.locator("#customer")).to_have_text("Bob")  # When her token has expired.
+    page.get_by_role("button", name="Sign out").click()
+    expect(page.get_by_role("button", name="Alice")).to_be_visible()
+    assert page.request.post("/api/chat-token", headers={"Origin": shop.url}).status == 401
+
+
+def ctrl_c_stops_both(shop):
+    os.killpg(shop.process.pid, signal.SIGINT)  # A terminal signals the whole group.
+    assert shop.process.wait() == 0
+    assert "Traceback" not in shop.process.log
+    for port in shop.ports:
+        with pytest.raises(ConnectionRefusedError):
+            socket.create_connection(("127.0.0.1", port)).close()

@@ -48,7 +48,8 @@ export function startChat(agentsite, { orders, onRefund }) {
       button.onclick = action(() => agentsite.post(`tool-calls/${call}/decide/`, decision));
       return button;
     };
-    const choices = orders().map((order) => choice(`${order.item} (${order.number})`, { decision: "answer", text: JSON.stringify(order) }));
+    const labels = orders().map(({ number, item }) => `Order ${number}: ${item}`);
+    const choices = labels.map((text) => choice(text, { decision: "answer", text }));
     show(call, "picker", "Which order is it about?", ...choices, choice("None of these", { decision: "deny" }));
   }
 
@@ -62,11 +63,11 @@ export function startChat(agentsite, { orders, onRefund }) {
     byId("problem").textContent = error ? (error.status ? error.message : "Support cannot be reached just now.") : "";
   }
 
-  // Wraps a handler so that it shows its error, and ignores a second click while it works.
+  // Wraps a handler so that it shows its error. A double click counts once: its second half may land on a new button.
   let working = false;
   const action = (work) => async (event) => {
     event.preventDefault();
-    if (working) return;
+    if (working || event.detail > 1) return;
     working = true;
     await work().then(() => showProblem(null), showProblem);
     working = false;
@@ -85,6 +86,7 @@ export function startChat(agentsite, { orders, onRefund }) {
   byId("message").oninput = () => (idempotencyKey = undefined);
   byId("composer").onsubmit = action(async () => {
     const input = byId("message").value;
+    if (!input.trim()) return;
     idempotencyKey ??= crypto.randomUUID(); // If the reply is lost, sending the same text again starts nothing more.
     if (!session) open(await agentsite.post("sessions/"));
     await agentsite.post(`sessions/${session}/runs/`, { input, client_tools: CLIENT_TOOLS }, { "Idempotency-Key": idempotencyKey });

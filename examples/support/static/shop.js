@@ -13,10 +13,19 @@ function showOrders() {
   byId("orders").replaceChildren(...rows);
 }
 
+// Another tab may have signed in as someone else. This page then starts again, and does not act as them.
+function forMe(answer) {
+  if (answer?.id === me.id) return answer;
+  location.reload();
+  throw new DOMException("The customer has changed.", "AbortError");
+}
+
 async function reloadOrders() {
-  me = (await backend("GET", "me")) ?? me;
+  me = forMe(await backend("GET", "me"));
   showOrders();
 }
+
+const authorize = async () => forMe(await backend("POST", "chat-token"));
 
 const postAndReload = (path) => backend("POST", path).finally(() => location.reload());
 for (const button of document.querySelectorAll("[data-customer]")) button.onclick = () => postAndReload(`sign-in?as=${button.dataset.customer}`);
@@ -28,5 +37,5 @@ if (me) {
   byId("store").textContent = me.store;
   byId("customer").textContent = me.name;
   showOrders();
-  startChat(new Agentsite(() => backend("POST", "chat-token")), { orders: () => me.orders, onRefund: reloadOrders });
+  startChat(new Agentsite(authorize), { orders: () => me.orders, onRefund: reloadOrders });
 }
