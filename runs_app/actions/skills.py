@@ -58,6 +58,8 @@ def fill(skill: Skill, text: str) -> None:
         document = skill_md.parse(text)
     except skill_md.Invalid as error:
         raise ValidationError({"text": f"That is no SKILL.md. {error}"}) from None
+    if not skill_md.reads_back(document):
+        raise ValidationError({"text": "Its front matter cannot be kept. Start each key on a line of its own."})
     skill.name, skill.description = document.name or skill.name, document.description
     skill.body, skill.front_matter = document.body, document.front_matter
 

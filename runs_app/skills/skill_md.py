@@ -62,6 +62,14 @@ def render(document: Document) -> str:
     return f"---\n{front}{others}---\n\n{document.body}\n"
 
 
+def reads_back(document: Document) -> bool:
+    """Whether `render` keeps all of it. Rare forms of YAML do not survive having two keys taken out."""
+    try:
+        return parse(render(document)) == document
+    except Invalid:
+        return False
+
+
 def _quoted(match: re.Match[str]) -> str:
     return f"{match[1]}: {json.dumps(' '.join(match[2].split()), ensure_ascii=False)}"
 

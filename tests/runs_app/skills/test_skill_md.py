@@ -59,6 +59,11 @@ def test_a_broken_one_is_refused_with_its_cause(text, cause):
         skill_md.parse(text)
 
 
+def test_front_matter_that_would_not_be_written_back_is_noticed():
+    assert skill_md.reads_back(skill_md.parse(PLAIN))
+    assert not skill_md.reads_back(skill_md.parse("---\nname: tidy\n?\n  key\n---\n"))
+
+
 def test_descriptions_are_shortened_before_a_skill_is_left_out():
     skills = {f"skill-{number}": "word " * 200 for number in range(100)}
     listed, left_out = offering.describe(skills, None)
