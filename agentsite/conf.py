@@ -31,7 +31,17 @@ class SiteSettings(RunsSettings):
     AGENTSITE_MAX_STREAMS = 2000
     AGENTSITE_MAX_REQUESTS_PER_SECOND = 500
     AGENTSITE_MAX_SIGN_IN_ATTEMPTS = 10
-    AGENTSITE_MAX_IMPORT_BYTES = 2**30
+    AGENTSITE_MAX_IMPORT_BYTES = 4 * 2**30
+
+    @property
+    def max_archive_bytes(self) -> int:
+        """A full workspace, uncompressed, with a tar's headers and padding for each file."""
+        return self.AGENTSITE_MAX_WORKSPACE_BYTES + 2048 * self.AGENTSITE_MAX_FILES + 2**16
+
+    @property
+    def max_end_user_file_bytes(self) -> int:
+        """An end user uploads a file in order to attach it."""
+        return min(self.AGENTSITE_MAX_FILE_BYTES, self.AGENTSITE_MAX_ATTACHMENT_BYTES)
 
 
 app_settings = SiteSettings()

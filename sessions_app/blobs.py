@@ -1,12 +1,13 @@
 """Content-addressed bytes."""
 
 import hashlib
+import io
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from datetime import timedelta
 from functools import partial
 from threading import Event
-from typing import IO, NamedTuple, TypeVar
+from typing import NamedTuple, Protocol, TypeVar
 
 from django.db import Error as DatabaseError
 from django.db import connection
@@ -25,6 +26,10 @@ HOLD_FOR = timedelta(days=1)
 EMPTY = hashlib.sha256().hexdigest()
 
 
+class Readable(Protocol):
+    def read(self, size: int, /) -> bytes: ...
+
+
 class Held(NamedTuple):
     digest: str
     size: int
@@ -37,18 +42,21 @@ def digest(data: bytes) -> str:
 
 def store(contents: Iterable[bytes]) -> list[str]:
     """Keep the contents that are new, and return the digests of all."""
-    found, rows = [], []
+    found, rows, joined = [], {}, {}
     for data in contents:
         found.append(key := digest(data))
         if len(data) > PIECE_BYTES:
-            _join(key, [store([data[at : at + PIECE_BYTES]])[0] for at in range(0, len(data), PIECE_BYTES)])
-        else:
-            rows.append(Blob(digest=key, data=data))
-    _insert(rows)
+            pieces = [data[at : at + PIECE_BYTES] for at in range(0, len(data), PIECE_BYTES)]
+            joined[key] = list(map(digest, pieces))
+            rows.update(zip(joined[key], pieces, strict=True))
+        rows[key] = b"" if key in joined else data
+    _insert([Blob(digest=key, data=data) for key, data in rows.items()])
+    for key in sorted(joined):
+        _join(key, joined[key])
     return found
 
 
-def hold_stream(session_id: str, source: IO[bytes], *, lasting: bool = False, cancel: Event | None = None) -> Held:
+def hold_stream(session_id: str, source: Readable, *, lasting: bool = False, cancel: Event | None = None) -> Held:
     """Like `add_holds`, for one content of any size. It is read and stored a piece at a time.
 
     The source's `read(n)` must give n bytes until its end, as a buffered file's does. If it raises, nothing stays.
@@ -66,13 +74,14 @@ def hold_stream(session_id: str, source: IO[bytes], *, lasting: bool = False, ca
         if len(parts) < 2:
             return Held(whole.hexdigest(), size, parts or add_holds(session_id, [b""], lasting=lasting))
         with writing():
+            _insert([Blob(digest=whole.hexdigest(), data=b"")])
             _join(whole.hexdigest(), [part.blob_id for part in parts])
             held = Hold.objects.create(session_id=session_id, blob_id=whole.hexdigest(), expires_at=parts[0].expires_at)
-            Hold.objects.filter(id__in=[part.pk for part in parts]).delete()
     except Exception:
         with suppress(DatabaseError):  # Then the holds expire.
             drop_holds(parts)
         raise
+    drop_holds(parts)  # If an earlier release stored the content whole, the pieces go too.
     return Held(held.blob_id, size, [held])
 
 
@@ -85,27 +94,55 @@ def hold(session_id: str, contents: Iterable[bytes], *, lasting: bool = False) -
 
 
 def add_holds(session_id: str, contents: Iterable[bytes], *, lasting: bool = False) -> list[Hold]:
-    """Like `hold`, for a caller that may want to `drop_holds`."""
+    """Like `hold`, for a caller that may want to `drop_holds`. If the contents' iterator raises, nothing stays."""
     expires_at = None if lasting else timezone.now() + HOLD_FOR
     holds: list[Hold] = []
-    for batch in batches(contents, len):
-        with yielding_to_writers(), writing():
-            rows = [Hold(session_id=session_id, blob_id=key, expires_at=expires_at) for key in store(batch)]
-            holds += Hold.objects.bulk_create(rows)
+    try:
+        for batch in batches(contents, len):
+            if len(batch[0]) > BATCH_BYTES:
+                holds += hold_stream(session_id, io.BytesIO(batch[0]), lasting=lasting).holds
+                continue
+            with yielding_to_writers(), writing():
+                rows = [Hold(session_id=session_id, blob_id=key, expires_at=expires_at) for key in store(batch)]
+                Hold.objects.bulk_create(rows)
+            holds += rows
+    except DatabaseError:  # The holds expire.
+        raise
+    except Exception:
+        drop_holds(holds)
+        raise
     return holds
 
 
 def drop_holds(holds: list[Hold]) -> None:
     """Give up these holds, and free the contents that nothing else names."""
-    with writing():
-        Hold.objects.filter(id__in=[row.pk for row in holds]).delete()
-    in_slices(freeing({row.blob_id for row in holds}))
+
+    def steps() -> Iterator[None]:
+        for some in batches(holds, lambda row: 0):
+            Hold.objects.filter(id__in=[row.pk for row in some]).delete()
+            yield
+        yield from freeing({row.blob_id for row in holds})
+
+    if holds:
+        in_slices(steps())
 
 
 def release(session_id: str | None, digests: Iterable[str]) -> None:
     """Drop the session's holds on contents that its history now names."""
-    if session_id:
-        Hold.objects.filter(session_id=session_id, blob__in=set(digests)).delete()
+    for _ in releasing(session_id, digests):
+        pass
+
+
+def releasing(session_id: str | None, digests: Iterable[str], *, lasting: bool = True) -> Iterator[None]:
+    """Like `release`, in steps for `in_slices`. Without `lasting`, only those that would expire."""
+    if not session_id:
+        return
+    # Found by content: by session, each step would go through all of a large upload's holds.
+    for some in batches(set(digests), len):
+        rows = Hold.objects.filter(blob__in=some).values_list("id", "session_id", "expires_at")
+        if own := [key for key, holder, expires_at in rows if holder == session_id and (lasting or expires_at)]:
+            Hold.objects.filter(id__in=own).delete()
+        yield
 
 
 def stale_holds() -> QuerySet[Hold]:
@@ -186,8 +223,7 @@ def freeing(digests: Iterable[str]) -> Iterator[None]:
 
 
 def _join(key: str, parts: list[str]) -> None:
-    """Store the blob that these stored ones make up. An earlier release may have stored it whole."""
-    _insert([Blob(digest=key, data=b"")])
+    """Give a stored blob the stored pieces that make it up. An earlier release may have stored it whole."""
     if Blob.objects.alias(size=Length("data")).filter(digest=key, size=0).exists():
         pieces = [Piece(whole_id=key, index=index, part_id=part) for index, part in enumerate(parts)]
         Piece.objects.bulk_create(pieces, ignore_conflicts=True)

@@ -14,5 +14,13 @@ def new_id() -> str:
     Unlike a serial number it is known before its row exists and unique across sites. It takes half the room
     of a UUID in SQLite, and new rows land side by side in every index.
     """
-    number = time.time_ns() // 1_000_000 * _RANDOM + secrets.randbelow(_RANDOM)
+    return _spelled(time.time_ns() // 1_000_000 * _RANDOM + secrets.randbelow(_RANDOM))
+
+
+def first_at(seconds: float) -> str:
+    """Return the lowest id that could be made at that Unix time."""
+    return _spelled(int(seconds * 1000) * _RANDOM)
+
+
+def _spelled(number: int) -> str:
     return "".join([_DIGITS[number // power % 36] for power in _POWERS])

@@ -1,11 +1,12 @@
 """Creating and deleting sessions."""
 
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from sessions_app import blobs, ids, tree
 from sessions_app.changes import Change, in_slices, notify_owner, publish_on_commit, writing
@@ -14,6 +15,8 @@ from sessions_app.pubsub import hub
 from sessions_app.search import index
 
 T = TypeVar("T")
+
+MOST_CHANGES = 2000  # To delete in one statement.
 
 
 @contextmanager
@@ -29,11 +32,14 @@ def creating(forked_from: Snapshot | None = None, files_id: str | None = None, /
 
 @dataclass(frozen=True)
 class Orphans:
-    """What deleted sessions leave: snapshots that nothing reaches (deepest first) or that forks do, and blobs."""
+    """What deleted sessions leave: snapshots that nothing reaches (deepest first) or that forks do, blobs, and
+    file sets that no snapshot may have taken.
+    """
 
     unshared: list[str]
     shared: list[str]
     held: list[str]
+    prepared: list[str]
 
 
 def orphans_of(sessions: Sequence[Session]) -> Orphans:
@@ -41,9 +47,11 @@ def orphans_of(sessions: Sequence[Session]) -> Orphans:
     doomed = {session.id for session in sessions}
     rows: set[tuple[int, str, str | None]] = set()
     held: list[str] = []
+    prepared: list[str] = []
     for some in batches(list(doomed)):
         rows.update(Snapshot.objects.filter(session__in=some).values_list("depth", "id", "parent"))
         held += Hold.objects.filter(session_id__in=some).values_list("blob", flat=True)
+        prepared += FileSet.objects.filter(prepared_for__in=some).values_list("id", flat=True)
     for start in filter(None, (session.forked_from_id for session in sessions)):
         rows.update(tree.branch(start).filter(session=None).values_list("depth", "id", "parent"))
     parents = {child: parent for _, child, parent in sorted(rows, reverse=True)}
@@ -58,7 +66,7 @@ def orphans_of(sessions: Sequence[Session]) -> Orphans:
         while kept in parents:
             shared.append(kept)
             kept = parents.pop(kept)
-    return Orphans(list(parents), shared, held)
+    return Orphans(list(parents), shared, held, prepared)
 
 
 def delete(sessions: Sequence[Session]) -> None:
@@ -74,7 +82,7 @@ def delete(sessions: Sequence[Session]) -> None:
 
 def free(remains: Orphans) -> None:
     """Delete what deleted sessions left, in short transactions. If the process dies meanwhile, prune finds the rest."""
-    in_slices(_freeing(remains.unshared, remains.held))
+    in_slices(_freeing(remains.unshared, remains.held, remains.prepared))
 
 
 def loose_snapshots() -> QuerySet[Snapshot]:
@@ -100,6 +108,12 @@ def loose_file_sets() -> QuerySet[FileSet]:
     return FileSet.objects.filter(snapshots=None, children=None)
 
 
+def abandoned_file_sets() -> QuerySet[FileSet]:
+    """The loose ones, but for those that a session may be about to take."""
+    awaited = Exists(Session.with_imports.filter(id=OuterRef("prepared_for")))
+    return loose_file_sets().filter(~awaited | Q(id__lt=ids.first_at(time.time() - blobs.HOLD_FOR.total_seconds())))
+
+
 def free_file_sets(candidates: Iterable[str]) -> int:
     """Delete those that are loose, then likewise their parents, and their contents. Returns how many went."""
     freed: list[str] = []
@@ -111,9 +125,9 @@ def batches(items: Sequence[T], size: int = 500) -> list[Sequence[T]]:
     return [items[start : start + size] for start in range(0, len(items), size)]
 
 
-def _freeing(doomed: Sequence[str], held: Iterable[str] = ()) -> Iterator[None]:
+def _freeing(doomed: Sequence[str], held: Iterable[str] = (), prepared: Iterable[str] = ()) -> Iterator[None]:
     """Delete snapshots, which come children first, and what only they named."""
-    file_sets: set[str] = set()
+    file_sets = set(prepared)
     digests = set(held)
     for batch in batches(doomed, 25):
         _pass_on_summaries(batch)
@@ -136,7 +150,13 @@ def _freeing_file_sets(candidates: set[str], digests: set[str], freed: list[str]
                 loose.append(key)
                 candidates.update(filter(None, [parent]))
                 digests.update(filter(None, [manifest]))
-            digests.update(filter(None, FileChange.objects.filter(file_set__in=loose).values_list("blob", flat=True)))
+            changes = FileChange.objects.filter(file_set__in=loose).values_list("id", "blob")
+            while rows := dict(changes[:MOST_CHANGES]):
+                digests.update(filter(None, rows.values()))
+                if len(rows) < MOST_CHANGES:
+                    break  # They go with their file sets.
+                FileChange.objects.filter(id__in=list(rows)).delete()
+                yield
             FileSet.objects.filter(id__in=loose).delete()
             freed += loose
             yield

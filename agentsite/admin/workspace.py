@@ -52,8 +52,8 @@ class FileSetAdmin(RecordAdmin[FileSet]):
 
 @admin.register(FileChange)
 class FileChangeAdmin(RecordAdmin[FileChange]):
-    list_display = ["path", link("file_set_id", FileSet), "size", "executable"]
-    list_filter = [SizeFilter, "executable"]
+    list_display = ["path", link("file_set_id", FileSet), "size", "executable", "link"]
+    list_filter = [SizeFilter, "executable", "link"]
     search_fields = ["path", "file_set__id__exact", "blob__digest__exact"]
     exclude = ["blob"]
     readonly_fields = ["blob_link"]

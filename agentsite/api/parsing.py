@@ -1,7 +1,10 @@
 """From a request's body to JSON."""
 
+import io
 import json
-from collections.abc import Iterable, Mapping
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from typing import IO, Any
 
 from django.http import HttpRequest
@@ -49,9 +52,27 @@ class AnyAccept(DefaultContentNegotiation):
 
 def read_at_most(stream: IO[bytes] | HttpRequest, limit: int) -> bytes:
     data = stream.read(limit + 1)
-    if len(data) > limit:
-        raise TooLarge("body_too_large", f"The body is larger than {limit:,} bytes.")
+    _require_within(len(data), limit)
     return data
+
+
+@contextmanager
+def body_file(request: HttpRequest, limit: int) -> Iterator[tuple[IO[bytes], int]]:
+    """Give the body as a seekable file, and its size. Behind ASGI it is one already, and is not copied."""
+    with ExitStack() as stack:
+        file: Any = getattr(request, "_stream", None)
+        if not (isinstance(file, io.IOBase) and file.seekable()):
+            file = stack.enter_context(tempfile.TemporaryFile())
+            while file.tell() <= limit and (data := request.read(2**20)):
+                file.write(data)
+        _require_within(size := file.seek(0, io.SEEK_END), limit)
+        file.seek(0)
+        yield file, size
+
+
+def _require_within(size: int, limit: int) -> None:
+    if size > limit:
+        raise TooLarge("body_too_large", f"The body is larger than {limit:,} bytes.")
 
 
 def _depth(value: Any) -> int:

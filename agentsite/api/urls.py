@@ -50,7 +50,8 @@ router.register("end-user-allowances", end_users.EndUserAllowances, "end-user-al
 urlpatterns = [
     *router.urls,
     *(url for module in (changes, environments, repositories, skills) for url in module.router.urls),
-    re_path(r"^sessions/(?P<pk>\w+)/files/$", files.Files.as_view({"get": "listing"}), name="files"),
+    re_path(r"^sessions/(?P<pk>\w+)/files/$", files.Files.as_view({"get": "listing", "post": "unpack"}), name="files"),
+    re_path(r"^sessions/(?P<pk>\w+)/archive/$", files.Files.as_view({"get": "archive"}), name="archive"),
     re_path(
         r"^sessions/(?P<pk>\w+)/files/(?P<path>[\s\S]+)$",
         files.Files.as_view({"get": "content", "put": "put_content", "delete": "delete_content"}),

@@ -27,8 +27,9 @@ def limit_for(method: bytes, path: bytes) -> int | None:
         return None
     limits = {
         rb"PUT /api/v1/sessions/\w+/files/.+": app_settings.AGENTSITE_MAX_FILE_BYTES,
+        rb"POST /api/v1/sessions/\w+/files/": app_settings.max_archive_bytes,
         rb"POST (/api/v1/sessions)?/import/": app_settings.AGENTSITE_MAX_IMPORT_BYTES,
-        rb"POST /sessions/\w+/workspace/upload/": app_settings.AGENTSITE_MAX_WORKSPACE_BYTES + FORM_OVERHEAD,
+        rb"POST /sessions/\w+/workspace/upload/": app_settings.max_archive_bytes + FORM_OVERHEAD,
     }
     line = method + b" " + path.partition(b"?")[0].removeprefix(prefix)
     matching = (limit for route, limit in limits.items() if re.fullmatch(route, line))
@@ -50,7 +51,8 @@ class BoundedRequest(WebRequest):  # type: ignore[misc]
         self._is_upload = self.channel._command == b"PUT"
         if self.requestHeaders.getRawHeaders(b"Upgrade", [b""])[0].lower() == b"websocket":
             self._limit = 0  # Daphne would copy a handshake's body into memory.
-        self._check_size(length or 0)
+        self._length = length or 0
+        self._check_size(self._length)
 
     def handleContentChunk(self, data: bytes) -> None:
         self._received += len(data)
@@ -89,6 +91,9 @@ class BoundedRequest(WebRequest):  # type: ignore[misc]
                 self._refuse(401, "not_authenticated", "Sign in, or send a valid token, to send a body of this size.")
             elif isinstance(viewer, EndUserViewer) and not self._is_upload:
                 self._refuse(403, "permission_denied", "An end user's token may not do that.")
+            elif isinstance(viewer, EndUserViewer):
+                self._limit = app_settings.max_end_user_file_bytes
+                self._check_size(max(self._length, self._received))
         except DatabaseError:
             self._refuse(503, "database_unavailable", "The database is unavailable. Try again shortly.")
         finally:

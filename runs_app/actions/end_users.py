@@ -13,10 +13,10 @@ from django.utils import timezone
 
 from runs_app import access
 from runs_app.actions import catalog
-from runs_app.engine.plan import RULES_FILE
 from runs_app.models import Agent, EndUserToken
+from runs_app.skills import discovery
 from runs_app.tools.context import normalize
-from sessions_app import blobs, files
+from sessions_app import files
 from sessions_app.changes import changing, writing
 from sessions_app.models import Session
 from sessions_app.users import User
@@ -79,13 +79,12 @@ def require_writable(paths: Iterable[str]) -> None:
     """Raise PermissionDenied for an upload that would join the instructions."""
     for path in paths:
         with suppress(ValueError):  # The upload says what is wrong with the path.
-            if files.normalize(path) == RULES_FILE:
-                raise PermissionDenied(f"An end user's token may not write {RULES_FILE}.")
+            if discovery.instructs(name := normalize(path)):
+                raise PermissionDenied(f"An end user's token may not write a file named {name.rpartition('/')[2]}.")
 
 
-def record_upload(session_id: str, path: str, data: bytes) -> None:
+def record_upload(session_id: str, path: str, digest: str) -> None:
     """Note that the session's end user uploaded these contents, which they may then attach."""
-    digest = blobs.digest(data)
     with changing(session_id) as change:
         change.emit(UPLOADED, {"path": files.normalize(path), "digest": digest})
 

@@ -1,6 +1,7 @@
 """Making a session of a trajectory file."""
 
 import base64
+import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -14,7 +15,7 @@ from runs_app.engine import setups
 from runs_app.models import Agent, LanguageModel
 from runs_app.trajectories import outcomes, reading, records
 from sessions_app import blobs, files, lifecycle, recording, state
-from sessions_app.changes import Change, changing, yielding_to_writers
+from sessions_app.changes import Change, changing, in_slices, yielding_to_writers
 from sessions_app.db import pacing
 from sessions_app.ids import new_id
 from sessions_app.models import Session, Snapshot, Turn
@@ -44,7 +45,7 @@ def restore(owner: User, file: IO[bytes]) -> Session:
     with lifecycle.creating(source=Session.Source.IMPORT, importing=True, **about) as change:
         session_id = setups.add(change, agent, model, header.ignore_rules, **given).id
     try:
-        for batch in _batches(_Writer(survey).writes(file)):
+        for batch in _batches(_Writer(session_id, survey).writes(file)):
             with yielding_to_writers(), changing(session_id) as change:
                 for write in batch:
                     write(change)
@@ -101,44 +102,78 @@ def _batches(writes: Iterable[Write]) -> Iterator[list[Callable[[Change], object
 class _Writer:
     """Turns lines into writes. Lines are read and parsed between the transactions that do the writes."""
 
-    def __init__(self, survey: _Survey) -> None:
+    def __init__(self, session_id: str, survey: _Survey) -> None:
+        self._session_id = session_id
+        self._unstored: list[bytes] = []
+        self._unstored_bytes = 0
+        self._files_id: str | None = None
         self._survey = survey
         self._sizes: dict[str, int] = {}
         self._positions: list[int] = []
         self._turn: Turn | None = None
 
     def writes(self, file: IO[bytes]) -> Iterator[Write]:
-        for number, record in reading.read(file):
-            if isinstance(record, records.Content) and record.digest in self._survey.used:
-                data = base64.b64decode(record.base64)
-                self._sizes[record.digest] = len(data)
-                yield 1 + len(data) // BYTES, partial(_add_content, data)
-            elif isinstance(record, records.Step):
-                yield from self._step(record, self._survey.ending if number == self._survey.last_line else None)
+        with tempfile.TemporaryFile() as pieces:
+            for number, record in reading.read(file):
+                if isinstance(record, records.Piece):
+                    pieces.write(base64.b64decode(record.base64))
+                elif isinstance(record, records.Content):
+                    if record.digest in self._survey.used:
+                        self._add_content(record, pieces)
+                    pieces.truncate(pieces.seek(0))
+                elif isinstance(record, records.Step):
+                    self._store_contents()
+                    yield from self._step(record, self._survey.ending if number == self._survey.last_line else None)
+
+    def _add_content(self, content: records.Content, pieces: IO[bytes]) -> None:
+        data = base64.b64decode(content.base64)
+        self._sizes[content.digest] = pieces.tell() + len(data)
+        if pieces.tell():
+            pieces.write(data)
+            pieces.seek(0)
+            blobs.hold_stream(self._session_id, pieces, lasting=True)
+            return
+        self._unstored.append(data)
+        self._unstored_bytes += len(data)
+        if len(self._unstored) + self._unstored_bytes // BYTES >= 4 * ROWS:
+            self._store_contents()
+
+    def _store_contents(self) -> None:
+        blobs.hold(self._session_id, self._unstored, lasting=True)
+        self._unstored, self._unstored_bytes = [], 0
 
     def _step(self, step: records.Step, last_ending: records.Ending | None) -> Iterator[Write]:
         """An older export tells only of the `last_ending`, in its footer."""
         ids: defaultdict[str, str] = defaultdict(new_id)  # The file's own could name calls of other sessions.
         calls = {ids[call_id]: outcome for call_id, outcome in step.outcomes.calls.items()}
         ended = records.Outcomes(ending=step.outcomes.ending or last_ending, calls=calls)
-        weight = 3 + len(step.files) + len(str(step.state)) // BYTES
-        yield weight, partial(self._add_snapshot, step, ended)
+        edits, prepared = files.as_edits(reading.changed_files(step, self._sizes)), ""
+        if len(edits) > files.INLINE_CHANGES:
+            yield ROWS, lambda change: None  # This ends the batch, so the earlier steps are stored.
+            prepared = files.prepare(self._session_id, self._files_id, edits)
+        weight = 3 + len(edits) + len(str(step.state)) // BYTES
+        yield weight, partial(self._add_snapshot, step, ended, edits, prepared)
+        if prepared:
+            in_slices(blobs.releasing(self._session_id, (content.digest for content in edits.values() if content)))
         for slot, message in enumerate(step.messages):
             yield 1 + len(message.text) // CHARACTERS, partial(self._add_message, slot, self._fields(message, ids))
         if isinstance(step, records.Turn) and step.summary:
             yield 1, partial(self._add_summary, step.summary)
 
-    def _add_snapshot(self, step: records.Step, ended: records.Outcomes, change: Change) -> None:
+    def _add_snapshot(
+        self, step: records.Step, ended: records.Outcomes, edits: files.Edits, prepared: str, change: Change
+    ) -> None:
         fields: dict[str, Any] = {"outcomes": outcomes.stored(ended)}
         if step.state is not None:
             fields["state_id"] = state.store(step.state)
         if isinstance(step, records.Turn):
             fields |= {"status": step.status, "error": step.error}
         snapshot = recording.add_snapshot(change, **fields)
-        if step.files:
-            files.link(change, snapshot, reading.changed_files(step, self._sizes))
+        if edits:
+            files.edit(change, snapshot, edits, prepared=prepared)
         attached = (each.digest for message in step.messages for each in message.attachments)
         files.keep(snapshot, attached)
+        self._files_id = snapshot.files_id
         self._turn = _add_turn(snapshot, step) if isinstance(step, records.Turn) else None
 
     def _add_message(self, slot: int, fields: dict[str, Any], change: Change) -> None:
@@ -158,10 +193,6 @@ class _Writer:
             parts += [{"type": "call", **call.model_dump(), "id": ids[call.id]} for call in message.tool_calls]
         fields = message.model_dump(exclude={"tool_calls", "attachments"})
         return fields | {"parts": parts, "tool_call": ids[message.tool_call] if message.role == "tool" else ""}
-
-
-def _add_content(data: bytes, change: Change) -> None:
-    blobs.hold(change.session.id, [data], lasting=True)
 
 
 def _add_turn(snapshot: Snapshot, step: records.Turn) -> Turn:

@@ -47,7 +47,7 @@ def categories(before: datetime | None) -> list[Category]:
         Category("Unfinished imports", partial(_abandoned_imports, now - IMPORT_PATIENCE), _delete_import),
         _heap("Expired holds on contents", blobs.stale_holds()),
         _heap("Unreached snapshots", lifecycle.loose_snapshots(), lifecycle.free_snapshots),
-        _heap("Unreached workspaces", lifecycle.loose_file_sets(), lifecycle.free_file_sets),
+        _heap("Unreached workspaces", lifecycle.abandoned_file_sets(), lifecycle.free_file_sets),
         _heap("Unreached contents", blobs.unused(), _free_blobs),
         _heap("Webhook deliveries", Delivery.objects.filter(spent)),
         _heap("Dead workers", Worker.objects.filter(lease_until__lt=now - KEEP_WORKERS)),

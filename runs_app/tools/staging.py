@@ -13,6 +13,7 @@ from runs_app.conf import app_settings
 from runs_app.loop.types import FileEdit, Media, Result
 from runs_app.tools import storage
 from sessions_app import blobs, files
+from sessions_app.changes import in_slices
 from sessions_app.db import threads
 from sessions_app.db.retries import Retries
 from sessions_app.errors import TooLarge
@@ -35,7 +36,7 @@ def stage_result(session_id: str, result: Result, cancel: threading.Event) -> Re
     if result.based_on:
         contents = {path: storage.as_content(edit) for path, edit in edits.items()}
         with suppress(ValueError, TooLarge):  # The transaction will refuse them, and fail the call with the cause.
-            prepared = _retried(partial(files.prepare, session_id, result.based_on.files_id, contents), cancel)
+            prepared = _retried(partial(_prepare, session_id, result.based_on.files_id, contents), cancel)
     return dataclasses.replace(result, files=edits, prepared=prepared, media=_stage(session_id, result.media, cancel))
 
 
@@ -64,6 +65,12 @@ def stage_edits(session_id: str, edits: Mapping[str, FileEdit], cancel: threadin
     else:
         staged = _stage(session_id, list(carrying.values()), cancel)
     return {**edits, **dict(zip(carrying, staged, strict=True))}
+
+
+def _prepare(session_id: str, base_id: str | None, edits: files.Edits) -> str:
+    if prepared := files.prepare(session_id, base_id, edits):  # It now keeps the contents for as long as holds would.
+        in_slices(blobs.releasing(session_id, (each.digest for each in edits.values() if each), lasting=False))
+    return prepared
 
 
 def _stage(session_id: str, items: Sequence[Item], cancel: threading.Event) -> list[Item]:

@@ -22,11 +22,11 @@ PAUSE = 0.2
 
 
 def listing(file_set_id: str) -> dict[str, files.File]:
-    return _read(files.listing, file_set_id)
+    return query(files.listing, file_set_id)
 
 
 def entries(file_set_id: str) -> dict[str, files.File]:
-    return _read(files.entries, file_set_id)
+    return query(files.entries, file_set_id)
 
 
 def as_content(edit: FileEdit) -> files.Content | None:
@@ -45,24 +45,24 @@ def read(digest: str) -> bytes:
 
 def stream(digest: str) -> Iterator[bytes]:
     """Yield a content in pieces of a few megabytes."""
-    if data := _read(blobs.read_own, digest):
+    if data := query(blobs.read_own, digest):
         yield data
     elif digest != blobs.EMPTY:
-        yield from (_read(blobs.read_own, part) for part in _read(blobs.parts_of, digest))
+        yield from (query(blobs.read_own, part) for part in query(blobs.parts_of, digest))
 
 
 def read_many(wanted: Mapping[str, files.File]) -> Iterator[tuple[str, bytes]]:
     """Each path with its content, fetched a few megabytes at a time."""
     for batch in files.batches(wanted):
-        contents = _read(blobs.read_many, [file.digest for file in batch.values()])
+        contents = query(blobs.read_many, [file.digest for file in batch.values()])
         yield from ((path, contents[file.digest]) for path, file in batch.items())
 
 
 def read_state(state_id: str) -> dict[str, Any]:
-    return _read(state.read, state_id)
+    return query(state.read, state_id)
 
 
-def _read(job: Callable[..., T], *arguments: Any) -> T:
+def query(job: Callable[..., T], *arguments: Any) -> T:
     """Read on one of the engine's threads, and wait out a restart of the database, which is no fault of the call.
 
     On an event loop the wait holds up every other call, so it is short, and a read that is under way is left.

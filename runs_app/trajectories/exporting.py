@@ -7,11 +7,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+from django.db.models import Exists, OuterRef, Q
+
 from runs_app.loop.draft import Spend
 from runs_app.models import Run
 from runs_app.trajectories import outcomes, records
 from sessions_app import blobs, files, state, tree
-from sessions_app.models import Message, Session, Snapshot
+from sessions_app.models import Blob, FileChange, FileSet, Message, Piece, Session, Snapshot
 
 PAGE = 100
 
@@ -35,8 +37,9 @@ def read(session: Session, *, contents: bool = True) -> Iterator[records.Record]
     about: dict[str, Any] = {"title": session.title, "metadata": session.metadata, "ignore_rules": setup.ignore_rules}
     about |= {"session": session.id, "agent": setup.agent.name, "model": setup.model_in_effect.name}
     about |= {"end_user": session.end_user, "context": setup.context, "instructions": setup.instructions}
-    yield records.Header(format=records.FORMAT, version=records.VERSION, **about)
-    branch = _Branch()
+    version = _version(session.head.files_id)
+    yield records.Header(format=records.FORMAT, version=version, **about)
+    branch = _Branch(in_pieces=version > 1)
     ids = list(tree.branch(session.head_id).values_list("id", flat=True))
     for start in range(0, len(ids), PAGE):
         page = ids[start : start + PAGE]
@@ -54,8 +57,18 @@ def read(session: Session, *, contents: bool = True) -> Iterator[records.Record]
     yield branch.footer()
 
 
+def _version(file_set_id: str | None) -> int:
+    """Return the lowest version that can hold a branch's files, so that earlier releases read what they can."""
+    if not file_set_id:
+        return 1
+    changes = FileChange.objects.filter(file_set__in=tree.lineage(FileSet, file_set_id))
+    in_pieces = Exists(Piece.objects.filter(whole=OuterRef("blob")))
+    return 2 if changes.filter(Q(link=True) | Q(path__endswith="/") | in_pieces).exists() else 1
+
+
 class _Branch:
-    def __init__(self) -> None:
+    def __init__(self, in_pieces: bool) -> None:
+        self._in_pieces = in_pieces
         self._last = Snapshot()
         self._files: dict[str, files.File | None] = {}
         self._positions: list[int] = []
@@ -92,16 +105,25 @@ class _Branch:
         if last.files:
             touched = files.changes(snapshot.files_id, last.files.depth + 1)
         else:
-            touched = dict(files.listing(snapshot.files_id))
+            touched = dict(files.entries(snapshot.files_id))
         changed = {path: file for path, file in sorted(touched.items()) if file != self._files.get(path)}
         self._files |= changed
         return changed
 
-    def contents(self, step: records.Step) -> Iterator[records.Content]:
-        for _, digest in step.contents():
-            if digest not in self._written and (data := blobs.read_many([digest]).get(digest)) is not None:
+    def contents(self, step: records.Step) -> Iterator[records.Piece | records.Content]:
+        # An attachment's size is not known here, so it is read alone.
+        sizes = {digest: blobs.BATCH_BYTES for _, digest in step.contents() if digest not in self._written}
+        sizes |= {file.digest: file.size for path in step.files if (file := self._files[path]) and file.digest in sizes}
+        for batch in blobs.batches(sizes, sizes.__getitem__):
+            rows = dict(Blob.objects.filter(digest__in=batch).values_list("digest", "data"))
+            for digest in filter(rows.__contains__, batch):
                 self._written.add(digest)
-                yield records.Content(digest=digest, base64=base64.b64encode(data).decode())
+                data = rows[digest]
+                if not data and digest != blobs.EMPTY:
+                    *first, last = blobs.parts_of(digest) if self._in_pieces else [digest]
+                    yield from (records.Piece(base64=_encoded(blobs.read(part))) for part in first)
+                    data = blobs.read(last)
+                yield records.Content(digest=digest, base64=_encoded(data))
         for message in step.messages:
             message.attachments = [attached for attached in message.attachments if attached.digest in self._written]
 
@@ -117,6 +139,10 @@ class _Branch:
         return records.Footer(
             outcome=self._last.status if self._turns else None, error=self._last.error or None, totals=totals
         )
+
+
+def _encoded(data: bytes | memoryview) -> str:
+    return base64.b64encode(data).decode()
 
 
 def _message(message: Message) -> records.Message:

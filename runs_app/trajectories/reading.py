@@ -1,10 +1,11 @@
 """Reading a trajectory file, and refusing a bad one by its line."""
 
 import base64
+import hashlib
 import json
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import IO
 
@@ -16,14 +17,16 @@ from runs_app.trajectories import records
 from sessions_app import blobs, files, state
 from sessions_app.errors import TooLarge
 from sessions_app.text import clean_json, parse_json
-from sessions_app.workspace import Workspace
+from sessions_app.workspace import Workspace, require_file_size
 
-MAX_LINES = MAX_MESSAGES = 200_000
+MAX_LINES = 1_000_000
+MAX_MESSAGES = 200_000
+MAX_LINE_BYTES = 2**27
 
 
 def read(file: IO[bytes]) -> Iterator[tuple[int, records.Record]]:
     """Yield each record with its line's number. Raises ValidationError, at the latest after the last one."""
-    longest = app_settings.AGENTSITE_MAX_FILE_BYTES * 2
+    longest = min(app_settings.AGENTSITE_MAX_FILE_BYTES * 2, MAX_LINE_BYTES)
     whole, number = _Whole(), 0
     for number, line in enumerate(iter(partial(file.readline, longest + 1), b""), 1):
         with on_line(number):
@@ -46,7 +49,9 @@ def read(file: IO[bytes]) -> Iterator[tuple[int, records.Record]]:
 def changed_files(step: records.Step, sizes: Mapping[str, int]) -> dict[str, files.File | None]:
     """What the step does to the workspace, given the size of each content by its digest."""
     return {
-        path: files.File(file.digest, sizes[file.digest], file.executable) if file else None
+        path: files.File(file.digest, sizes[file.digest], file.executable and not file.link, file.link)
+        if file
+        else None
         for path, file in step.files.items()
     }
 
@@ -81,6 +86,8 @@ class _Whole:
     def __init__(self) -> None:
         self.begun = self.ended = False
         self._sizes: dict[str, int] = {}
+        self._targets: set[str] = set()  # The contents that a link may have.
+        self._hash, self._size = hashlib.sha256(), 0  # Of the pieces since the last content.
         self._workspace = Workspace({})
         self._turns = self._messages = 0
 
@@ -91,8 +98,10 @@ class _Whole:
             raise ValueError("nothing may follow the footer")
         if (value.get("type") == "header") == self.begun:
             raise ValueError("a file has one header, on its first line")
-        if not self.begun and value.get("version") != records.VERSION:
-            raise ValueError(f"this Agentsite reads version {records.VERSION}, not {value.get('version')!r}")
+        if not self.begun and value.get("version") not in records.VERSIONS:
+            raise ValueError(
+                f"this Agentsite reads versions up to {max(records.VERSIONS)}, not {value.get('version')!r}"
+            )
         self.begun = True
         return value
 
@@ -100,10 +109,10 @@ class _Whole:
         if isinstance(record, records.Header):
             clean_json(record.metadata)
             clean_json(record.context)
-        elif isinstance(record, records.Content):
-            if blobs.digest(data := base64.b64decode(record.base64, validate=True)) != record.digest:
-                raise ValueError("the content does not match its digest")
-            self._sizes[record.digest] = len(data)
+        elif isinstance(record, records.Piece | records.Content):
+            self._check_bytes(record)
+        elif self._size:
+            raise ValueError("the pieces before it are not followed by their content")
         elif isinstance(record, records.Step):
             self._check_step(record)
         elif (record.totals.turns, record.totals.messages) != (self._turns, self._messages):
@@ -112,16 +121,38 @@ class _Whole:
         else:
             self.ended = True
 
+    def _check_bytes(self, record: records.Piece | records.Content) -> None:
+        self._hash.update(data := base64.b64decode(record.base64, validate=True))
+        self._size += len(data)
+        if self._size > len(data):
+            require_file_size("A content", self._size)
+        if isinstance(record, records.Content):
+            if self._hash.hexdigest() != record.digest:
+                raise ValueError("the content does not match its digest")
+            self._sizes[record.digest] = self._size
+            if self._size == len(data):
+                with suppress(ValueError):
+                    files.require_target("", data)
+                    self._targets.add(record.digest)
+            self._hash, self._size = hashlib.sha256(), 0
+
+    def _check_files(self, step: records.Step) -> None:
+        for path, digest in step.contents():
+            is_folder = path in step.files and digest == blobs.EMPTY
+            if (normal := files.normalize_entry(path) if is_folder else files.normalize(path)) != path:
+                raise ValueError(f"write the path {path!r} as {normal!r}")
+            if digest not in self._sizes:
+                raise ValueError(f"no earlier line holds the content of {path}")
+        for path, file in step.files.items():
+            if file and file.link and file.digest not in self._targets:
+                raise ValueError(f"the content of the link {path!r} is no possible target")
+        self._workspace.apply(changed_files(step, self._sizes))
+
     def _check_step(self, step: records.Step) -> None:
         self._messages += len(step.messages)
         if self._messages > MAX_MESSAGES:
             raise TooLarge("too_many_messages", f"An import may have {MAX_MESSAGES:,} messages.")
-        for path, digest in step.contents():
-            if files.normalize(path) != path:
-                raise ValueError(f"write the path {path!r} as {files.normalize(path)!r}")
-            if digest not in self._sizes:
-                raise ValueError(f"no earlier line holds the content of {path}")
-        self._workspace.apply(changed_files(step, self._sizes))
+        self._check_files(step)
         if step.state is not None:
             state.patched(step.state, [])
         owed: Counter[str] = Counter()

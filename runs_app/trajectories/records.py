@@ -6,7 +6,7 @@ from typing import Annotated, Any, Final, Literal
 from pydantic import AwareDatetime, BaseModel, ConfigDict, FailFast, Field, TypeAdapter, ValidationError
 
 FORMAT: Final = "agentsite.trajectory"
-VERSION = 1
+VERSIONS = (1, 2)  # 2 adds links, empty folders and pieces. An export that has none of them is of version 1.
 
 Count = Annotated[int, Field(ge=0, le=10**15)]
 Digest = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
@@ -35,8 +35,15 @@ class Header(Part):
     instructions: str = ""
 
 
+class Piece(Part):
+    """A stretch of a large content. Its other pieces follow, and then the content's line."""
+
+    type: Literal["piece"] = "piece"
+    base64: str
+
+
 class Content(Part):
-    """Bytes, before the first line that names them."""
+    """Bytes, before the first line that names them. After pieces, it has the last stretch and the digest of all."""
 
     type: Literal["content"] = "content"
     digest: Digest
@@ -68,7 +75,8 @@ class Ending(Part):
     end_reason: Word
     detail: str = ""
     goal_reached: bool | None = None
-    mode: Literal["chat", "goal", "compact"] = "chat"
+    mode: Literal["chat", "goal", "compact", "clone", "push"] = "chat"
+    output_json: Any = None
 
 
 class Decision(Part):
@@ -114,8 +122,11 @@ class Message(Part):
 
 
 class File(Part):
+    """A `link`'s content is its target. An empty folder has an empty content, and a path that ends with a slash."""
+
     digest: Digest
     executable: bool = False
+    link: Annotated[bool, Field(exclude_if=lambda link: not link)] = False
 
 
 class SummaryRecord(Part):
@@ -179,5 +190,5 @@ class Footer(Part):
             return None
 
 
-Record = Header | Content | Step | Turn | Footer
+Record = Header | Piece | Content | Step | Turn | Footer
 RECORD: TypeAdapter[Record] = TypeAdapter(Annotated[Record, Field(discriminator="type")])

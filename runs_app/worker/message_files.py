@@ -15,6 +15,8 @@ from sessions_app.models import Blob
 
 Part = Mapping[str, Any]
 
+LARGEST = 2**26  # An import may attach any file, and its site may have had another limit.
+
 
 def are_missing(entry: Entry) -> bool:
     """Whether the message has files whose data is not loaded yet."""
@@ -29,6 +31,8 @@ def load(entry: Entry, window: int | None) -> Entry:
 
 def _load(part: Part, is_result: bool, window: int | None) -> list[Part]:
     try:
+        if part["size"] > max(app_settings.AGENTSITE_MAX_ATTACHMENT_BYTES, LARGEST):
+            raise media.Unreadable(f"{part['path']} has {part['size']:,} bytes, which is too large to be shown.")
         if part["media_type"] in media.IMAGES:
             pieces = _fitted(part["digest"], part["media_type"])
             numbers = [f" ({n} of {len(pieces)})" if len(pieces) > 1 else "" for n in range(1, len(pieces) + 1)]

@@ -17,6 +17,7 @@ from sessions_app.files.editing import (
 )
 from sessions_app.files.listings import FOLDER, KEPT, batches, changes, differences, entries, find, listing
 from sessions_app.files.paths import normalize, normalize_entry, require_target
+from sessions_app.files.streams import Source, staged_from
 from sessions_app.manifests import File
 
 __all__ = [
@@ -26,6 +27,7 @@ __all__ = [
     "Content",
     "Edits",
     "File",
+    "Source",
     "as_edits",
     "as_file",
     "batches",
@@ -42,4 +44,5 @@ __all__ = [
     "prepare",
     "require_target",
     "staged",
+    "staged_from",
 ]

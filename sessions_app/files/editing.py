@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from sessions_app import blobs, manifests
-from sessions_app.changes import Change, in_slices
+from sessions_app.changes import Change, writing, yielding_to_writers
 from sessions_app.db import statements
 from sessions_app.files import listings
 from sessions_app.manifests import File
@@ -13,6 +13,8 @@ from sessions_app.models import Blob, FileChange, FileSet, Snapshot
 from sessions_app.workspace import Workspace
 
 MOST_EVENTS = 10_000  # A change to more files gets one `files.changed` in the place of a `file.changed` for each.
+INLINE_BYTES = 2**20
+INLINE_CONTENTS = 100
 INLINE_CHANGES = 500  # A change to more files is worth preparing.
 
 
@@ -36,7 +38,7 @@ Edits = Mapping[str, Content | None]
 def staged(session_id: str, edits: Edits) -> Iterator[Edits]:
     """Store large contents before the transaction that `edit`s them in. If the block raises, they are freed."""
     carrying = {path: content for path, content in edits.items() if content and not content.digest}
-    if len(carrying) <= 100 and sum(len(content.data) for content in carrying.values()) <= 2**20:
+    if len(carrying) <= INLINE_CONTENTS and sum(len(content.data) for content in carrying.values()) <= INLINE_BYTES:
         yield edits
         return
     holds = blobs.add_holds(session_id, (content.data for content in carrying.values()))
@@ -53,7 +55,8 @@ def staged(session_id: str, edits: Edits) -> Iterator[Edits]:
 def prepare(session_id: str, base_id: str | None, edits: Edits) -> str:
     """Store the file set that many edits make of another, in short transactions, and return its id for `edit`.
 
-    Returns "" if the edits are few. Raises as `edit` does. Prune frees a file set that is never used.
+    Returns "" if the edits are few. Raises as `edit` does. The contents' holds stay. A file set that is never
+    used goes with the session, or is pruned after a day.
     """
     if len(edits) <= INLINE_CHANGES:
         return ""
@@ -62,18 +65,14 @@ def prepare(session_id: str, base_id: str | None, edits: Edits) -> str:
         return ""
     new, manifest = _new_file_set(listings.FILE_SET.first(base_id) if base_id else None, len(changed), workspace)
 
-    def steps() -> Iterator[None]:
+    new.prepared_for = session_id
+    with yielding_to_writers(), writing():
         blobs.store(manifest)
         new.insert()
-        for some in map(dict, blobs.batches(changed.items(), lambda item: 0)):
+    for some in map(dict, blobs.batches(changed.items(), lambda item: 0)):
+        with yielding_to_writers(), writing():
             _store_contents(some, edits)
             _insert_changes(new, some)
-            yield
-        for held in blobs.batches({content.digest for content in edits.values() if content}, len):
-            blobs.release(session_id, held)
-            yield
-
-    in_slices(steps())
     listings.remember(new.id, workspace)
     return new.id
 

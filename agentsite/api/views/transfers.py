@@ -1,8 +1,5 @@
 """sessions/ID/export/ and sessions/import/"""
 
-import shutil
-import tempfile
-
 from django.http import HttpResponseBase, StreamingHttpResponse
 from drf_spectacular.types import OpenApiTypes
 from rest_framework.decorators import action
@@ -11,6 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from agentsite.api.fields import Query
+from agentsite.api.parsing import body_file
 from agentsite.api.schema import extend_schema
 from agentsite.api.serializers import SessionOut
 from agentsite.api.views.base import SessionResource
@@ -20,7 +18,6 @@ from runs_app import payloads
 from runs_app.actions import imports
 from runs_app.trajectories.exporting import as_lines
 from runs_app.trajectories.markdown import as_markdown
-from sessions_app.errors import TooLarge
 from sessions_app.models import Session
 
 JSON_LINES = "application/jsonl"
@@ -49,11 +46,7 @@ class Transfers(SessionResource):
     @action(["POST"], detail=False, url_path="import")
     def restore(self, request: Request) -> Response:
         """Make a session of an export. A bad or cut-off file is refused by its line, and nothing is stored."""
-        with tempfile.TemporaryFile() as file:
-            shutil.copyfileobj(request._request, file)
-            if file.tell() > (limit := app_settings.AGENTSITE_MAX_IMPORT_BYTES):
-                raise TooLarge("body_too_large", f"An import may have {limit:,} bytes.")
-            file.seek(0)
+        with body_file(request._request, app_settings.AGENTSITE_MAX_IMPORT_BYTES) as (file, _):
             session = imports.restore(self.user, file)
         return Response(
             payloads.session(Session.objects.select_related(*payloads.SESSION_RELATIONS).get(id=session.id)), 201

@@ -50,7 +50,7 @@ BAD = {
     "twice": (GOOD * 2, 6, "follow the footer"),
     "a lost line": (lines([*VERSION_1[:3], VERSION_1[4]]), 4, "footer counts"),
     "latin-1": (GOOD.decode().encode("latin-1"), 3, "UTF-8"),
-    "newer": (changed(1, version=2), 1, "version"),
+    "newer": (changed(1, version=3), 1, "version"),
     "altered content": (changed(2, base64="aG8="), 2, "digest"),
     "no content": (changed(3, files={"a": {"digest": "0" * 64}}), 3, "content of a"),
     "outside": (changed(3, files={"../a": {"digest": DIGEST}}), 3, "leaves the workspace"),
