@@ -16,7 +16,6 @@ from runs_app.skills import discovery, offering
 from sessions_app.db.statements import Prepared
 from sessions_app.models import Turn
 
-RULES_FILE = discovery.RULES_FILE
 GOAL = "Work on your own until the goal is reached, and then call `done` with your report."
 
 _SETUP = Prepared(
