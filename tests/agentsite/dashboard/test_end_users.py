@@ -79,6 +79,16 @@ def test_a_value_shows_as_data_whatever_it_is_and_a_miss_says_why(page, api):
     expect(answers(visit(page, plain))).to_have_text(["null"])
 
 
+def test_a_value_stays_data_in_an_import_and_in_a_fork_whose_parent_is_gone(page, api, session):
+    value = {"note": "**bold**"}
+    api.ask(session, script(json.dumps(value)), output_schema={"type": "object"})
+    exported = api.request("GET", f"sessions/{session['id']}/export/").content
+    heirs = api.fork(session), api.request("POST", "sessions/import/", content=exported).json()
+    api.delete(f"sessions/{session['id']}/")
+    for heir in heirs:
+        expect(visit(page, heir).locator(".value pre")).to_have_text(json.dumps(value, indent=2))
+
+
 def test_a_clients_call_is_answered_by_the_end_user_or_by_hand(page, api, end_user):
     with api.end_user(end_user) as theirs:
         session = theirs.new_session()
