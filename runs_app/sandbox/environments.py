@@ -7,15 +7,14 @@ from runs_app.models import Environment
 from runs_app.sandbox import bubblewrap
 from runs_app.sandbox.masking import Secrets
 from runs_app.sandbox.running import Conditions
-from runs_app.tools import ToolError
-from sessions_app.db import threads
+from runs_app.tools import ToolError, storage
 
 
 def load(options: ToolOptions) -> tuple[Environment | None, Conditions]:
     """Raises ToolError if the environment is gone, or its secrets cannot be read."""
     if options.environment is None:
         return None, Conditions(options.network)
-    environment = threads.read_now(Environment.objects.filter(id=options.environment).first)
+    environment = storage.query(Environment.objects.filter(id=options.environment).first)
     if environment is None:
         raise ToolError("The command did not run: the agent's environment was deleted after the call was made.")
     try:

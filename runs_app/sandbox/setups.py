@@ -10,9 +10,9 @@ from typing import Any
 from runs_app.models import Environment
 from runs_app.sandbox.capturing import Changes
 from runs_app.sandbox.checkout import Checkout
+from runs_app.tools import storage
 from runs_app.tools.context import Files
 from sessions_app import blobs, tree
-from sessions_app.db import threads
 from sessions_app.files import File
 from sessions_app.models import FileSet
 
@@ -102,7 +102,7 @@ class Setup:
             return True
         if not locks_differed and not any(path.endswith(".gitignore") for path in differed):
             return False
-        return not threads.read_now(lambda: _descends(self._files_id, self._record.files_id))
+        return not storage.query(_descends, self._files_id, self._record.files_id)
 
     def _drop_cache(self) -> None:
         """The next sync removes it. It is forgotten on disk first, should that be interrupted."""
