@@ -48,7 +48,8 @@ def export(event: RunEvent) -> None:
 
 def _invoke_agent(run: Run, latest: datetime) -> None:
     """`latest` ends what is still under way: a subagent may take a moment longer to stop than its parent."""
-    turns = list(Turn.objects.filter(snapshot__session=run.session_id, run_id=run.id).order_by("index"))
+    asked = Turn.objects.filter(snapshot__session=run.session_id, run_id=run.id).exclude(model="")  # Not a clone's.
+    turns = list(asked.order_by("index"))
     revisions = Revision.objects.filter(id__in={turn.model_revision for turn in turns})
     models = {revision.pk: _model(revision.definition) for revision in revisions}
     children = {child.parent_call_id: child for child in Run.objects.filter(parent_call__run=run)}

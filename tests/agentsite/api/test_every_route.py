@@ -99,7 +99,7 @@ def test_each_route_lets_in_just_those_whom_it_should(world, table, caplog):
             if (found := insider.ask(method, path)) != 405:
                 wrong.append(f"{method} {template} has no rule, and gave {found}")
         assert visitors.outsider.ask("OPTIONS", path) in (IN, SIGN_IN, 403, 404, 405), template
-    assert wrong == []
+    assert not wrong, "\n".join(wrong)
     assert not [key for key in world.keys if key in caplog.text]
 
 

@@ -10,6 +10,7 @@ from django.contrib.auth.models import Permission, User
 from django.db import transaction
 from knox.models import AuthToken
 
+from runs_app import encryption
 from runs_app.actions import (
     catalog,
     comparisons,
@@ -26,10 +27,13 @@ from runs_app.models import (
     Agent,
     Delivery,
     EndUserAllowance,
+    Environment,
     LanguageModel,
     Memory,
+    Repository,
     Run,
     Schedule,
+    Skill,
     ToolCall,
     ToolServer,
     Webhook,
@@ -59,6 +63,7 @@ def lay_out(folder, address):
     rows["end-user-allowances"] = world.end_user_allowance
     known = {name: row.id for name, row in rows.items()} | {"delivery": world.delivery.id, "path": "notes.txt"}
     known |= {"models": "spare", "agents": "spare", "tool-servers": "program", "allowances": "outsider"}
+    known |= {"environments": "python", "repositories": "shop", "skills": "tidy"}
     known |= {"address": address, "command": world.command, "token": world.tokens["owner"]}
     Path(folder, "world.json").write_text(json.dumps(known))
 
@@ -77,6 +82,7 @@ def make_world(folder, address):
     add_catalog(world)
     add_work(world, world.users["owner"])
     add_automation(world, world.users["owner"])
+    add_repository(world, world.users["owner"])
     return world
 
 
@@ -136,3 +142,12 @@ def add_automation(world, owner):
     world.keys.append(webhooks.save(world.webhook))
     ended = {"seq": 1, "type": "run.ended", "status": "failed", "due_at": None}
     world.delivery = Delivery.objects.create(webhook=world.webhook, session=world.session, **ended)
+
+
+def add_repository(world, owner):
+    world.keys += ["in-a-variable", "of-the-repository"]
+    variables, secret = {"KEY": encryption.encrypt(world.keys[-2])}, encryption.encrypt(world.keys[-1])
+    world.environment = Environment.objects.create(name="python", encrypted_secrets=variables)
+    world.repository = Repository.objects.create(name="shop", url=f"{world.address}/shop.git", encrypted_secret=secret)
+    world.repository.users.add(owner)
+    world.skill = Skill.objects.create(name="tidy", body=PRIVATE, status="draft", author=owner, run_id=world.run.id)
