@@ -108,7 +108,7 @@ PAGES = {
     "/sessions/{session.id}/changes/patch/?from={snapshot.parent_id}&to={snapshot.id}": {"GET": READ},
     **each("/sessions/{session.id}/", "changes/push/ merge/start/", POST=WRITE),
     "/runs/{run.id}/skill/": {"POST": MANAGE},
-    "/runs/{run.id}/skill/draft/": {"GET": OWN_OR_STAFF},
+    "/runs/{run.id}/skill/draft/": {"GET": READ},
     "/calls/{call.id}/decide/": {"POST": READ},
     "/search/{session.id}/?q=zzprivate": {"GET": READ},
     "/replays/{replay.id}/cancel/": {"POST": MANAGE},
