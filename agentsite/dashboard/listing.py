@@ -11,6 +11,7 @@ from agentsite.dashboard import end_users
 from agentsite.dashboard.paging import page_of, reach
 from runs_app import access, usage
 from runs_app.models import Run
+from runs_app.models.runs import GIT_MODES
 from sessions_app.models import Session
 from sessions_app.models.session import of_end_user
 from sessions_app.search import queries
@@ -59,6 +60,8 @@ def name(session: Session) -> str:
     return session.title or " ".join((getattr(session, "opening", "") or "").split()) or "New session"
 
 
-def _first_input(session: str) -> Subquery:
+def _first_input(session: str) -> Coalesce:
+    """A clone or a push names a session only until somebody writes to it."""
     runs = Run.objects.filter(session=OuterRef(session)).order_by("seq")
-    return Subquery(runs.values(start=Left(Coalesce("prompt__text", "pending_input"), OPENING))[:1])
+    starts = runs.values(start=Left(Coalesce("prompt__text", "pending_input"), OPENING))
+    return Coalesce(Subquery(starts.exclude(mode__in=GIT_MODES)[:1]), Subquery(starts[:1]), output_field=TextField())

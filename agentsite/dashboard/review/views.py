@@ -4,6 +4,7 @@ from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError
+from django.db.models import QuerySet
 from django.http import Http404, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
@@ -76,7 +77,7 @@ def files(request: AuthenticatedRequest, session_id: str) -> HttpResponse:
 @page
 def patch(request: AuthenticatedRequest, session_id: str) -> StreamingHttpResponse:
     session, (start, end) = _session(request, session_id), _ends(request, session_id)
-    chunks = patches.stream(patches.changed(start.files_id, end.files_id).files)
+    chunks = patches.stream(changes.between(start.files_id, end.files_id).files)
     return downloads.inert(StreamingHttpResponse(chunks), f"{session.id}.patch", "text/x-diff")
 
 
@@ -117,7 +118,7 @@ def _session(request: AuthenticatedRequest, session_id: str) -> Session:
     return get_object_or_404(session_context.sessions(request.user), id=session_id)
 
 
-def _pushes(session_id: str) -> Any:
+def _pushes(session_id: str) -> QuerySet[ToolCall]:
     return ToolCall.objects.filter(session=session_id, files_id__isnull=False).select_related("turn", "run")
 
 

@@ -74,7 +74,8 @@ def test_a_push_takes_only_what_the_page_showed_and_is_queued_once(client, own):
     put(own, {"a": "2"})
     assert 'name="branch"' not in client.get(f"{url}?since=start").text
     stale = hidden(client.get(url).text)
-    put(own, {"unseen": "3"})
+    put(own, {"a": "3", ".gitignore": "a"})
+    assert "<ins>3</ins>" in client.get(url).text
     refused = client.post(f"{url}push/", stale | typed)
     assert (refused.status_code, "have changed since" in refused.text) == (409, True)
     fresh = hidden(client.get(url).text) | typed
@@ -165,5 +166,6 @@ def test_staff_keep_repositories_and_environments_whose_secrets_are_never_shown(
     staff.post(f"/settings/repositories/{repository.pk}/", forms["repositories"][0] | {"users": [own.owner.pk]})
     client.post("/start/", start)
     client.post("/settings/schedules/new/", schedule)
+    assert "<h1>Hi</h1>" in client.get(f"/sessions/{Run.objects.get(mode='clone').session_id}/").text
     assert Run.objects.get(mode="clone").options["arguments"] == {"repository": "shop", "ref": "v1"}
     assert Schedule.objects.values_list("repository", "ref").get() == (repository.pk, "v1")
