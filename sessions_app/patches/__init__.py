@@ -28,18 +28,19 @@ class Changed(NamedTuple):
 def changed(before_id: str | None, after_id: str | None, hidden: bool = False) -> Changed:
     """Compare two file sets. With `hidden`, nothing is left out.
 
-    A removed path is judged by the rules from before, and any other by those from after.
+    A path is left out only if each side that has it ignores it, so ignoring a file does not hide an edit to it.
     """
     if before_id == after_id:
         return Changed({}, 0)
     before, after = files.listing(before_id), files.listing(after_id)
     rules_before, rules_after = ignoring.of(before), ignoring.of(after)
     differences = files.differences(before, after)
-    shown = {
-        path: (before.get(path), file)
-        for path, file in differences.items()
-        if hidden or not (_RESERVED.search(path) or (rules_after if file else rules_before).is_ignored(path))
-    }
+
+    def is_shown(path: str) -> bool:
+        sides = ((after, rules_after), (before, rules_before))
+        return not _RESERVED.search(path) and any(path in side and not rules.is_ignored(path) for side, rules in sides)
+
+    shown = {path: (before.get(path), file) for path, file in differences.items() if hidden or is_shown(path)}
     return Changed(shown, len(differences) - len(shown))
 
 

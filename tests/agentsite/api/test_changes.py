@@ -32,14 +32,15 @@ def test_a_diff_applies_and_leaves_out_what_is_ignored(api, outsider, session):
     middle = put(api, session, "a", "B")
     api.delete(f"sessions/{session['id']}/files/old")
     large = b"\0" + bytes(range(256)) * 20_000
-    for path, data in {".gitignore": b"*.log", "a.log": b"x", ".git/HEAD": b"x", ".GIT/x": b"x", "big": large}.items():
+    rules = b"*.log\nf"  # The edit to f still shows, since a push would take it.
+    for path, data in {".gitignore": rules, "a.log": b"x", ".git/HEAD": b"x", ".GIT/x": b"x", "big": large}.items():
         upload(api, session, path, data)
     before = {"f": (text("a", "b"), "plain")}
     whole, part, none = (
         api.request("GET", route, params={"from": start, **more}) for more in ({}, {"to": middle}, {"to": start})
     )
     assert applied(before, part.content) == (after := {"f": (text("a", "B"), "plain")})
-    assert applied(before, whole.content) == after | {".gitignore": (b"*.log", "plain"), "big": (large, "plain")}
+    assert applied(before, whole.content) == after | {".gitignore": (rules, "plain"), "big": (large, "plain")}
     assert (none.content, whole.headers["Content-Disposition"].split(";")[0]) == (b"", "attachment")
     foreign = outsider.new_session()["head"]
     for client, query, status in [(api, {}, 400), (api, {"from": "none"}, 400), (outsider, {"from": foreign}, 404)]:
