@@ -3,7 +3,6 @@
 import asyncio
 import math
 from collections.abc import Callable
-from datetime import datetime
 from functools import cache, partial
 from typing import Annotated, cast
 
@@ -85,8 +84,8 @@ def _clone(ctx: ToolContext, name: str, ref: str, job: Job) -> Committed:
 
 
 def _push(ctx: ToolContext, branch: str, message: str, job: Job) -> Committed:
-    origin, at = threads.read_now(_destination, ctx)
-    sha, report = pushing.push(origin, ctx.place.files_id, pushing.Push(branch, message, _author(ctx.user), at), job)
+    origin, request = threads.read_now(_request, ctx, branch, message)
+    sha, report = pushing.push(origin, ctx.place.files_id, request, job)
     return Committed(report, CommitRef(cast(int, origin.clone.repository_id), Commit.Kind.PUSHED, sha, branch))
 
 
@@ -97,8 +96,8 @@ def _usable(session_id: str, name: str) -> Repository:
     return repository
 
 
-def _destination(ctx: ToolContext) -> tuple[origins.Origin, datetime]:
-    """Return where the call's session pushes to, and when the call was first made."""
+def _request(ctx: ToolContext, branch: str, message: str) -> tuple[origins.Origin, pushing.Push]:
+    """Return where the call's session pushes to, and the push. It is dated to when the call was first made."""
     snapshot_id = Run.objects.values_list("turn__snapshot", flat=True).get(id=ctx.run_id)
     if (origin := origins.at(snapshot_id)) is None:
         raise GitError(origins.NOT_CLONED)
@@ -106,7 +105,8 @@ def _destination(ctx: ToolContext) -> tuple[origins.Origin, datetime]:
         raise GitError(origins.DELETED)
     _usable(ctx.session_id, origin.repository.name)
     made = ToolCall.objects.filter(session=ctx.session_id, key=ctx.call_id).order_by("created_at")
-    return origin, made.values_list("created_at", flat=True).first() or timezone.now()
+    at = made.values_list("created_at", flat=True).first() or timezone.now()
+    return origin, pushing.Push(branch, message, _author(ctx.user), at, origins.last_push(origin, snapshot_id, branch))
 
 
 def _author(user: User) -> Author:

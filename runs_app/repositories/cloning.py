@@ -9,6 +9,7 @@ from runs_app.repositories import git_folder, mirrors, storing, trees
 from runs_app.repositories.git import GitError, Job
 from runs_app.repositories.git_folder import Author, Target
 from runs_app.repositories.mirrors import Mirror
+from runs_app.repositories.remotes import USUAL_DEFAULTS
 from runs_app.tools import storage
 from sessions_app import files, ignoring
 from sessions_app.errors import TooLarge
@@ -68,7 +69,9 @@ def _fetch(mirror: Mirror, ref: str) -> Target:
     listing = mirror.list_refs("refs/heads/*", "refs/tags/*", *[ref] * ref.startswith("refs/"))
     if not listing.refs:
         raise GitError("The repository is empty: it has no commit to clone.")
-    if ref in ("", "HEAD") and not (ref := listing.default):
+    usual = (branch for branch in USUAL_DEFAULTS if f"refs/heads/{branch}" in listing.refs)
+    default = listing.default or next(usual, "")
+    if ref in ("", "HEAD") and not (ref := default):
         raise GitError("The server names no default branch. Give a ref.")
     name = next((name for name in (f"refs/heads/{ref}", f"refs/tags/{ref}", ref) if name in listing.refs), "")
     missing = GitError(f"The repository has no branch, tag or commit {ref!r}.")
@@ -83,8 +86,8 @@ def _fetch(mirror: Mirror, ref: str) -> Target:
     except GitError:
         raise missing from None
     branch = name.removeprefix("refs/heads/") if name.startswith("refs/heads/") else ""
-    tips = {each: listing.refs.get(f"refs/heads/{each}") for each in (listing.default, branch)}
-    return Target(sha, branch, {each: tip for each, tip in tips.items() if tip and mirror.has(tip)}, listing.default)
+    tips = {each: listing.refs.get(f"refs/heads/{each}") for each in (default, branch)}
+    return Target(sha, branch, {each: tip for each, tip in tips.items() if tip and mirror.has(tip)}, default)
 
 
 def _fits(path: str, entry: trees.Entry) -> bool:

@@ -53,7 +53,8 @@ class Mirror:
 
     def fetch(self, *refspecs: str) -> None:
         """Bring what these name into the mirror. One that is damaged is made anew."""
-        words = ("fetch", "--progress", "--prune", "--no-tags", "--no-recurse-submodules", "--", self.remote.url)
+        options = ("--progress", "--prune", "--no-tags", "--no-recurse-submodules", "--update-shallow")
+        words = ("fetch", *options, "--", self.remote.url)
         with self._writing():
             for left in self._cache.folder.rglob("*"):  # By a fetch that was killed.
                 if (left.suffix == ".lock" or left.match("objects/pack/tmp_*")) and left.is_file():
@@ -65,6 +66,8 @@ class Mirror:
                     raise
                 self._create(self._cache)
                 self.remote.run(self._cache, *words, *refspecs)
+            if (shallow := self._cache.folder / "shallow").exists():  # The server has only the latest commits.
+                shutil.copy(shallow, self.git.folder)
 
     def fetch_all(self) -> None:
         """Fetch every branch and tag."""

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from runs_app.models import Commit, Repository
-from sessions_app import tree
+from sessions_app import merging, tree
 from sessions_app.models import Snapshot
 
 NOT_CLONED = "No repository has been cloned into this session, so there is nowhere to push to."
@@ -21,9 +21,6 @@ class Origin:
     def repository(self) -> Repository | None:
         return self.clone.repository
 
-    def last_push(self, branch: str) -> Commit | None:
-        return next((push for push in reversed(self.pushes) if push.ref == branch), None)
-
 
 def at(snapshot_id: str) -> Origin | None:
     """Return the latest clone on the branch that ends with this snapshot, if there is one."""
@@ -34,3 +31,13 @@ def at(snapshot_id: str) -> Origin | None:
             return Origin(commit, pushes[::-1])
         pushes.append(commit)
     return None
+
+
+def last_push(origin: Origin, snapshot_id: str, branch: str) -> Commit | None:
+    """Return the latest push to a branch whose changes the snapshot has: one of its own, or one that it has merged."""
+    own = next((push for push in reversed(origin.pushes) if push.ref == branch), None)
+    pushes = Commit.objects.filter(kind=Commit.Kind.PUSHED, repository=origin.repository, ref=branch)
+    if later := list(pushes.filter(created_at__gt=(own or origin.clone).created_at).order_by("-created_at")):
+        history = merging.History(snapshot_id, snapshot_id)
+        return next((push for push in later if push.snapshot_id in history), own)
+    return own

@@ -4,25 +4,29 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
-from runs_app.models import git_names
+from runs_app.models import Commit, git_names
 from runs_app.repositories import committing, mirrors, trees
 from runs_app.repositories.git import GitError, Job
 from runs_app.repositories.git_folder import Author
 from runs_app.repositories.mirrors import Mirror
 from runs_app.repositories.origins import Origin
+from runs_app.repositories.remotes import USUAL_DEFAULTS
 
-USUAL_DEFAULTS = ("main", "master")
 KEPT = "The workspace keeps all its changes."
 
 
 @dataclass(frozen=True)
 class Push:
-    """`at` dates the commit. It is the same on each try, and so is the commit's id."""
+    """`at` dates the commit. It is the same on each try, and so is the commit's id.
+
+    `last` is the earlier push to the branch that this one goes on from, if there is one.
+    """
 
     branch: str
     message: str
     author: Author
     at: datetime
+    last: Commit | None
 
 
 def push(origin: Origin, files_id: str | None, request: Push, job: Job) -> tuple[str, str]:
@@ -37,7 +41,7 @@ def push(origin: Origin, files_id: str | None, request: Push, job: Job) -> tuple
     with mirrors.borrow(repository, job) as mirror:
         tip = _fetch(mirror, origin.clone.sha, branch)
         # A branch that has been deleted since, as after a merge, starts anew.
-        last = origin.last_push(branch) if tip else None
+        last = request.last if tip else None
         parent = last.sha if last else origin.clone.sha
         if not mirror.has(parent):
             raise _moved_on(branch)

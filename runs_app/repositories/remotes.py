@@ -10,6 +10,7 @@ from runs_app.models import Repository, git_names
 from runs_app.repositories.git import Git, GitError, masked
 
 TOKEN_USER = "x-access-token"
+USUAL_DEFAULTS = ("main", "master")  # They stand in where a server names no default branch.
 SHORTEST_SECRET = 4
 LONGEST_ANSWER = 32 * 2**20
 

@@ -40,6 +40,9 @@ class History:
             raise Snapshot.DoesNotExist
         self._bases_left = MAX_BASES
 
+    def __contains__(self, snapshot_id: str) -> bool:
+        return snapshot_id in self._nodes
+
     def bases(self, ours: Collection[str], theirs: str) -> list[str]:
         """Return the latest common ancestors. There are several where each side has merged the same, or the other."""
         common = self._ancestors(ours) & self._ancestors([theirs])

@@ -89,6 +89,23 @@ def test_a_ref_is_a_branch_a_tag_or_a_commit_and_a_clone_replaces_the_last(api, 
         assert "ref" in str(api.refused(400, "POST", f"sessions/{session['id']}/clone/", body))
 
 
+def test_a_shallow_repository_without_a_default_branch_is_cloned_and_pushed_to(project, tmp_path):
+    commit(project.work, {"a.txt": "two\n"}, "Second")
+    project.bare = tmp_path / "shallow.git"
+    git(tmp_path, "clone", "-q", "--bare", "--depth=1", project.work.as_uri(), project.bare)
+    git(project.bare, "symbolic-ref", "HEAD", "refs/heads/unborn")
+    project.change(url=project.bare.as_uri(), secret=None)
+
+    session = project.cloned()
+
+    out = project.unpack(session, tmp_path / "out")
+    assert git(out, "log", "--format=%s%d") == "Second (grafted, HEAD -> main, origin/main, origin/HEAD)"
+    git(out, "fsck", "--strict")
+    project.put(session, "a.txt", b"three\n")
+    assert project.push(session)["status"] == "completed"
+    assert project.log() == ["Fix", "Second"]
+
+
 def test_every_provider_is_told_of_a_clone_which_is_neither_steered_nor_replayed(api, project, model_server):
     session = api.new_session(agent=api.new_agent(tools=[]))
     clone = api.post(f"sessions/{session['id']}/clone/", repository=project.name)

@@ -55,6 +55,20 @@ def test_pushes_follow_the_sessions_branch(site, api, project, tmp_path):
     assert project.log("agent/other") == ["Again", "First"]
 
 
+def test_a_push_goes_on_from_that_of_a_fork_once_it_is_merged(api, project):
+    fork = api.fork(session := project.cloned())
+    project.put(fork, "a.txt", b"two\n")
+    project.put(session, "new.txt", b"new\n")
+    project.push(fork, message="The fork's")
+    assert "non-fast-forward" in project.push(session)["detail"]
+
+    api.post(f"sessions/{session['id']}/merge/", snapshot=api.session(fork)["head"])
+
+    assert project.push(session)["status"] == "completed"
+    assert project.log() == ["Fix", "The fork's", "First"]
+    assert project.changed() == ["M a.txt", "A new.txt"]
+
+
 def test_a_push_that_is_refused_says_why_and_loses_nothing(api, server, project):
     session = api.new_session()
     url, body = f"sessions/{session['id']}/push/", {"branch": "agent/fix", "message": "Fix"}
