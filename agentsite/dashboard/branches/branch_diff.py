@@ -7,7 +7,6 @@ from agentsite.dashboard import diffs, transcript
 from agentsite.dashboard.branches.totals import Totals
 from agentsite.dashboard.branches.tree_nodes import Node
 from agentsite.dashboard.steps import Step
-from agentsite.dashboard.workspace import changes
 from sessions_app import blobs, patches, state, tree
 from sessions_app.models import Snapshot, Turn
 
@@ -57,7 +56,7 @@ def between(a: Node, b: Node, hidden: bool = False) -> BranchDiff:
         sides.append(Branch(end, steps, len(own) - len(steps), _totals(end, at)))
     old, new = rows[a.id], rows[b.id]
     changed_state = diffs.of_json(state.of(old), state.of(new)) if old.state_id != new.state_id else None
-    changed = changes.between(old.files_id, new.files_id, hidden)
+    changed = patches.changed(old.files_id, new.files_id, hidden)
     return BranchDiff(at, sides, _files(changed.files), len(changed.files), changed.left_out, changed_state)
 
 

@@ -77,7 +77,7 @@ def files(request: AuthenticatedRequest, session_id: str) -> HttpResponse:
 @page
 def patch(request: AuthenticatedRequest, session_id: str) -> StreamingHttpResponse:
     session, (start, end) = _session(request, session_id), _ends(request, session_id)
-    chunks = patches.stream(changes.between(start.files_id, end.files_id).files)
+    chunks = patches.stream(patches.changed(start.files_id, end.files_id).files)
     return downloads.inert(StreamingHttpResponse(chunks), f"{session.id}.patch", "text/x-diff")
 
 

@@ -53,22 +53,10 @@ def summary(before_id: str | None, after_id: str, from_depth: int) -> Summary | 
     return Summary(len(named), len(shown) - len(named), left_out, tuple((named or shown)[:MOST_NAMED]), only_deletes)
 
 
-def between(before_id: str | None, after_id: str | None, hidden: bool = False) -> patches.Changed:
-    """Like `patches.changed`, but keep a file that has only become ignored since: a push takes it, so it must show."""
-    changed = patches.changed(before_id, after_id, hidden)
-    if not changed.left_out:
-        return changed
-    before, after = workspace_of(before_id).files, workspace_of(after_id).files
-    rules = ignoring.of(before)
-    rest = (path for path, file in before.items() if after.get(path, file) != file and path not in changed.files)
-    kept = {path: (before[path], after[path]) for path in rest if not rules.hides(path)}
-    return patches.Changed(dict(sorted((changed.files | kept).items())), changed.left_out - len(kept))
-
-
 def context(before_id: str | None, after_id: str | None, address: str, query: QueryDict) -> dict[str, Any]:
     """What workspace/diff.html needs. `address` serves more of it, as `past` and `hidden` in the query ask."""
     hidden, past = bool(query.get("hidden")), query.get("past", "")
-    changed = between(before_id, after_id, hidden)
+    changed = patches.changed(before_id, after_id, hidden)
     rest = {path: pair for path, pair in changed.files.items() if path > past}
     shown = _compare(dict(islice(rest.items(), MOST_FILES)))
     return {
