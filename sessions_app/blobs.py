@@ -42,7 +42,9 @@ def digest(data: bytes) -> str:
 
 def store(contents: Iterable[bytes]) -> list[str]:
     """Keep the contents that are new, and return the digests of all."""
-    found, rows, joined = [], {}, {}
+    found: list[str] = []
+    rows: dict[str, bytes] = {}
+    joined: dict[str, list[str]] = {}
     for data in contents:
         found.append(key := digest(data))
         if len(data) > PIECE_BYTES:

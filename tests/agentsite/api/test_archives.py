@@ -6,7 +6,7 @@ from tests.sessions_app.test_archives import link, member, tar
 
 
 def test_an_archive_and_a_large_file_go_in_and_out(api, outsider, session):
-    route, large = f"sessions/{session}", random.randbytes(11 * 2**20)  # More than an ordinary body.
+    route, large = f"sessions/{session['id']}", random.randbytes(11 * 2**20)  # More than an ordinary body.
     packed = tar(link("p/link", "/etc/passwd"), member("p/d/e/", tarfile.DIRTYPE), **{"p/large": large})
     done = api.request("POST", f"{route}/files/", params={"strip": 1}, content=packed)
     assert (done.status_code, done.json()) == (

@@ -1,5 +1,6 @@
 import json
 import stat
+import tarfile
 from datetime import timedelta
 from zipfile import ZipFile
 
@@ -15,6 +16,7 @@ from agentsite.ops.backups import archive, operations
 from runs_app.actions import catalog, runs, sessions
 from runs_app.models import Agent, LanguageModel, Run, Schedule
 from tests.runs_app.builtin_tools.steps import upload
+from tests.sessions_app.test_archives import link, member, tar
 from tests.support.probes import Probe
 from tests.support.scripts import call, script
 from tests.upkeep import answers
@@ -34,6 +36,8 @@ def test_a_backup_taken_in_mid_run_comes_back_whole_and_repeats_no_unsafe_tool(m
     api.new_agent(name="tester", tools=["unsafe", "ask_always", "task"])
     settled, busy, waiting = (api.new_session() for _ in range(3))
     upload(api, settled, "a.bin", bytes(range(256)))
+    packed = tar(link("link", "a.bin"), member("empty/", tarfile.DIRTYPE), large=b"large" * 2**20)
+    api.request("POST", f"sessions/{settled['id']}/files/", content=packed).raise_for_status()
     api.ask(settled, "Remember the quinces.")
     running = api.send(busy, script(call("unsafe", probe=probe, block=True), "Paid."))
     queued = api.send(busy, script(call("unsafe", probe=queueing)))
@@ -43,6 +47,7 @@ def test_a_backup_taken_in_mid_run_comes_back_whole_and_repeats_no_unsafe_tool(m
     probe.wait_reached()
     delegated.wait_reached()
     before = answers.of_session(api, settled["id"])
+    workspace = api.request("GET", f"sessions/{settled['id']}/archive/").raise_for_status().content
 
     site.command("backup", backup)
     assert stat.S_IMODE(backup.stat().st_mode) == 0o600
@@ -62,6 +67,7 @@ def test_a_backup_taken_in_mid_run_comes_back_whole_and_repeats_no_unsafe_tool(m
     assert "Ended 5 run(s)" in site.command("restore", backup, "--replace")
     site.serve()
     assert answers.of_session(api, settled["id"]) == before
+    assert api.request("GET", f"sessions/{settled['id']}/archive/").content == workspace
     assert [found["id"] for found in api.rows("sessions/", q="quinces")] == [settled["id"]]
     api.refused(404, "GET", f"sessions/{later['id']}/")
     for run in (running, queued, asked, parent):
