@@ -35,7 +35,7 @@ def _terms(options: ToolOptions) -> Terms:
     if app_settings.AGENTSITE_UNSANDBOXED_SHELL:
         return Terms("unsafe", always_ask=True)
     fault = bubblewrap.fault()
-    if options.allowed_hosts and not options.network:
+    if options.allowed_hosts:
         fault = fault or forwarder.fault()
     return Terms("unsafe" if options.network or options.allowed_hosts else "repeatable", unavailable=fault)
 

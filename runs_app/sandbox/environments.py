@@ -28,4 +28,5 @@ def load(options: ToolOptions) -> tuple[Environment | None, Conditions]:
         variables["PATH"] = re.sub(r"\$PATH\b|\$\{PATH\}", lambda _: default, variables["PATH"])
     # A call that was judged safe to repeat gets no hosts that have been allowed since.
     hosts = environment.allowed_hosts if options.allowed_hosts else ()
-    return environment, Conditions(options.network, hosts, variables, Secrets(secrets.values()), with_cache=True)
+    network = options.network and not hosts
+    return environment, Conditions(network, hosts, variables, Secrets(secrets.values()), with_cache=True)

@@ -9,6 +9,7 @@ from runs_app.tools.redaction import HIDDEN
 from sessions_app.text import ESCAPES, plain
 
 SHORTEST_PART = 8  # A shorter line of a secret, such as a brace, or a shorter encoding, would be found in any text.
+BASE64_LINE = 76  # Where the base64 program breaks its lines.
 
 
 class Secrets:
@@ -67,9 +68,15 @@ class Secrets:
 
 
 def _forms(value: str) -> set[str]:
-    data = value.encode()
-    # Only the characters of base64 that do not depend on what follows, such as the newline of `echo`.
-    encoded = base64.b64encode(data).decode()[: len(data) * 4 // 3]
-    parts = {*map(str.strip, value.splitlines()), quote(value, safe=""), json.dumps(value)[1:-1], encoded}
+    parts = {*map(str.strip, value.splitlines()), quote(value, safe=""), json.dumps(value)[1:-1], *_base64(value)}
     whole = {value.strip(), ESCAPES.sub("", value).strip(), plain(value).strip()}
     return whole | {part for part in parts if len(part) >= SHORTEST_PART}
+
+
+def _base64(value: str) -> list[str]:
+    """The characters that do not depend on what is around it, such as a user's name before it or a newline after."""
+    forms = []
+    for before in range(3):
+        data = bytes(before) + value.encode()
+        forms.append(base64.b64encode(data).decode()[-(-before * 4 // 3) : len(data) * 4 // 3])
+    return forms + [forms[0][start : start + BASE64_LINE] for start in range(0, len(forms[0]), BASE64_LINE)]

@@ -48,7 +48,7 @@ class Ending:
 
 @dataclass(frozen=True)
 class Conditions:
-    """What a call's commands are given. `hosts` count only in a sandbox without `network`."""
+    """What a call's commands are given. `hosts` count only in a sandbox, and never come with `network`."""
 
     network: bool = False
     hosts: Sequence[str] = ()
@@ -70,7 +70,7 @@ def run(
     """Blocks until the end, as it must: the sandbox dies with the thread that started it."""
     with ExitStack() as stack:
         script, variables, descriptors, notes = "", dict(conditions.variables), [], []
-        if conditions.hosts and not conditions.network and not app_settings.AGENTSITE_UNSANDBOXED_SHELL:
+        if conditions.hosts and not app_settings.AGENTSITE_UNSANDBOXED_SHELL:
             from runs_app.sandbox import proxy  # noqa: PLC0415 - most workers never need it
 
             serving = stack.enter_context(proxy.serving(conditions.hosts, conditions.secrets))

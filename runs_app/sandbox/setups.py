@@ -75,16 +75,15 @@ class Setup:
         record.unfinished, record.definition, record.locks = False, self._definition, _locks(self._checkout.entries)
         record.cached = sorted((cached - self._cached_before) | cached.intersection(record.cached))
         record.replaced = {
-            path: before and tuple(before)
-            for path, (before, _) in changes.items()
-            if not path.endswith("/") and not path.startswith(".git/")
+            path: before and tuple(before) for path, (before, after) in changes.items() if after or path[-1] != "/"
         }
         self._checkout.save()
 
     def note_command(self, changes: Changes) -> None:
-        """What a command does to the stored files that setup wrote is meant, so setup does not run again for it."""
-        for path in changes:
-            self._record.replaced.pop(path, None)
+        """A command that undoes what setup stored means to, so setup does not run again for it."""
+        if changes:
+            replaced = self._record.replaced
+            self._record.replaced = {path: before for path, before in replaced.items() if self._differs(path, before)}
 
     def _is_done(self) -> bool:
         """Its work may have been undone since: by a command that cleaned up, a cancelled call or a rewind."""
@@ -92,8 +91,12 @@ class Setup:
         return (
             (record.definition, record.locks) == (self._definition, _locks(checkout.entries))
             and all(map(checkout.has, record.cached))
-            and all(checkout.entries.get(path) != before for path, before in record.replaced.items())
+            and all(self._differs(path, before) for path, before in record.replaced.items())
         )
+
+    def _differs(self, path: str, before: tuple[Any, ...] | None) -> bool:
+        """A folder that setup made may have been filled since, and then has no entry of its own."""
+        return path[:-1] in self._checkout.folders if path[-1] == "/" else self._checkout.entries.get(path) != before
 
     def _went_back(self, differed: set[str]) -> bool:
         """Whether the cache is from a future that was given up, with other lock files or other ignored paths."""

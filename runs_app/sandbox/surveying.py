@@ -3,18 +3,17 @@
 import os
 import stat
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
 from runs_app.sandbox import disk
 from runs_app.sandbox.checkout import Checkout, folders_of
+from runs_app.sandbox.tracking import Tracked
 from sessions_app import ignoring
 from sessions_app.files import normalize
 
 DROPPED = {"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache"}
-GIT_INDEX = ".git/index"
-RULES = (".gitignore", GIT_INDEX, ".git/info/exclude")
+RULES = (".gitignore", "/index", ".git/info/exclude")  # A submodule's index lies deep in .git.
 UNFIT = "a path must be UTF-8, of at most 1,024 bytes, without control characters or \\"
 SPECIAL = "a workspace holds no pipes, sockets or devices"
 
@@ -32,27 +31,27 @@ class Survey:
 
 
 def survey(checkout: Checkout, *, with_cache: bool) -> Survey:
-    """What is stored already stays so, and what was cached is judged again only if the rules have changed."""
-    ignored = None
+    """What is stored already stays so, and git is asked again about what was cached only if the rules have changed."""
+    ignored, tracked = None, Tracked(checkout.folder)
     if with_cache:
         read = partial(disk.read, checkout.folder, most=ignoring.MAX_PATTERN_BYTES + 1)
-        ignored = ignoring.Ignored(read, _tracked(checkout))
-    found = _survey(checkout, ignored, checkout.cached)
+        ignored = ignoring.Ignored(read)
+    found = _survey(checkout, ignored, tracked, checkout.cached)
     if checkout.cached and found.rules != checkout.rules:
-        found = _survey(checkout, ignored, set())
+        found = _survey(checkout, ignored, tracked, set())
     # A folder that is there only for the cache's sake is rebuilt with it.
     found.folders -= folders_of(found.cached) - checkout.folders
     return found
 
 
-def _survey(checkout: Checkout, ignored: ignoring.Ignored | None, cached: set[str]) -> Survey:
+def _survey(checkout: Checkout, ignored: ignoring.Ignored | None, tracked: Tracked, cached: set[str]) -> Survey:
     found = Survey()
 
     def keeps(path: str, slash: str = "") -> bool:
         in_git = ignoring.in_git(path + slash)
-        if not in_git and DROPPED.intersection(path.split("/")):
+        if not in_git and DROPPED.intersection(path.split("/")) and path not in tracked:
             return False
-        if path in cached or (ignored and not in_git and ignored.is_ignored(path + slash)):
+        if ignored and not in_git and ignored.is_ignored(path + slash) and (path in cached or path not in tracked):
             found.cached.add(path)
             return False
         if not (fits := _fits(path) and len(os.fsencode(path + slash)) <= disk.LONGEST_PATH):
@@ -72,12 +71,6 @@ def _survey(checkout: Checkout, ignored: ignoring.Ignored | None, cached: set[st
         else:
             found.touched.append(path)
     return found
-
-
-def _tracked(checkout: Checkout) -> Iterator[str]:
-    index = disk.read(checkout.folder, GIT_INDEX, ignoring.MAX_INDEX_BYTES + 1)
-    if index and len(index) <= ignoring.MAX_INDEX_BYTES:
-        yield from ignoring.tracked(index)
 
 
 def _fits(path: str) -> bool:

@@ -66,6 +66,26 @@ def test_git_tracked_files_and_uploads_are_stored_though_ignored(workspace):
     assert workspace.run("ls .deps").startswith("b\n[Exit code 0]\n[Created: b.log]")
 
 
+@pytest.mark.parametrize("made", ["init", "init --separate-git-dir=elsewhere"])
+def test_what_a_repository_at_any_depth_tracks_is_stored(workspace, made):
+    workspace.use()
+    workspace.store(IGNORE)
+    workspace.run(f"git {made} -q app; cd app; mkdir .deps; touch {{.deps/a,.deps/b,a.log,b.log}}")
+    workspace.run(
+        "cd app; mkdir __pycache__; touch __pycache__/{a,b}; git add -f .deps/a a.log __pycache__/a; "
+        "git update-index --split-index"
+    )
+    stored = {path for path in workspace.entries if path.startswith("app/") and ".git" not in path}
+    assert stored == {"app/.deps/a", "app/a.log", "app/__pycache__/a"}
+
+
+def test_a_file_in_place_of_an_ignored_folder_is_stored(workspace):
+    workspace.use()
+    workspace.store({".gitignore": (b"build/\n",)})
+    workspace.run("mkdir build")
+    assert workspace.run("rmdir build; touch build") == "[Exit code 0]\n[Created: build]"
+
+
 def test_a_folder_that_ignores_all_in_it_is_cache_too(workspace):
     workspace.use(setup="mkdir .venv .venv/bin; echo '*' > .venv/.gitignore; ln -s /bin/true .venv/bin/python")
     workspace.run("true")
@@ -131,6 +151,19 @@ def test_setup_runs_again_if_the_files_that_it_stored_were_lost_with_the_call(wo
     workspace.cancel("echo wait; sleep 100", once_shown="wait\n")
     assert first_line(workspace.run("cat generated; rm generated")) == "made"
     assert workspace.run("ls") == "[Exit code 0]"
+
+
+@pytest.mark.parametrize(
+    ("setup", "command"),
+    [("echo a > made", "echo b >> made"), ("mkdir made", "touch made/a"), ("git init -q", "git config a.b c")],
+)
+def test_setup_runs_again_after_a_rewind_to_before_what_it_stored(workspace, setup, command):
+    workspace.use(setup=setup)
+    start = workspace.mark()
+    workspace.run(command)
+    assert "ran first" not in workspace.run("true")
+    workspace.rewind(start)
+    assert "ran first" in workspace.run("true")
 
 
 @pytest.mark.parametrize("unsandboxed", [False, True])

@@ -5,13 +5,17 @@ import pytest
 from runs_app.sandbox.masking import Secrets
 
 KEY = "-----BEGIN-----\nfirst-long-line\n}\n"
-SECRETS = Secrets(["abcabd", "bd-tail", "p@ss/word", KEY, ""])
+LONG = "".join(map(str, range(100, 124)))
+SECRETS = Secrets(["abcabd", "bd-tail", "p@ss/word", KEY, "", LONG])
 CASES = [
     ("abcabcabd!", "abc***!"),
     ("abcabd-tail", "***"),
     ("abcabdabcabd", "******"),
     ("//u:p%40ss%2Fword@h", "//u:***@h"),
     (base64.b64encode(b"p@ss/word\n").decode(), "***Cg=="),
+    (base64.b64encode(b"me:x" + b"p@ss/word").decode(), "bWU6eH***A=="),
+    (base64.b64encode(b"user:" + b"p@ss/word").decode(), "dXNlcjp***Q="),
+    (base64.encodebytes(LONG.encode()).decode(), "***\n***\n"),
     (KEY + "{}", "***\n{}"),
     ("  first-long-line\r\n", "  ***\r\n"),
     ("nothing abc", "nothing abc"),

@@ -54,12 +54,13 @@ def servers():
         server.server_close()
 
 
-def client(workspace, program):
+def client(workspace, program, network=False):
     workspace.store({"client.py": (CLIENT,)})
-    return workspace.run(f"python3 client.py <<'END'\n{program}\nEND").split("\n")
+    return workspace.run(f"python3 client.py <<'END'\n{program}\nEND", network=network).split("\n")
 
 
-def test_only_listed_hosts_are_reached_and_a_refusal_names_the_host(workspace, servers):
+@pytest.mark.parametrize("network", [False, True])
+def test_only_listed_hosts_are_reached_and_a_refusal_names_the_host(workspace, servers, network):
     listed, other = (server.host for server in servers)
     workspace.use(allowed_hosts=[listed])
     refusal = f"The host {other} is refused: it is not in the environment's allowed_hosts."
@@ -76,7 +77,7 @@ ask(proxy(), "http://{listed}@{other}/")
 ask(proxy(), "/no-host")
 ask(http.client.HTTPConnection("{listed}"), "/direct")
 """
-    assert client(workspace, program) == [
+    assert client(workspace, program, network) == [
         f"200 {listed} /a?b 300000",
         f"200 {listed} / 0",
         "True",
