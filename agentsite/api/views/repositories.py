@@ -1,10 +1,13 @@
 """repositories/, and sessions/ID/clone/ and push/"""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any, TypedDict
 
 from django.contrib.auth.models import Group
 from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
+from drf_spectacular.utils import OpenApiParameter
 from rest_framework.decorators import action
 from rest_framework.permissions import SAFE_METHODS, BasePermission, IsAuthenticated
 from rest_framework.request import Request
@@ -16,12 +19,14 @@ from agentsite.api.schema import extend_schema, serializer_for
 from agentsite.api.serializers import RunOut
 from agentsite.api.views.base import IsAdministrator, Resource, SessionResource
 from runs_app import access, payloads
-from runs_app.actions import repositories
-from runs_app.models import Repository
+from runs_app.actions import idempotency, repositories
+from runs_app.models import Repository, Run
 from runs_app.models.repositories import LONGEST_SECRET
 from sessions_app.changes import writing
 from sessions_app.payloads import timestamp
 from sessions_app.users import User
+
+KEY = OpenApiParameter("Idempotency-Key", str, OpenApiParameter.HEADER)
 
 
 class GroupName(Named):
@@ -119,20 +124,28 @@ class Repositories(Resource[Repository]):
 
 
 class SessionRepositories(SessionResource):
-    @extend_schema(request=CloneBody, responses={202: RunOut})
+    @extend_schema(request=CloneBody, parameters=[KEY], responses={202: RunOut})
     @action(["POST"], detail=True)
     def clone(self, request: Request, pk: str) -> Response:
         """Queue a run that puts a repository's files and history in the workspace."""
         session, body = self.session(access.may_write), self.body(CloneBody)
         repository = usable_by(self.user, body["repository"])
-        return Response(payloads.run(repositories.clone(session.id, repository, body.get("ref") or "")), 202)
+        return self._start(body, partial(repositories.clone, session.id, repository, body.get("ref") or ""))
 
-    @extend_schema(request=PushBody, responses={202: RunOut})
+    @extend_schema(request=PushBody, parameters=[KEY], responses={202: RunOut})
     @action(["POST"], detail=True)
     def push(self, request: Request, pk: str) -> Response:
         """Queue a run that commits what has changed since the clone, and pushes it. It is never forced."""
-        session = self.session(access.may_write)
-        return Response(payloads.run(repositories.push(session.id, **self.body(PushBody))), 202)
+        session, body = self.session(access.may_write), self.body(PushBody)
+        return self._start(body, partial(repositories.push, session.id, **body))
+
+    def _start(self, body: dict[str, Any], start: Callable[[], Run]) -> Response:
+        """Answer with a new run, or with the one that the same key and body started before."""
+        if key := self.request.headers.get(KEY.name):
+            run = Run.objects.get(id=idempotency.start_once(self.kwargs["pk"], f"{key} {body!a}", start))
+        else:
+            run = start()
+        return Response(payloads.run(run), 202)
 
 
 def usable_by(user: User, name: str) -> Repository:

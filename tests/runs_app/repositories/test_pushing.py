@@ -69,6 +69,19 @@ def test_a_push_goes_on_from_that_of_a_fork_once_it_is_merged(api, project):
     assert project.changed() == ["M a.txt", "A new.txt"]
 
 
+def test_a_repeated_request_gets_the_first_ones_run(api, project, session):
+    def send(action, **body):
+        answer = api.request("POST", f"sessions/{session['id']}/{action}/", body, headers={"Idempotency-Key": "k"})
+        return api.wait_for(answer.json(), "completed")["id"]
+
+    cloned = send("clone", repository=project.name)
+    project.put(session, "a.txt", b"two\n")
+
+    assert send("clone", repository=project.name) == cloned
+    assert send("push", branch="agent/fix", message="Fix") == send("push", message="Fix", branch="agent/fix")
+    assert project.changed() == ["M a.txt"]
+
+
 def test_a_push_that_is_refused_says_why_and_loses_nothing(api, server, project):
     session = api.new_session()
     url, body = f"sessions/{session['id']}/push/", {"branch": "agent/fix", "message": "Fix"}
