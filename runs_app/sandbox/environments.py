@@ -1,6 +1,7 @@
 """From an agent's environment to the conditions of its commands."""
 
 import re
+from contextlib import suppress
 
 from runs_app.loop.types import ToolOptions
 from runs_app.models import Environment
@@ -8,6 +9,14 @@ from runs_app.sandbox import bubblewrap
 from runs_app.sandbox.masking import Secrets
 from runs_app.sandbox.running import Conditions
 from runs_app.tools import ToolError, storage
+
+
+def mask(environment_id: int, text: str) -> str:
+    """Hide an environment's secrets in any tool's result, since a command may have written one to a file."""
+    environment = storage.query(Environment.objects.filter(id=environment_id).first)
+    with suppress(ValueError):  # Then no command gets them either.
+        return Secrets(environment.decrypted_secrets().values() if environment else ()).mask(text)
+    return text
 
 
 def load(options: ToolOptions) -> tuple[Environment | None, Conditions]:

@@ -20,6 +20,7 @@ from runs_app.hooks import deciding
 from runs_app.hooks.registry import HOOKS
 from runs_app.loop.types import CallModel, Result, ToolInvocation, ToolSpec, Verdict
 from runs_app.models import Run
+from runs_app.sandbox import environments
 from runs_app.tools import ToolContext, results, staging
 from runs_app.tools.registry import Approval, Terms, Tool
 from runs_app.tools.unquoting import unquote
@@ -159,6 +160,9 @@ class ToolRunner:
     async def _review(self, call: ToolInvocation, result: Result) -> Result:
         if result.traceback:
             logger.error("The tool %s raised an exception in the call %s: %s", call.name, call.id, result.raised_at)
+        if call.options.environment is not None:
+            text = await asyncio.to_thread(environments.mask, call.options.environment, result.text)
+            result = dataclasses.replace(result, text=text)
         if result.status == "failed":
             redact = self._claim.scope.redact
             result = dataclasses.replace(result, text=redact(result.text), traceback=redact(result.traceback))

@@ -67,6 +67,14 @@ def test_an_unsandboxed_command_asks_and_dies_with_its_worker(make_site, sleeper
     wait_until(lambda: sleepers.count() == 0)
 
 
+def test_a_secret_that_a_command_wrote_to_a_file_is_masked_when_a_tool_reads_it(api):
+    api.post("environments/", name=(name := unique("environment")), secrets={"TOKEN": "s3cret-value"})
+    agent = api.new_agent(tools=["shell", "read_file"], approvals={"shell": "never"}, environment=name)
+    session = api.new_session(agent=agent)
+    api.ask(session, script(call("shell", command="echo token=$TOKEN > .npmrc"), call("read_file", path=".npmrc")))
+    assert api.texts(session, "tool")[-1] == "token=***\n"
+
+
 def test_a_fork_rebuilds_the_cache_and_a_cancelled_call_stores_no_secret(api):
     name, setup = unique("environment"), "mkdir .deps; echo ready > .deps/flag"
     api.post("environments/", name=name, setup=setup, secrets={"TOKEN": "s3cret-value"})
