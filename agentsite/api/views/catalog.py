@@ -64,7 +64,7 @@ class AgentBody(Body):
     tools = Many(child=Text(), required=False, max_length=1000)
     approvals = Options(required=False, help_text='Tool name to "never", "once" or "always".')
     budget = BudgetField(required=False)
-    network = Flag(required=False, help_text="Let its shell reach the network.")
+    network = Flag(required=False, help_text="Let its shell reach the network, unless `allowed_hosts` narrow that.")
     settings = SettingsField(required=False)
     subagents = Many(
         child=Text(), required=False, allow_null=True, max_length=1000, help_text="Whom `task` may name. Null: all."
