@@ -29,8 +29,10 @@ FILE_TOOLS = {"read_file": "path", "write_file": "path", "edit_file": "path"}
 FILE_TOOLS |= {"list_files": "glob", "search_files": "glob"}
 
 _WORD = re.compile(r"""[^\s"'`;&|<>()=:,]+""")
-_QUOTED = re.compile(r""""([^"\n]*)"|'([^'\n]*)'""")
-_CD = re.compile(r"""(?<![\w-])(?:cd|pushd|-C)\s+["']?([^\s"';&|)]+)""")
+_QUOTED = re.compile(r""""([^"\n]*)"|'([^'\n]*)'|\\(.)""")
+_ARGUMENT = r"""(?:"[^"\n]*"|'[^'\n]*'|\\.|[^\s"'`;&|<>()\\])++"""  # A word as the shell splits it.
+_CD = re.compile(rf"(?<![\w-])(?:cd|pushd|-C)\s+({_ARGUMENT})")
+_HERE = re.compile(r"\$(?:PWD\b|\{PWD\}|\(pwd\))")
 
 Visits = dict[str, tuple[int, bool]]  # For each folder: the depth of its last visit, and whether a call named it.
 
@@ -74,14 +76,20 @@ def named_paths(tool: str, arguments: Mapping[str, Any]) -> Iterator[str]:
     if tool in FILE_TOOLS and isinstance(given := arguments.get(FILE_TOOLS[tool]), str):
         words = [given]
     elif tool == "shell" and isinstance(command := arguments.get("command"), str):
-        for folder in _CD.findall(command)[:5]:
+        command = _HERE.sub(".", command)
+        for folder in map(_unquoted, _CD.findall(command)[:5]):
             starts += [folder, posixpath.join(starts[-1], folder)]
-        quoted = [double or single for double, single in _QUOTED.findall(command)]
-        words = list(dict.fromkeys([*_WORD.findall(command), *quoted]))[:2000]
+        quoted = map("".join, _QUOTED.findall(command))
+        whole = map(_unquoted, re.findall(_ARGUMENT, command))
+        words = list(dict.fromkeys([*_WORD.findall(command), *quoted, *whole]))[:2000]
     for start in set(starts):
         for word in words:
             if len(word) <= 2000:
                 yield posixpath.normpath(posixpath.join(MOUNT, start, word)).removeprefix(f"{MOUNT}/")
+
+
+def _unquoted(word: str) -> str:
+    return _QUOTED.sub(lambda found: "".join(found.groups("")), word)
 
 
 @lru_cache(maxsize=512)

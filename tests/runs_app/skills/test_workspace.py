@@ -89,6 +89,11 @@ def test_a_command_works_where_it_names_or_changes_a_path(api, agent, model_serv
         ("tool --out=/workspace/a/x>log", "a/x"),
         ("cat 'my docs/x'", "my docs/x"),
         ("cd a && cat ../b/x", "b/x"),
+        (r"cat my\ docs/\(old\)/x", "my docs/(old)/x"),
+        ("cd 'my docs' && cat a/x", "my docs/a/x"),
+        ("cat app/'(shop)'/x", "app/(shop)/x"),
+        ('cat "$PWD/a/x"', "a/x"),
+        ("bash -c 'cd a && cat b/x'", "a/b/x"),
     ],
 )
 def test_the_paths_of_a_command(command, path):
