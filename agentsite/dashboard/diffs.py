@@ -16,6 +16,7 @@ LONGEST_LINE = 500
 CONTEXT = 3
 
 _LINE = re.compile(r".*\n|.+")
+_REORDERING = re.compile(r"[\u202a-\u202e\u2066-\u2069]")
 
 
 class Line(NamedTuple):
@@ -62,8 +63,25 @@ def of_text(before: str, after: str) -> Diff:
         return TOO_LARGE
     lines = list(_lines(old, new, matches))
     added, removed = (sum(line.kind == kind for line in lines) for kind in ("added", "removed"))
-    note = f"{len(lines) - MOST_SHOWN:,} more lines are not shown." if len(lines) > MOST_SHOWN else ""
+    note = " ".join(_notes(before, after, lines))
     return Diff([line._replace(text=_shown(line.text)) for line in lines[:MOST_SHOWN]], added, removed, note)
+
+
+def visible(text: str) -> str:
+    """Spell out the control characters that would make a browser show the text in another order than it has."""
+    return _REORDERING.sub(lambda found: f"<U+{ord(found[0]):X}>", text)
+
+
+def _notes(before: str, after: str, lines: list[Line]) -> Iterator[str]:
+    """Name the differences that the lines do not show."""
+    if "\n" in before and "\n" in after and ("\r\n" in before) != ("\r\n" in after):
+        yield "Line ends changed from CRLF to LF." if "\r\n" in before else "Line ends changed from LF to CRLF."
+    if before and after and before.endswith("\n") != after.endswith("\n"):
+        yield "The newline at the end was " + ("added." if after.endswith("\n") else "removed.")
+    if any(line.kind != "same" and len(line.text.rstrip("\r\n")) > LONGEST_LINE for line in lines[:MOST_SHOWN]):
+        yield f"Lines are cut after {LONGEST_LINE} characters."
+    if len(lines) > MOST_SHOWN:
+        yield f"{len(lines) - MOST_SHOWN:,} more lines are not shown."
 
 
 def _lines(old: list[str], new: list[str], matches: list[tuple[int, int, int]]) -> Iterator[Line]:
@@ -101,4 +119,4 @@ def _matches(old: list[str], new: list[str]) -> list[tuple[int, int, int]] | Non
 
 def _shown(text: str) -> str:
     text = clean(text.rstrip("\r\n"))
-    return text if len(text) <= LONGEST_LINE else f"{text[:LONGEST_LINE]}…"
+    return visible(text if len(text) <= LONGEST_LINE else f"{text[:LONGEST_LINE]}…")

@@ -12,7 +12,7 @@ from django.utils.safestring import SafeString
 
 from agentsite.auth import sign_in_links
 from agentsite.conf import app_settings
-from agentsite.dashboard import listing, structured
+from agentsite.dashboard import diffs, listing, structured
 from agentsite.dashboard.steps import Step
 from agentsite.dashboard.workspace.browsing import PICTURES
 from runs_app import access
@@ -26,6 +26,7 @@ for rule in (access.may_administer, access.may_manage, access.may_see_tracebacks
     register.filter(rule)
 register.filter("readable", structured.readable)
 register.filter("run_options", structured.options)
+register.filter("visible", diffs.visible)
 register.filter("plain", text.plain)
 register.filter("link_command", sign_in_links.command)
 register.filter("may_reset_password", sign_in_links.may_reset_password)
@@ -124,9 +125,9 @@ def choices(call: ToolCall) -> list[tuple[str, str]]:
 def fields(arguments: dict[str, Any] | str) -> list[tuple[str, str]]:
     """Each argument by name. A string is shown as it is, so that a script or a file can be read before approval."""
     if isinstance(arguments, str):
-        return [("not valid JSON", arguments)]
+        return [("not valid JSON", diffs.visible(arguments))]
     return [
-        (name, value if isinstance(value, str) else json.dumps(value, indent=2, ensure_ascii=False))
+        (name, diffs.visible(value if isinstance(value, str) else json.dumps(value, indent=2, ensure_ascii=False)))
         for name, value in arguments.items()
     ]
 

@@ -62,7 +62,7 @@ def show(request: AuthenticatedRequest, session_id: str) -> HttpResponse:
         "waiting_push": _pushes(session_id).filter(status=ToolCall.Status.WAITING).first(),
         **_diff(request, session, start, call or session.head),
         **session_context.rights(request.user, session),
-        **(_push_form(session, origin) if origin and not call else {}),
+        **(_push_form(session, origin, offered.get("push")) if origin and not call else {}),
     }
     return render(request, "agentsite/review/changes.html", context)
 
@@ -145,11 +145,12 @@ def _diff(request: AuthenticatedRequest, session: Session, start: Snapshot, end:
     return changes.context(start.files_id, end.files_id, address, request.GET) | {"ends": ends}
 
 
-def _push_form(session: Session, origin: origins.Origin) -> dict[str, Any]:
+def _push_form(session: Session, origin: origins.Origin, pushed: baselines.Baseline | None) -> dict[str, Any]:
     if origin.repository is None:
         return {"no_push": origins.DELETED}
     if not rights.may_use(session, origin.repository):
         return {"no_push": rights.refusal(session, origin.repository.name)}
     name = slugify(listing.name(session))[:40].strip("-") or session.id
     branch = origin.pushes[-1].ref if origin.pushes else origin.repository.branch_prefix + name
-    return {"branch": branch, "key": ids.new_id()}
+    is_pushed = pushed and not patches.changed(pushed.snapshot.files_id, session.head.files_id).files
+    return {"branch": branch, "is_pushed": is_pushed, "key": ids.new_id()}

@@ -30,7 +30,7 @@ class Variables(Lines):
 
 
 class EnvironmentForm(RowForm):
-    variables = Variables(required=False, strip=False, help_text=r"NAME=value on each line; \n is a break.")
+    variables = Variables(required=False, strip=False, help_text=r"NAME=value on each line, unquoted; \n is a break.")
     secrets = SecretsField("Secrets", "=")
     allowed_hosts = forms.CharField(
         required=False, widget=forms.Textarea({"rows": 3}), help_text="One on each line, such as packages.example.com."

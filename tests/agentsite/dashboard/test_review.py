@@ -9,6 +9,7 @@ import zipfile
 import pytest
 from django.contrib.auth.models import User
 
+from agentsite.templatetags.agentsite import fields
 from runs_app.actions import repositories, sessions, workspaces
 from runs_app.models import Agent, Commit, Environment, Repository, Run, Schedule
 from sessions_app import blobs, files
@@ -66,16 +67,28 @@ def test_git_and_ignored_files_are_counted_and_shown_only_when_asked_for(client,
     assert {outsider.get(url).status_code for url in (download, f"{base}changes/")} == {404}
 
 
+def test_a_review_shows_what_a_browser_would_hide(client, own):
+    put(own, {"ends": "a\nb", "long": "x" * 600 + "old\n"})
+    put(own, {"ends": "a\r\nb\r\n", "long": "x" * 600 + "new\n", "a\u202etxt.sh": "# \u2067 ok\n"})
+    page = client.get(f"/sessions/{own.id}/changes/").text
+    assert "Line ends changed from LF to CRLF. The newline at the end was added." in page
+    assert "Lines are cut after 500 characters." in page
+    assert re.findall(r"[\u202e\u2067]|&lt;U\+\w+&gt;", page) == ["&lt;U+202E&gt;", "&lt;U+2067&gt;"]
+    assert fields({"command": "rm \u202ea"}) == [("command", "rm <U+202E>a")]
+
+
 def test_a_push_takes_only_what_the_page_showed_and_is_queued_once(client, own):
     repository = repositories.save(Repository(name="shop", url="https://git.invalid/shop"), users=[own.owner])
     Commit.objects.create(snapshot=put(own, {"a": "1"}), repository=repository, kind="cloned", sha="a" * 40, ref="main")
     url, typed = f"/sessions/{own.id}/changes/", {"branch": "agent/x", "message": "Mend"}
     assert "nothing to push" in client.get(url).text
-    put(own, {"a": "2"})
+    Commit.objects.create(snapshot=put(own, {"a": "2"}), repository=repository, kind="pushed", sha="b" * 40, ref="x")
+    assert "No file has changed since that push" in client.get(url).text
     assert 'name="branch"' not in client.get(f"{url}?since=start").text
     stale = hidden(client.get(url).text)
     put(own, {"a": "3", ".gitignore": "a"})
-    assert "<ins>3</ins>" in client.get(url).text
+    page = client.get(url).text
+    assert ("<ins>3</ins>" in page, "since that push" in page) == (True, False)
     refused = client.post(f"{url}push/", stale | typed)
     assert (refused.status_code, "have changed since" in refused.text) == (409, True)
     fresh = hidden(client.get(url).text) | typed

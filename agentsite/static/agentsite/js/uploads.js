@@ -26,6 +26,7 @@ async function askOptions(found) {
 async function upload(found) {
   const options = await askOptions(found);
   if (!options) return;
+  document.getElementById("toast").hidden = true; // An earlier upload's error would pass for this one's.
   const folder = document.querySelector(".trail a:last-child")?.dataset.folder;
   const manifest = found.map(([path, file]) => [folder ? `${folder}/${path}` : path, file.size]);
   const values = { ...options, manifest: JSON.stringify(manifest), data: new Blob(found.map(([, file]) => file)) };
