@@ -8,14 +8,17 @@ import pytest
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
+from agentsite.conf import app_settings
 from tests.support.probes import unique
 
 MIB = 2**20
+ARCHIVE = app_settings.max_archive_bytes
 LARGE = {
-    "PUT /api/v1/sessions/any/files/a.bin": 25 * MIB,
-    "POST /api/v1/sessions/import/": 1024 * MIB,
-    "POST /import/": 1024 * MIB,
-    "POST /sessions/any/workspace/upload/": 508 * MIB,
+    "PUT /api/v1/sessions/any/files/a.bin": 500 * MIB,
+    "POST /api/v1/sessions/any/files/": ARCHIVE,
+    "POST /api/v1/sessions/import/": 4096 * MIB,
+    "POST /import/": 4096 * MIB,
+    "POST /sessions/any/workspace/upload/": ARCHIVE + 8 * MIB,
 }
 ORDINARY = ("POST /api/v1/sessions/", "POST /anything/import/", "POST /upload/", "GET /import/")
 
