@@ -1,10 +1,11 @@
 """Merging the two sides' versions of one file."""
 
 import codecs
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from sessions_app import blobs
 from sessions_app.manifests import File
+from sessions_app.merging import texts
 from sessions_app.patches import lines
 
 MAX_TOTAL_BYTES = 128 * 2**20  # What one merge may compare by line.
@@ -57,19 +58,7 @@ class Contents:
         return self.add(_merge_texts([self.read(file.digest) for file in (base, ours, theirs)]), executable)
 
 
-class _Matcher:
-    """Takes the place of difflib's SequenceMatcher, whose time can grow with the cube of the lines."""
-
-    def __init__(self, isjunk: object = None, a: Sequence[bytes] = (), b: Sequence[bytes] = (), autojunk: bool = True):
-        self._texts = a, b
-
-    def get_matching_blocks(self) -> list[lines.Block]:
-        return lines.matching_blocks(*self._texts)
-
-
 def _merge_texts(versions: list[bytes]) -> bytes:
-    from merge3 import Merge3  # noqa: PLC0415 - most processes never need it.
-
     if (encoding := _WIDE.get(versions[0][:2])) and len({data[:2] for data in versions}) == 1:
         try:
             return _merge_texts([data.decode(encoding).encode() for data in versions]).decode().encode(encoding)
@@ -79,10 +68,6 @@ def _merge_texts(versions: list[bytes]) -> bytes:
         raise Unmergeable("Both sides changed it, and it is not text.")
     if not all(map(lines.is_text, versions)):
         raise Unmergeable(_TOO_LARGE)
-    base, ours, theirs = (data.splitlines(keepends=True) for data in versions)
-    merged: list[bytes] = []
-    for group in Merge3(base, ours, theirs, sequence_matcher=_Matcher).merge_groups():
-        if group[0] == "conflict":
-            raise Unmergeable("Both sides changed the same or neighbouring lines.")
-        merged += group[1]
+    if (merged := texts.merge(*(data.splitlines(keepends=True) for data in versions))) is None:
+        raise Unmergeable("Both sides changed the same or neighbouring lines.")
     return b"".join(merged)
