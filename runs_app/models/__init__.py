@@ -1,6 +1,6 @@
 from runs_app.models.allowances import Allowance, EndUserAllowance
 from runs_app.models.calls import Decision, ToolCall
-from runs_app.models.catalog import Agent, LanguageModel, Revision, Setup
+from runs_app.models.catalog import Agent, LanguageModel, Revision
 from runs_app.models.comparisons import Comparison
 from runs_app.models.end_user_tokens import EndUserToken
 from runs_app.models.environments import Environment
@@ -10,6 +10,7 @@ from runs_app.models.memories import Memory
 from runs_app.models.repositories import Commit, Repository
 from runs_app.models.runs import IdempotencyKey, Run, Worker
 from runs_app.models.schedules import Schedule
+from runs_app.models.setups import Setup
 from runs_app.models.skills import Skill
 from runs_app.models.tool_servers import ToolServer
 from runs_app.models.webhooks import Delivery, Webhook

@@ -1,4 +1,4 @@
-"""Models and agents, and which of them a session uses."""
+"""Models and agents."""
 
 import math
 from contextlib import suppress
@@ -21,7 +21,6 @@ from runs_app.models.skills import Skill
 from runs_app.models.tool_servers import unserved
 from runs_app.tools import registry
 from sessions_app.changes import writing
-from sessions_app.models import Session
 
 PRICE_FIELDS = ("input_price", "output_price", "cached_input_price", "cache_write_price")
 _PRICE: dict[str, Any] = {
@@ -345,29 +344,6 @@ class Agent(Revised):
         known = {self.name, *Agent.objects.values_list("name", flat=True)}
         if unknown := [repr(name[:100]) for name in self.subagents if name not in known]:
             raise ValidationError({"subagents": f"No agent is named {', '.join(unknown[:20])}."})
-
-
-class Setup(models.Model):
-    """A session's agent and model, and what they are given. It lies here because the record knows of neither."""
-
-    session = models.OneToOneField(Session, models.CASCADE, primary_key=True, related_name="setup")
-    agent = models.ForeignKey(Agent, models.PROTECT, related_name="setups")
-    model = models.ForeignKey(
-        LanguageModel, models.PROTECT, null=True, related_name="setups", help_text="Empty: the agent's."
-    )
-    ignore_rules = models.BooleanField(default=False, help_text="Leave the workspace's AGENTS.md unread.")
-    inherited_approvals = models.JSONField(default=list, help_text="The `approvals` of the agents above a subagent.")
-    context = models.JSONField(default=dict, db_default={}, blank=True, help_text="For tools and hooks.")
-    instructions = models.TextField(blank=True, default="", db_default="", help_text="They follow the agent's.")
-    encrypted_secrets = models.JSONField(default=dict, db_default={}, editable=False)
-    mined_seq = models.PositiveBigIntegerField(default=0, help_text="The last event that was read for memories.")
-
-    def __str__(self) -> str:
-        return f"Setup of {self.session_id}"
-
-    @property
-    def model_in_effect(self) -> LanguageModel:
-        return self.model or self.agent.model
 
 
 def require_prices(model: LanguageModel) -> None:
