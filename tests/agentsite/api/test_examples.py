@@ -16,7 +16,10 @@ from tests.support.waiting import wait_until
 
 pytestmark = pytest.mark.slow
 
-CURL = {"README", "automation", "long-runs", "mcp", "structured-output", "trajectories"}
+CURL = {
+    *("README", "automation", "changes", "environments", "long-runs", "mcp", "repositories", "rules"),
+    *("structured-output", "trajectories", "workspace"),
+}
 PYTHON = {
     "README",
     "api",
@@ -113,6 +116,44 @@ def test_tool_servers_are_registered_listed_and_given_to_an_agent(showroom, bash
     showroom.api.patch("agents/default/", tools=[], approvals={})
     assert '"name":"time__add"' in printed
     assert tools == ["read_file", "time__*", "tickets__search"]
+
+
+def test_an_environment_and_a_skill_are_added(showroom, bash, tmp_path):
+    api, site = showroom.api, {"AGENTSITE_URL": showroom.url, "AGENTSITE_TOKEN": showroom.api.token}
+    api.new_agent(name="coder")
+    bash("".join(curl("environments")), **site)
+    assert (api.get("agents/coder/")["environment"], api.get("environments/python/")["secret_names"]) == (
+        "python",
+        ["TEST_API_KEY"],
+    )
+    (tmp_path / "SKILL.md").write_text("---\nname: tidy\ndescription: Tidies up.\n---\nPut things away.\n")
+    assert json.loads(bash("".join(curl("rules")), **site))["description"] == "Tidies up."
+    api.delete("skills/tidy/")
+
+
+def test_a_repository_is_cloned_and_pushed_to(showroom, bash, tmp_path):
+    api, session = showroom.api, showroom.api.new_session()
+    bash("git init -qb main shop && git -C shop -c user.name=a -c user.email=a@example.com commit -qm A --allow-empty")
+    text = "".join(curl("repositories")).replace("https://example.com/team/shop.git", (tmp_path / "shop").as_uri())
+    cloning, push = text.replace('"secret": "TOKEN", ', "").rstrip().rsplit("\n", 1)
+    bash(cloning, ID=session["id"])
+    api.wait_for(api.rows(f"sessions/{session['id']}/runs/")[0], "completed")
+    api.request("PUT", f"sessions/{session['id']}/files/a.txt", content=b"a")
+    api.wait_for(json.loads(bash(f"{cloning.splitlines()[0]}\n{push}", ID=session["id"])), "completed")
+    assert bash("git -C shop log --format=%s agent/fix-totals") == "Round totals once\nA\n"
+
+
+def test_a_folder_is_uploaded_and_a_forks_change_is_merged_and_applied(showroom, bash, tmp_path):
+    api, session = showroom.api, showroom.api.new_session()
+    bash(
+        "mkdir project && echo one > project/a.txt && cp project/a.txt .\n" + "".join(curl("workspace")),
+        ID=session["id"],
+    )
+    start, fork = api.session(session)["head"], api.fork(session)
+    edited = api.request("PUT", f"sessions/{fork['id']}/files/a.txt", content=b"two\n").json()["snapshot"]
+    helper, diff, merge = curl("changes")
+    bash(helper + merge.replace("SNAPSHOT", edited) + diff, SESSION=session["id"], SNAPSHOT=start)
+    assert (tmp_path / "a.txt").read_text() == "two\n"
 
 
 def test_a_session_is_exported_and_imported(showroom, bash):
