@@ -14,6 +14,7 @@ from sessions_app.archives.members import CUT_OFF, Kind, Member, require_few
 UNIX, MACOS = 3, 19
 ENCRYPTED, UTF_8 = 0x1, 0x800
 UNICODE_PATH = 0x7075
+DIRECTORY_ENTRY = b"PK\1\2"
 USUAL_DIRECTORY_ENTRY = 300
 LONGEST_END = 2**17  # The last record, with a comment.
 
@@ -23,10 +24,11 @@ class ZipReader:
         self._file = file
 
     def members(self) -> Iterator[Member]:
-        left = self._file.seek(0, io.SEEK_END)
+        length = self._file.seek(0, io.SEEK_END)
         bounded: Any = _BoundedDirectory(self._file)
         archive = zipfile.ZipFile(bounded)
         bounded.read = self._file.read
+        _require_whole(archive.infolist(), length)
         for info in archive.infolist():
             name = _name(info)
             if info.flag_bits & ENCRYPTED:
@@ -34,8 +36,6 @@ class ZipReader:
             # zipfile inflates bzip2 and LZMA without bounds, and knows no others.
             if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
                 raise ValueError(f"{name!r} is not compressed with Deflate. Make a plain zip or a tar.gz.")
-            if (left := left - info.compress_size) < 0:
-                raise ValueError(CUT_OFF)
             mode = info.external_attr >> 16 if info.create_system in (UNIX, MACOS) else 0
             kind = _kind(name, mode)
             size, executable = 0 if kind == "folder" else info.file_size, bool(mode & 0o100) if mode else None
@@ -52,8 +52,20 @@ class _BoundedDirectory:
     def read(self, size: int = -1) -> bytes:
         require_few(size // USUAL_DIRECTORY_ENTRY)
         data = self._file.read(size if size >= 0 else LONGEST_END)
-        require_few(data.count(b"PK\x01\x02"))
+        require_few(data.count(DIRECTORY_ENTRY))
         return data
+
+
+def _require_whole(directory: list[zipfile.ZipInfo], length: int) -> None:
+    """Refuse the damage that zipfile lets pass."""
+    offsets = [info.header_offset for info in directory] or [0]
+    # In a file that is cut off, zipfile may find the directory of a zip that is one of its members.
+    misplaced = min(offsets) != 0 or max(offsets) > length
+    overlapping = sum(info.compress_size for info in directory) > length
+    # An empty member is never read, so its sum is not checked; and a wrong length makes a comment of later entries.
+    lost = any((info.CRC and not info.file_size) or DIRECTORY_ENTRY in info.comment for info in directory)
+    if misplaced or overlapping or lost:
+        raise ValueError(CUT_OFF)
 
 
 def _kind(name: str, mode: int) -> Kind:

@@ -45,9 +45,10 @@ def zip_of(contents, system=0, mode=0, method=zipfile.ZIP_DEFLATED):
     return file.getvalue()
 
 
-def encrypted(data):
-    at = data.index(b"PK\1\2") + 8
-    return data[:at] + b"\1" + data[at + 1 :]
+def with_field(data, offset, value):
+    """Set a byte in the first entry of a zip's directory."""
+    at = data.index(b"PK\1\2") + offset
+    return data[:at] + bytes([value]) + data[at + 1 :]
 
 
 def unpack(session, data, **options):
@@ -129,6 +130,7 @@ def test_an_archive_is_laid_over_the_workspace_without_what_is_ignored(session):
 
 NOISE = random.Random(0).randbytes(2**20 + 1)
 WHOLE = tar(a=NOISE, b=b"b")
+PAIR = zip_of({"a": b"a" * 99, "b": b"b"}, method=0)
 SPARSE = {"GNU.sparse.map": "0,0", "GNU.sparse.size": str(10**15)}
 BAD = {
     "climbs": (tar(a=b"a", **{"d/../../x": b""}), "leaves the workspace"),
@@ -156,8 +158,12 @@ BAD = {
     "cut between files": (WHOLE[:-2048], "cut off"),
     "cut gzip": (gzip.compress(WHOLE, 1)[:-4], "cut off"),
     "cut zip": (zip_of({"a": b"a"})[:-30], "cut off"),
+    "cut after an inner zip": (zip_of({"lib.jar": zip_of({"a": b"a"})}, method=0)[:-30], "cut off"),
+    "gap in a zip": (PAIR[:40] + PAIR[90:], "cut off"),
+    "size lost": (with_field(PAIR, 24, 0), "damaged"),
+    "entry lost": (with_field(PAIR, 32, 255), "damaged"),
     "damaged late": (zip_of({"a": NOISE, "b": NOISE * 2, "c": b"good"}, method=0).replace(b"good", b"evil"), "damaged"),
-    "encrypted": (encrypted(zip_of({"a": b"a"})), "password"),
+    "encrypted": (with_field(zip_of({"a": b"a"}), 8, 1), "password"),
     "bzip2": (zip_of({"a": b"a"}, method=zipfile.ZIP_BZIP2), "Deflate"),
     "text": (b"Hello", "not a zip"),
     "gzipped text": (gzip.compress(b"Hello"), "not a zip"),
@@ -166,12 +172,13 @@ BAD = {
 }
 
 
-def test_a_bad_archive_is_refused_with_its_cause_and_nothing_is_stored(session, settings, monkeypatch):
+def test_a_bad_archive_is_refused_with_its_cause_and_nothing_is_stored(session, settings, monkeypatch, tmp_path):
     monkeypatch.setattr(blobs, "BATCH_BYTES", 2**21)
     settings.AGENTSITE_MAX_FILES, settings.AGENTSITE_MAX_WORKSPACE_BYTES = 100, 2**22
     for name, (data, cause) in BAD.items():
-        with pytest.raises((ValidationError, TooLarge), match=cause):
-            unpack(session, data)
+        (path := tmp_path / "in").write_bytes(data)  # Unlike BytesIO, a file raises OSError for a bad position.
+        with path.open("rb") as file, pytest.raises((ValidationError, TooLarge), match=cause):
+            workspaces.unpack(session.id, file)
         assert [table.objects.count() for table in (Blob, Hold, FileSet, Snapshot)] == [0, 0, 0, 1], name
 
 
