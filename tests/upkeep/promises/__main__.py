@@ -15,6 +15,7 @@ from zipfile import ZipFile
 
 import django
 
+from tests.support.git_server import GitServer
 from tests.support.model_server import ModelServer
 from tests.support.probes import FOLDER_VARIABLE, Probe
 from tests.support.processes import CHECKOUT
@@ -87,8 +88,12 @@ def record_site(site, desk, draft, engine):
     export = api.request("GET", f"sessions/{session['id']}/export/").content
     (draft / "export.jsonl").write_bytes(export)
     filling.add_the_rest(api, session, export)
-    unfinished = filling.leave_unfinished(site.user("bob"), gate)
+    filling.serve_an_end_user(site)
+    bob = site.user("bob")
     add_a_group(site)
+    with GitServer(site.folder) as git_server:
+        filling.work_on_a_repository(api, git_server)
+    unfinished = filling.leave_unfinished(bob, gate)
     wait_until(lambda: not sql(site, "SELECT id FROM runs_app_delivery WHERE due_at IS NOT NULL"), "the deliveries")
     sql(site, POSTPONE_TICKS)
     facts = {"tokens": site.tokens, "webhook_secret": secret, "gate": gate, "unfinished": unfinished}
@@ -118,6 +123,7 @@ def add_a_group(site):
 
 def ask_everything(api):
     paths = ["models/", "agents/", "tool-servers/", "memories/", "schedules/", "webhooks/", "allowances/ada/"]
+    paths += ["end-user-allowances/", "environments/", "repositories/", "skills/"]
     paths += ["sessions/", "runs/", f"sessions/?q={filling.WORD}", "sessions/?q=renamed"]
     paths += [f"webhooks/{webhook['id']}/deliveries/" for webhook in api.rows("webhooks/")]
     found = {path: answers.ask(api, path) for path in paths}

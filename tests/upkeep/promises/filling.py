@@ -1,6 +1,7 @@
 """Using a site as people do, until each of its tables has rows."""
 
 from tests.runs_app.builtin_tools.steps import FILE_TOOLS, PNG, upload, use
+from tests.runs_app.repositories.project import Project
 from tests.runs_app.worker.events import errands_done
 from tests.support.probes import Probe
 from tests.support.scripts import call, calls, fail, hold, say, script
@@ -81,6 +82,33 @@ def add_the_rest(api, session, export):
     api.ask(doomed := api.new_session(model="claude"), script(say("Inherited.", think="Signed.")))
     api.fork(doomed, title="Heir")
     api.delete(f"sessions/{doomed['id']}/")
+
+
+def serve_an_end_user(site):
+    """A session with all that one can be given, and a conversation on each protocol that keeps a table."""
+    api, served = site.api, {"end_user": "kim", "context": {"tenant": "acme"}, "secrets": {"shop": "a secret"}}
+    session = api.new_session(instructions="Be kind.", messages=[{"role": "user", "text": "Hello"}], **served)
+    run = api.ask(
+        session, script(call("pick"), "7"), client_tools=[{"name": "pick"}], output_schema={"type": "integer"}
+    )
+    api.decide(api.tool_calls(run)[0], "answer", text="Friday")
+    api.wait_for(run, "completed")
+    said = [{"id": "first", "role": "user", "content": script("Hi.")}]
+    for path, body in {
+        "/openai/v1/responses": {"model": "tester", "input": script("Hi.")},
+        "/agui/tester/": {"threadId": "thread", "runId": "run", "messages": said},
+    }.items():
+        site.http.post(path, json=body, headers=api.authorization).raise_for_status()
+        errands_done(api, api.rows("sessions/")[0])
+
+
+def work_on_a_repository(api, git_server):
+    """A clone and a push, a file in pieces, an environment and a skill."""
+    api.post("environments/", name="python", setup="true", secrets={"TOKEN": "a secret"})
+    api.post("skills/", name="tidy", description="Tidies up.", body="Put things away.", status="draft")
+    project = Project(api, git_server, users=["bob"], groups=["Reviewers"])
+    project.put(session := project.cloned(), "large.bin", bytes(5 * 2**20))
+    assert project.push(session)["status"] == "completed"
 
 
 def leave_unfinished(api, gate):
