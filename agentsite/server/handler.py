@@ -8,6 +8,7 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 from typing import IO, Any
 
@@ -58,7 +59,8 @@ class Handler(ASGIHandler):
         finally:
             sending.cancel()
             leaving.cancel()
-            self.threads.submit(response.close)
+            with suppress(RuntimeError):  # The process is stopping, and its threads have ended.
+                self.threads.submit(response.close)
 
     async def _send_streamed(self, response: StreamingHttpResponse, send: Any) -> None:
         if isinstance(response, DeferredResponse):

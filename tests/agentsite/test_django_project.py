@@ -74,6 +74,7 @@ def test_the_apps_work_under_a_prefix_in_another_project(make_site, open_page, m
     page.get_by_label("Password").fill(PASSWORD)
     button(page, "Sign in").click()
     page.get_by_role("link", name="Mounted").click()
+    expect(page.get_by_role("link", name="Download zip")).to_be_visible()  # Its scripts have loaded.
     send(page, script("Live."))
     expect(answers(page).last).to_have_text("Live.")
     links = set()

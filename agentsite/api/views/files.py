@@ -114,7 +114,7 @@ class Files(SessionResource):
         """A snapshot's files, links and empty folders as a gzipped tar."""
         snapshot = self._snapshot(self.query(SnapshotQuery))
         chunks = archives.tarred(files.entries(snapshot.files_id), snapshot.created_at)
-        return downloads.inert(StreamingHttpResponse(chunks), f"workspace-{snapshot.id}.tar.gz", "application/gzip")
+        return downloads.inert(StreamingHttpResponse(chunks), f"workspace-{snapshot.id}.tar.gz")
 
     @extend_schema(parameters=[SnapshotQuery], responses={(200, "application/octet-stream"): OpenApiTypes.BINARY})
     def content(self, request: Request, pk: str, path: str) -> HttpResponseBase:
