@@ -2,8 +2,10 @@
 
 import ctypes
 import gc
+import os
 import platform
-from collections.abc import Iterator
+import threading
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 M_ARENA_MAX = -8  # From malloc.h.
@@ -16,6 +18,19 @@ def tune() -> None:
     gc.set_threshold(10_000)  # By default the collector takes a fifth of the start, and often runs under load.
     if _glibc:  # Its heap for each thread buys nothing under the GIL, and costs 17 MB.
         _glibc.mallopt(M_ARENA_MAX, 1)
+
+
+def succeeds_in_fork(work: Callable[[], object]) -> bool:
+    """Do the work in a child process, whose memory ends with it. False if it raised, or if no fork would be safe."""
+    if not _glibc or threading.active_count() > 1:
+        return False
+    if not (child := os.fork()):
+        try:
+            work()
+            os._exit(0)
+        finally:
+            os._exit(1)
+    return os.waitpid(child, 0)[1] == 0
 
 
 @contextmanager

@@ -4,7 +4,7 @@ import fcntl
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from functools import cache
+from functools import cache, partial
 from typing import Any, cast
 
 from django.core.management import CommandError, call_command
@@ -38,11 +38,24 @@ def migrate() -> int:
                     "Upgrade, or restore a backup that this release made."
                 )
             if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-                with memory.released():  # Django builds every model anew for each step: 40 MB on a first start.
-                    call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+                _apply_migrations()
             return _finish_restore() if RESTORED in connection.introspection.table_names() else 0
     except OperationalError as error:
         raise CommandError(f"The database cannot be used: {error}") from None
+
+
+def _apply_migrations() -> None:
+    """Migrate, in a child process where that is safe. If the child fails, the error is met again here.
+
+    Django builds every model anew for each step. That takes 40 MB on a first start, of which 5 are never given back.
+    """
+    apply = partial(call_command, "migrate", verbosity=0, interactive=False, skip_checks=True)
+    if connection.vendor == "sqlite":  # PostgreSQL's lock belongs to this process's connection.
+        connections.close_all()
+        if memory.succeeds_in_fork(apply):
+            return
+    with memory.released():
+        apply()
 
 
 def unknown(migrations: Iterable[tuple[str, str]]) -> list[str]:
