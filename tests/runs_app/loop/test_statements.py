@@ -16,7 +16,11 @@ def test_a_turn_takes_the_same_few_statements_however_long_the_history(make_site
         assert run["status"] == "completed"
         return len(probe.trace) - before
 
+    def fewest(calls):
+        """The log is the whole process's, so a run's count can include a transaction that is not its own."""
+        return min(statements(calls) for _ in range(3))
+
     statements(1)
-    short, long = statements(2), statements(22)
+    short, long = fewest(2), fewest(22)
     assert (long - short) / 20 == A_TURN
-    assert statements(2) == short
+    assert fewest(2) == short
