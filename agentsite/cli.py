@@ -9,7 +9,7 @@ from importlib import import_module
 from agentsite import memory, optional_imports
 
 OWN_SETTINGS = "agentsite.settings"
-CLIENT_COMMANDS = ("ask",)  # Modules of agentsite.client, which start without importing Django.
+CLIENT_COMMANDS = ("ask", "apply", "dump", "eval")  # Modules of agentsite.client, which start without importing Django.
 
 
 def main() -> None:

@@ -1,5 +1,6 @@
 """What the site keeps about its own pages and credentials, and about the requests of other protocols."""
 
+from django.conf import settings
 from django.db import models
 from django.utils import timezone
 from knox.models import AuthToken
@@ -18,6 +19,22 @@ class TokenDetails(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class Identity(models.Model):
+    """Ties an account to a person of an OpenID Connect issuer."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="agentsite_identities")
+    issuer = models.CharField(max_length=500)
+    subject = models.CharField(max_length=255)
+    created_at = models.DateTimeField(default=timezone.now, editable=False)
+
+    class Meta:
+        verbose_name_plural = "identities"
+        constraints = [models.UniqueConstraint(fields=["issuer", "subject"], name="identity_used_once")]
+
+    def __str__(self) -> str:
+        return f"{self.subject} at {self.issuer}"
 
 
 class Submission(models.Model):

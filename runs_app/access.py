@@ -11,7 +11,7 @@ from django.contrib.auth.models import AnonymousUser, Permission
 from django.core.exceptions import PermissionDenied
 from django.db.models import Exists, Model, OuterRef, Q, QuerySet
 
-from sessions_app.models import Session
+from sessions_app.models import Membership, Role, Session
 from sessions_app.users import User
 
 M = TypeVar("M", bound=Model)
@@ -91,6 +91,47 @@ def has_review_permission() -> Exists:
 
 def administrators() -> QuerySet[User]:
     return User._default_manager.filter(is_staff=True)
+
+
+# Projects
+
+
+def has_role(user: Caller, project_id: int | None, least: str) -> bool:
+    """Whether they have that role in the project, or one above it. Staff have every role."""
+    if isinstance(user, EndUser):
+        return False
+    return user.is_staff or projects_of(user, least).filter(project=project_id).exists()
+
+
+def projects_of(user: User, least: str = Role.VIEWER) -> QuerySet[Membership, Any]:
+    """Return a subquery of the projects in which they have that role, or one above it."""
+    return Membership.objects.filter(user=user, role__in=Role.values[Role.values.index(least) :]).values("project")
+
+
+def readable_agents(user: Caller, agents: QuerySet[M]) -> QuerySet[M]:
+    """Narrow agents to those whose definitions the caller may read."""
+    if isinstance(user, EndUser):
+        return agents.none()
+    return agents if user.is_staff else agents.filter(Q(project=None) | Q(project__in=projects_of(user)))
+
+
+def may_edit_agents_of(user: Caller, project_id: int | None) -> bool:
+    """Make, change, draft and publish the agents of a project, or those of none."""
+    return has_role(user, project_id, Role.EDITOR)
+
+
+def readable_suites(user: User, suites: QuerySet[M]) -> QuerySet[M]:
+    """A suite is its project's, or else its owner's. Each of its cases also needs the right to read its run."""
+    return suites if may_review(user) else suites.filter(Q(project=None, owner=user) | Q(project__in=projects_of(user)))
+
+
+def may_edit_suite(user: User, owner_id: int | None, project_id: int | None) -> bool:
+    return has_role(user, project_id, Role.EDITOR) or (project_id is None and owner_id == user.pk)
+
+
+def may_evaluate(user: User, owner_id: int | None, project_id: int | None) -> bool:
+    """Start and cancel a suite's evaluations."""
+    return has_role(user, project_id, Role.OPERATOR) or (project_id is None and owner_id == user.pk)
 
 
 # Accounts

@@ -10,7 +10,7 @@ from sessions_app.models import Session
 from sessions_app.models.base import Usage
 
 # What each shape reads besides its own row.
-SESSION_RELATIONS = ("owner", "head__state", "setup__model", "setup__agent__model")
+SESSION_RELATIONS = ("owner", "project", "head__state", "setup__model", "setup__agent__model")
 RUN_RELATIONS = ("prompt", "answer")
 CALL_RELATIONS = ("message", "result", "decided_by")
 
@@ -18,8 +18,10 @@ CALL_RELATIONS = ("message", "result", "decided_by")
 class SessionShape(TypedDict):
     id: str
     owner: str
+    project: str | None
     title: str
     agent: str
+    agent_version: int | None
     model: str
     status: Literal["idle", "running", "waiting", "ended"]
     head: str
@@ -76,6 +78,7 @@ class ToolCallShape(TypedDict):
     status: Literal["pending", "running", "waiting", "succeeded", "failed", "denied", "cancelled"]
     waiting_for: str | None
     wait_number: int
+    needs_other: bool
     result: str | None
     caveat: str | None
     output: str | None
@@ -92,8 +95,10 @@ def session(row: Session) -> SessionShape:
     return {
         "id": row.id,
         "owner": row.owner.get_username(),
+        "project": row.project.name if row.project else None,
         "title": row.title,
         "agent": row.setup.agent.name,
+        "agent_version": row.setup.agent_version,
         "model": row.setup.model_in_effect.name,
         "status": cast(Any, str(row.status)),
         "head": row.head_id,
@@ -155,6 +160,7 @@ def call(row: ToolCall) -> ToolCallShape:
         "status": cast(Any, str(row.status)),
         "waiting_for": waiting_for(row),
         "wait_number": row.wait_number,
+        "needs_other": row.needs_other,
         "result": row.result.text if row.result else row.withheld or None,
         "caveat": str(row.caveat) or None,
         "output": row.output or None,

@@ -29,6 +29,7 @@ class MessageShape(TypedDict):
     id: str
     turn: str | None
     role: Literal["user", "assistant", "tool"]
+    author: str | None
     text: str
     thinking: str
     tool_calls: list[CallShape]
@@ -47,6 +48,7 @@ class TurnShape(TypedDict):
     agent: str
     model_revision: int | None
     agent_revision: int | None
+    agent_version: int | None
     status: Literal["running", "completed", "failed", "cancelled"]
     finish_reason: str | None
     snapshot: str
@@ -81,6 +83,7 @@ def message(row: Message) -> MessageShape:
         "id": str(row.pk),
         "turn": row.turn_id,
         "role": cast(Any, str(row.role)),
+        "author": row.author,
         "text": row.text,
         "thinking": row.thinking,
         "tool_calls": [_call(part) for part in row.calls],
@@ -108,6 +111,7 @@ def turn(row: Turn) -> TurnShape:
         "agent": row.agent,
         "model_revision": row.model_revision,
         "agent_revision": row.agent_revision,
+        "agent_version": row.agent_version,
         "status": cast(Any, str(row.status)),
         "finish_reason": row.finish_reason or None,
         "snapshot": row.snapshot_id,

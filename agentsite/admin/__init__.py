@@ -4,13 +4,17 @@ from django.contrib import admin
 
 from agentsite.admin import (  # noqa: F401
     allowances,
+    audit,
     calls,
     catalog,
     end_users,
     environments,
+    evaluations,
+    feedback,
     history,
     ledger,
     memories,
+    projects,
     protocols,
     repositories,
     runs,

@@ -14,6 +14,7 @@ from rest_framework.validators import ProhibitSurrogateCharactersValidator
 from runs_app.loop.budget import Budget
 from runs_app.loop.endpoints import ModelSettings
 from runs_app.models import Agent, Environment, LanguageModel, validators
+from sessions_app.models import Project
 from sessions_app.models.session import LONGEST_END_USER
 
 
@@ -185,3 +186,13 @@ class AgentName(Named):
 
 class EnvironmentName(Named):
     table = Environment
+
+
+class ProjectName(Named):
+    table = Project
+
+
+class VersionNumber(Whole):
+    def __init__(self, **options: Any) -> None:
+        options.setdefault("help_text", "Pins that version of the agent. Null: whichever is live.")
+        super().__init__(min_value=1, max_value=2**31 - 1, **options)

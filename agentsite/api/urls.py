@@ -2,24 +2,32 @@ from django.urls import re_path
 from rest_framework.routers import SimpleRouter
 
 from agentsite.api.views import (
+    accounts,
     allowances,
+    audit,
     calls,
     catalog,
     changes,
     comparisons,
+    definitions,
     end_users,
     environments,
+    evaluations,
+    feedback,
     files,
     history,
     memories,
+    projects,
     repositories,
     runs,
     schedules,
     sessions,
     skills,
+    suites,
     tool_servers,
     transfers,
     usage,
+    versions,
     webhooks,
 )
 
@@ -47,9 +55,14 @@ router.register("allowances", allowances.Allowances, "allowance")
 router.register("end-user-tokens", end_users.EndUserTokens, "end-user-token")
 router.register("end-user-allowances", end_users.EndUserAllowances, "end-user-allowance")
 
+_WITH_ROUTERS = (
+    *(changes, environments, repositories, skills),
+    *(versions, definitions, suites, evaluations, feedback, projects, audit, accounts),
+)
+
 urlpatterns = [
     *router.urls,
-    *(url for module in (changes, environments, repositories, skills) for url in module.router.urls),
+    *(url for module in _WITH_ROUTERS for url in module.router.urls),
     re_path(r"^sessions/(?P<pk>\w+)/files/$", files.Files.as_view({"get": "listing", "post": "unpack"}), name="files"),
     re_path(r"^sessions/(?P<pk>\w+)/archive/$", files.Files.as_view({"get": "archive"}), name="archive"),
     re_path(

@@ -4,6 +4,7 @@ from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import include, path, re_path
 
 from agentsite.dashboard.branches import urls as branches
+from agentsite.dashboard.evaluations import urls as evaluations
 from agentsite.dashboard.live.consumers import ListFeed, SessionFeed
 from agentsite.dashboard.settings_pages import skills
 from agentsite.dashboard.views import account, home, inputs, models, session
@@ -48,6 +49,11 @@ urlpatterns = [
     path("runs/<slug:run_id>/skill/draft/", skills.show_draft, name="run_skill_draft"),
     path("runs/<slug:run_id>/dismiss/", inputs.dismiss, name="run_dismiss"),
     path("", include(branches)),
+    path("", include(evaluations)),
+    path("", include("agentsite.dashboard.versions.urls")),
+    path("", include("agentsite.dashboard.feedback.urls")),
+    path("", include("agentsite.dashboard.teams.urls")),
+    path("", include("agentsite.dashboard.audit.urls")),
     path("models/", include(of_models)),
     path("import/", home.restore, name="import"),
     path("", include("agentsite.dashboard.all_sessions.urls")),
@@ -59,6 +65,7 @@ urlpatterns = [
 
 websocket_urlpatterns: list[Any] = [
     *branches.websocket_urlpatterns,
+    *evaluations.websocket_urlpatterns,
     re_path(r"^ws/pages/sessions/$", ListFeed.as_asgi()),  # type: ignore[arg-type]
     re_path(r"^ws/pages/sessions/(?P<session_id>\w+)/$", SessionFeed.as_asgi()),  # type: ignore[arg-type]
 ]

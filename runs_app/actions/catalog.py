@@ -95,6 +95,12 @@ def require_active(*entries: LanguageModel | Agent | None) -> None:
             raise ValidationError({field: f"The {field} {entry.name} is retired. Choose another."})
 
 
+def require_version(agent: Agent, number: int) -> None:
+    """Refuse a version that is being pinned and cannot run."""
+    if not agent.versions.filter(number=number).exists():
+        raise ValidationError({"agent_version": f"The agent {agent.name} has no version {number}."})
+
+
 def delete(entry: LanguageModel | Agent) -> None:
     """The turns that ran with it keep its name and its revision."""
     try:

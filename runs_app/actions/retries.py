@@ -9,7 +9,10 @@ from sessions_app.errors import Conflict
 from sessions_app.models import Session
 
 STOPPED = (Run.Status.FAILED, Run.Status.CANCELLED)
-INHERITED = ("pending_input", "attachments", "prompt", "agent", "mode", "replay_of_id", "priority", "options")
+INHERITED = (
+    *("pending_input", "attachments", "prompt", "agent", "agent_version", "mode"),
+    *("replay_of_id", "priority", "options"),
+)
 
 
 def starting_point(session: Session, run: Run) -> Run:

@@ -29,7 +29,7 @@ _CHECKS = {
 class RunRequest:
     """An input that steers a run leaves that run's model, agent, mode and budget alone.
 
-    The fields from `context` on are the run's options, which `RunOptions` describes.
+    The fields from `context` to `token_agents` are the run's options, which `RunOptions` describes.
     """
 
     input: str
@@ -46,6 +46,7 @@ class RunRequest:
     client_tools: Sequence[ClientTool] = ()
     settings: dict[str, Any] = field(default_factory=dict)
     token_agents: Sequence[str] = ()
+    agent_version: int | None = None
 
     def __post_init__(self) -> None:
         """Check the options here, before any lock is taken. Raises ValidationError, naming the field."""
@@ -83,6 +84,7 @@ class RunRequest:
         """
         names = ["input", "model", "agent", "mode", "budget", "on_busy", "attachments", *self.options()]
         skipped = {"context", "token_agents"} if self.token_agents else set()
-        fields = {name: getattr(self, name) for name in names + ["priority"] * bool(self.priority)}
+        names += [name for name in ("priority", "agent_version") if getattr(self, name)]
+        fields = {name: getattr(self, name) for name in names}
         kept = {name: value for name, value in fields.items() if name not in skipped}
         return hashlib.sha256(json.dumps(kept, sort_keys=True, default=str).encode()).hexdigest()

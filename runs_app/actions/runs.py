@@ -156,7 +156,13 @@ def _accept(change: Change, request: RunRequest) -> Run:
             ending.cancel_all(change, Run.Reason.SUPERSEDED)
         elif request.on_busy == "steer" and (steered := _steer(change, text, parts, options)):
             return steered
-    fields = {"model": request.model, "agent": request.agent, "mode": request.mode, "budget": request.budget}
+    fields: dict[str, Any] = {name: getattr(request, name) for name in ("model", "agent", "mode", "budget")}
+    if request.agent_version is not None:
+        agent = request.agent or change.session.setup.agent
+        catalog.require_version(agent, request.agent_version)
+        fields |= {"agent": agent, "agent_version": request.agent_version}
+        if not request.agent:  # Naming a version keeps the model that the session has chosen.
+            fields["model"] = request.model or change.session.setup.model
     return enqueue(change, pending_input=text, attachments=parts, priority=request.priority, options=options, **fields)
 
 

@@ -13,7 +13,7 @@ from runs_app.trajectories import outcomes
 from sessions_app import lifecycle, recording, tree
 from sessions_app.changes import changing
 from sessions_app.errors import Conflict
-from sessions_app.models import Session
+from sessions_app.models import Project, Session
 from sessions_app.text import clean
 from sessions_app.users import User
 
@@ -25,6 +25,7 @@ class Changes(TypedDict, total=False):
     metadata: dict[str, Any]
     ignore_rules: bool
     agent: Agent
+    agent_version: int | None
     model: LanguageModel | None
     context: dict[str, Any]
     instructions: str
@@ -38,11 +39,13 @@ def create(
     end_user: str | None = None,
     messages: Sequence[seeding.PastMessage] = (),
     state: dict[str, Any] | None = None,
+    project: Project | None = None,
+    purpose: str = Session.Purpose.LIVE,
     **given: Unpack[Changes],
 ) -> Session:
     """Start a session, perhaps with a history and a state. An end user's gets their name and their token's context."""
     if isinstance(caller, access.EndUser):
-        _require_allowed(caller, given, end_user=end_user, messages=messages or None, state=state)
+        _require_allowed(caller, given, end_user=end_user, messages=messages or None, state=state, project=project)
         end_user = caller.name
         # They could have the agent write the rules, which would then be instructions.
         given |= {"agent": given.get("agent") or _first_agent(caller), "context": caller.context, "ignore_rules": True}
@@ -51,8 +54,10 @@ def create(
     if agent is None:
         raise ValidationError({"agent": "There is no agent yet: add a model first."})
     about = {"title": clean(given.get("title", "")), "metadata": given.get("metadata", {}), "end_user": end_user or ""}
-    with lifecycle.creating(owner=access.owner_of(caller), source=source, **about) as change:
-        setups.add(change, agent, given.get("model"), given.get("ignore_rules", False), **_provided(Setup(), given))
+    further: dict[str, Any] = _provided(Setup(), given) | {"agent_version": _version(agent, None, given)}
+    owner = access.owner_of(caller)
+    with lifecycle.creating(owner=owner, source=source, project=project, purpose=purpose, **about) as change:
+        setups.add(change, agent, given.get("model"), given.get("ignore_rules", False), **further)
         if state:
             seeding.replace_state(change, recording.add_snapshot(change), state)
         seeding.add_messages(change, messages)
@@ -71,7 +76,8 @@ def update(session_id: str, **given: Unpack[Changes]) -> Session:
         before = setups.describe(session, setup)
         session.title = clean(given.get("title", session.title))
         session.metadata = given.get("metadata", session.metadata)
-        setup.agent, setup.model = _choose(setup, given)
+        agent, model = _choose(setup, given)
+        setup.agent, setup.model, setup.agent_version = agent, model, _version(agent, setup, given)
         setup.ignore_rules = given.get("ignore_rules", setup.ignore_rules)
         for name, value in _provided(setup, given).items():
             setattr(setup, name, value)
@@ -106,9 +112,11 @@ def fork(
         fields = {"title": clean(given.get("title", parent.title)), "metadata": given.get("metadata", parent.metadata)}
         if parent.end_user and owner.pk != parent.owner_id and purpose == Session.Purpose.LIVE:
             purpose = Session.Purpose.REPLAY  # To its new owner, that id may mean another person.
-        fields |= {"end_user": parent.end_user, "purpose": purpose}
+        fields |= {"end_user": parent.end_user, "purpose": purpose, "project_id": parent.project_id}
+        agent, model = _choose(parent.setup, given)
+        version = _version(agent, parent.setup, given)
         with lifecycle.creating(snapshot, owner=owner, source=source, parent=parent, **fields) as creation:
-            child = setups.add(creation, *_choose(parent.setup, given), parent.setup.ignore_rules)
+            child = setups.add(creation, agent, model, parent.setup.ignore_rules, agent_version=version)
         change.emit("session.forked", {"fork": child.id, "snapshot": snapshot.id})
         return child
 
@@ -203,3 +211,12 @@ def _choose(setup: Setup, given: Changes) -> tuple[Agent, LanguageModel | None]:
     catalog.require_active(*(entry for entry in chosen if entry not in (setup.agent, setup.model)))
     agent = given.get("agent") or setup.agent
     return agent, given.get("model", setup.model if agent == setup.agent else None)
+
+
+def _version(agent: Agent, before: Setup | None, given: Changes) -> int | None:
+    """Return the version to pin: the one that is given, or else the one that was pinned for the same agent."""
+    if (number := given.get("agent_version")) is not None:
+        catalog.require_version(agent, number)
+    elif "agent_version" not in given and before and before.agent_id == agent.pk:
+        return before.agent_version
+    return number

@@ -23,7 +23,8 @@ def charge_turn(change: Change, run: Run, turn: Turn, charges: Sequence[Charge])
     for spend in charges:
         for row in (turn, run):
             row.charge(spend.input_tokens, spend.output_tokens, spend.cost)
-    _record(change, charges, turn.agent, run_id=run.id, turn_id=turn.id, **_ancestors(run))
+    about = {"run_id": run.id, "turn_id": turn.id, "agent_version": turn.agent_version}
+    _record(change, charges, turn.agent, **about, **_ancestors(run))
 
 
 def charge_errand(change: Change, charges: Sequence[Charge]) -> None:
@@ -55,6 +56,7 @@ def _record(change: Change, charges: Sequence[Charge], agent: str, **ids: Any) -
                 ModelCall(
                     owner_id=session.owner_id,
                     end_user=session.end_user,
+                    project_id=session.project_id,
                     session_id=session.id,
                     session_purpose=session.purpose,
                     model=spend.model,

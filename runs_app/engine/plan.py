@@ -71,6 +71,7 @@ def turn_fields(plan: Plan) -> dict[str, str | int]:
     return {
         "agent": plan.agent.name,
         "agent_revision": plan.agent.revision_id,
+        "agent_version": plan.agent.version,
         "model": plan.model.name,
         "model_revision": plan.model.revision_id,
     }

@@ -30,7 +30,7 @@ def add(
 
 def describe(session: Session, setup: Setup) -> dict[str, Any]:
     """The fields that a person can change, as events show them."""
-    names = {"agent": setup.agent.name, "model": setup.model_in_effect.name}
+    names = {"agent": setup.agent.name, "agent_version": setup.agent_version, "model": setup.model_in_effect.name}
     given = {"context": setup.context, "instructions": setup.instructions}
     return {"title": session.title, "metadata": session.metadata, "ignore_rules": setup.ignore_rules} | names | given
 

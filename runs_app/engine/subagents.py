@@ -28,7 +28,7 @@ logger = logging.getLogger(__name__)
 
 MAX_DEPTH = 2
 MAX_CHILDREN = 20
-INHERITED_OPTIONS = ("context", "token_agents")
+INHERITED_OPTIONS = ("context", "token_agents", "isolated")
 
 _merger = ThreadPoolExecutor(1, "merge")
 
@@ -168,7 +168,7 @@ def _spawn(
     assert call.turn
     parent = change.session
     about = {"owner_id": parent.owner_id, "parent": parent, "title": " ".join(prompt.split())[:80]}
-    about |= {"end_user": parent.end_user, "purpose": parent.purpose}
+    about |= {"end_user": parent.end_user, "purpose": parent.purpose, "project_id": parent.project_id}
     inherited: dict[str, Any] = {"depth": run.depth + 1, "priority": run.priority, "seconds_before": run.worked_seconds}
     inherited["options"] = {name: run.options[name] for name in INHERITED_OPTIONS if name in run.options}
     call.started_at = change.now

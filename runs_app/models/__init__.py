@@ -1,10 +1,13 @@
 from runs_app.models.allowances import Allowance, EndUserAllowance
+from runs_app.models.audit import AuditEntry
 from runs_app.models.calls import Decision, ToolCall
 from runs_app.models.catalog import Agent, LanguageModel, Revision
 from runs_app.models.comparisons import Comparison
 from runs_app.models.end_user_tokens import EndUserToken
 from runs_app.models.environments import Environment
 from runs_app.models.errands import Errand
+from runs_app.models.evaluations import Case, Evaluation, Result, Suite
+from runs_app.models.feedback import Feedback
 from runs_app.models.ledger import ModelCall
 from runs_app.models.memories import Memory
 from runs_app.models.repositories import Commit, Repository
@@ -13,11 +16,15 @@ from runs_app.models.schedules import Schedule
 from runs_app.models.setups import Setup
 from runs_app.models.skills import Skill
 from runs_app.models.tool_servers import ToolServer
+from runs_app.models.versions import AgentVersion
 from runs_app.models.webhooks import Delivery, Webhook
 
 __all__ = [
     "Agent",
+    "AgentVersion",
     "Allowance",
+    "AuditEntry",
+    "Case",
     "Commit",
     "Comparison",
     "Decision",
@@ -26,16 +33,20 @@ __all__ = [
     "EndUserToken",
     "Environment",
     "Errand",
+    "Evaluation",
+    "Feedback",
     "IdempotencyKey",
     "LanguageModel",
     "Memory",
     "ModelCall",
     "Repository",
+    "Result",
     "Revision",
     "Run",
     "Schedule",
     "Setup",
     "Skill",
+    "Suite",
     "ToolCall",
     "ToolServer",
     "Webhook",

@@ -47,6 +47,7 @@ class ToolCall(Row):
         WITHHELD = "withheld", "Ran, result withheld"
         INTERRUPTED = "interrupted", "Interrupted, may have run"
         ANSWERED = "answered", "Result given by a person"
+        UNRECORDED = "unrecorded", "Not run, and no result was recorded"
 
     session = models.ForeignKey(Session, models.CASCADE, related_name="calls")
     run = models.ForeignKey(Run, models.CASCADE, related_name="calls", db_index=False)
@@ -68,6 +69,9 @@ class ToolCall(Row):
     polls = models.BooleanField(default=False)
     network = models.BooleanField(default=False, help_text="As the agent allowed when the call was judged.")
     environment_id = models.PositiveBigIntegerField(null=True, help_text="The agent's, when the call was judged.")
+    needs_other = models.BooleanField(
+        default=False, db_default=False, help_text="Neither the session's owner nor the input's author may approve it."
+    )
     pins_files = models.BooleanField(
         default=False, db_default=False, help_text="It has yet to ask for an approval that covers the files."
     )

@@ -21,6 +21,7 @@ from runs_app.models.skills import Skill
 from runs_app.models.tool_servers import unserved
 from runs_app.tools import registry
 from sessions_app.changes import writing
+from sessions_app.models import Project
 
 PRICE_FIELDS = ("input_price", "output_price", "cached_input_price", "cache_write_price")
 _PRICE: dict[str, Any] = {
@@ -278,6 +279,8 @@ class Agent(Revised):
         *("recall", "output_schema", "environment", "skills"),
     )
 
+    project = models.ForeignKey(Project, models.PROTECT, null=True, blank=True, related_name="agents")
+    version = models.PositiveIntegerField(default=1, db_default=1, editable=False, help_text="The live one.")
     model = models.ForeignKey(LanguageModel, models.PROTECT, related_name="agents")
     instructions = models.TextField(blank=True)
     tools = models.JSONField(default=list, blank=True, help_text="A list of tool names.")

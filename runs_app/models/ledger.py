@@ -24,9 +24,11 @@ class ModelCall(models.Model):
         TITLE = "title"
         MEMORY = "memory"
         SKILL = "skill"
+        JUDGE = "judge"
 
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+", db_index=False)
     end_user = end_user_field()
+    project_id = models.PositiveBigIntegerField("project", null=True)
     session_id = IdField("session", blank=True)
     session_purpose = models.CharField(max_length=10, choices=Session.Purpose, default="live", db_default="live")
     run_id = IdField("run", blank=True, help_text="Empty for a title and for memories.")
@@ -37,6 +39,7 @@ class ModelCall(models.Model):
     root_run_id = IdField("root run", null=True)
     model = models.CharField(max_length=100)
     agent = models.CharField(max_length=100)
+    agent_version = models.PositiveIntegerField(null=True)
     purpose = models.CharField(max_length=10, choices=Purpose)
     input_tokens = models.PositiveBigIntegerField(default=0)
     output_tokens = models.PositiveBigIntegerField(default=0)
@@ -50,6 +53,7 @@ class ModelCall(models.Model):
             models.Index(fields=["owner", "at"], name="ledger_by_owner"),
             models.Index(fields=["end_user", "owner", "at"], name="ledger_by_end_user"),
             models.Index(fields=["session_id"], name="ledger_by_session"),
+            models.Index(fields=["project_id", "at"], condition=Q(project_id__isnull=False), name="ledger_by_project"),
             *(
                 models.Index(fields=[name], condition=Q(**{f"{name}__isnull": False}), name=f"ledger_{name}")
                 for name in _ANCESTORS

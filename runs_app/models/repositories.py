@@ -14,7 +14,7 @@ from django.utils import timezone
 from runs_app import encryption
 from runs_app.conf import app_settings
 from runs_app.models import git_names, validators
-from sessions_app.models import Snapshot
+from sessions_app.models import Project, Snapshot
 
 LONGEST_SECRET = 20_000
 
@@ -25,6 +25,7 @@ class Repository(models.Model):
     """Staff may use it, and so may the users and groups that it names."""
 
     name = models.CharField(max_length=100, unique=True, validators=[validators.validate_name])
+    project = models.ForeignKey(Project, models.PROTECT, null=True, blank=True, related_name="repositories")
     url = models.CharField("URL", max_length=1000, help_text="https, ssh or file.")
     encrypted_secret = models.TextField(blank=True, editable=False)
     known_hosts = models.TextField(blank=True, help_text="For ssh: the server's keys, as ssh-keyscan prints them.")

@@ -1,5 +1,6 @@
 from typing import Any, TypedDict
 
+from django.conf import settings
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
@@ -30,6 +31,7 @@ class RunOptions(TypedDict, total=False):
     settings: dict[str, Any]  # Lie over its agent's.
     token_agents: list[str]  # Those of the end user's token that sent it.
     arguments: dict[str, str]  # Of the one call that a clone or a push makes.
+    isolated: bool  # Its calls follow an evaluation's rules.
     seen_files: str | None  # The file set that a person reviewed before they asked for a push.
 
 
@@ -107,7 +109,16 @@ class Run(Metered):
     attachments = models.JSONField(default=list, help_text="The parts that `prompt` will get.")
     steering = models.JSONField(default=list, help_text="Inputs that join before the next turn: id, text, parts.")
     agent = models.ForeignKey(Agent, models.SET_NULL, null=True, related_name="runs", db_index=False)
+    agent_version = models.PositiveIntegerField(null=True, help_text="Of its own `agent`. Empty: the live one.")
     model = models.ForeignKey(LanguageModel, models.SET_NULL, null=True, related_name="runs", db_index=False)
+    author = models.ForeignKey(
+        settings.AUTH_USER_MODEL,
+        models.PROTECT,
+        null=True,
+        related_name="+",
+        db_index=False,
+        help_text="Who sent it, if that was not the session's owner.",
+    )
     budget = models.JSONField(default=dict)
     options = models.JSONField(default=dict, db_default={}, help_text="Its context, instructions, schema and tools.")
     priority = models.SmallIntegerField(default=0, help_text="Higher goes first. Subagents and retries inherit it.")

@@ -13,7 +13,7 @@ from runs_app.models import git_names, validators
 from runs_app.models.catalog import Agent, LanguageModel, require_prices
 from runs_app.models.repositories import Repository
 from runs_app.models.runs import Run
-from sessions_app.models import Session
+from sessions_app.models import Project, Session
 from sessions_app.models.base import Row
 
 time_zones = cache(available_timezones)
@@ -23,6 +23,7 @@ class Schedule(Row):
     """Starts a new session with the same input at each tick."""
 
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="schedules")
+    project = models.ForeignKey(Project, models.PROTECT, null=True, blank=True, related_name="schedules")
     name = models.CharField(max_length=150)
     cron = models.CharField(max_length=200, help_text="Minute, hour, day, month and weekday, as in 0 9 * * MON-FRI.")
     time_zone = models.CharField(max_length=64, default="UTC", help_text="Such as Europe/Lisbon.")

@@ -9,6 +9,7 @@ class Setup(models.Model):
 
     session = models.OneToOneField(Session, models.CASCADE, primary_key=True, related_name="setup")
     agent = models.ForeignKey(Agent, models.PROTECT, related_name="setups")
+    agent_version = models.PositiveIntegerField(null=True, blank=True, help_text="Empty: the live one.")
     model = models.ForeignKey(
         LanguageModel, models.PROTECT, null=True, related_name="setups", help_text="Empty: the agent's."
     )

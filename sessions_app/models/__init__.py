@@ -1,4 +1,5 @@
 from sessions_app.models.history import LongMessage, Message, Snapshot, Summary, Turn
+from sessions_app.models.projects import Membership, Project, Role, Share
 from sessions_app.models.session import Event, Label, Session, Title
 from sessions_app.models.workspace import Blob, FileChange, FileSet, Hold, Piece
 
@@ -10,9 +11,13 @@ __all__ = [
     "Hold",
     "Label",
     "LongMessage",
+    "Membership",
     "Message",
     "Piece",
+    "Project",
+    "Role",
     "Session",
+    "Share",
     "Snapshot",
     "Summary",
     "Title",

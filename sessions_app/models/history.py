@@ -75,6 +75,7 @@ class Turn(Metered):
     agent = models.CharField(max_length=100)
     model_revision = models.PositiveBigIntegerField(null=True)
     agent_revision = models.PositiveBigIntegerField(null=True)
+    agent_version = models.PositiveIntegerField(null=True)
     preamble = models.ForeignKey(
         "Blob",
         models.DO_NOTHING,
@@ -114,6 +115,8 @@ class Message(models.Model):
     position = models.PositiveBigIntegerField()
     turn = models.ForeignKey(Turn, models.DO_NOTHING, null=True, **POINTER)
     role = models.CharField(max_length=10, choices=Role)
+    # Null, and not empty, so that adding the column does not make SQLite copy the table.
+    author = models.CharField(max_length=150, null=True, help_text="The user who wrote an input.")  # noqa: DJ001
     text = models.TextField(blank=True)
     thinking = models.TextField(blank=True)
     parts = models.JSONField(default=list, blank=True)

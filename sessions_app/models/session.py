@@ -8,6 +8,7 @@ from sessions_app.models.base import POINTER, IdField, Metered
 
 LONGEST_END_USER = 200
 _SERVED = models.Q(end_user__gt="")
+_IN_PROJECT = models.Q(project__isnull=False)
 
 
 def of_end_user(name: str) -> models.Q:
@@ -46,6 +47,9 @@ class Session(Metered):
         EVALUATION = "evaluation"
 
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="agent_sessions", db_index=False)
+    project = models.ForeignKey(
+        "Project", models.PROTECT, null=True, blank=True, related_name="sessions", db_index=False
+    )
     title = models.CharField(max_length=200, blank=True)
     status = models.CharField(max_length=10, choices=Status, default=Status.IDLE)
     source = models.CharField(max_length=10, choices=Source)
@@ -83,6 +87,8 @@ class Session(Metered):
             models.Index(
                 fields=["end_user", "owner", "-updated_at", "-id"], condition=_SERVED, name="end_user_activity"
             ),
+            models.Index(fields=["project", "-created_at", "-id"], condition=_IN_PROJECT, name="session_by_project"),
+            models.Index(fields=["project", "-updated_at", "-id"], condition=_IN_PROJECT, name="project_activity"),
             models.Index(fields=["-created_at"], name="session_by_age"),
             models.Index(fields=["-updated_at"], name="all_sessions_by_activity"),
             models.Index(fields=["updated_at"], condition=models.Q(importing=True), name="session_importing"),

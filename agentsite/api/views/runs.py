@@ -26,6 +26,7 @@ from agentsite.api.fields import (
     Options,
     Query,
     Text,
+    VersionNumber,
     Whole,
 )
 from agentsite.api.schema import extend_schema
@@ -35,7 +36,7 @@ from agentsite.auth import rate_limits
 from agentsite.auth.credentials import Viewer
 from runs_app import access, end_user_view, payloads
 from runs_app.actions import client_tools, comparisons, runs
-from runs_app.models import Run
+from runs_app.models import Feedback, Run
 from runs_app.streams.runs import wait_until_settled
 from runs_app.streams.watch import StartPosition
 from sessions_app.db import threads
@@ -52,6 +53,7 @@ class RunBody(Body):
     input = Text(allow_blank=True, help_text="It may be empty if there are attachments.")
     model = ModelName(required=False, allow_null=True, help_text="For this run only.")
     agent = AgentName(required=False, allow_null=True, help_text="For this run only.")
+    agent_version = VersionNumber(required=False, allow_null=True)
     mode = ChoiceField([Run.Mode.CHAT.value, Run.Mode.GOAL.value], required=False)
     budget = BudgetField(required=False, help_text="It can lower the limits that the agent sets, never raise them.")
     on_busy = ChoiceField(["queue", "steer", "interrupt", "reject"], required=False)
@@ -75,11 +77,14 @@ class RetryBody(Body):
 class ReplayBody(Body):
     model = ModelName(required=False, allow_null=True)
     agent = AgentName(required=False, allow_null=True)
+    agent_version = VersionNumber(required=False, allow_null=True)
+    isolated = Flag(required=False, help_text="Treat its calls as an evaluation does, so that none waits for a person.")
 
 
 class RunQuery(EveryonesQuery):
     status = ChoiceField(Run.Status.values, required=False)
     end_reason = ChoiceField(Run.Reason.values, required=False)
+    feedback = ChoiceField([1, -1], required=False, help_text="Those to which somebody gave this score.")
 
 
 class WaitQuery(Query):
@@ -135,7 +140,10 @@ class Runs(Resource[Run]):
     def list(self, request: Request) -> Response:
         """The caller's runs, newest first."""
         query = self.query(RunQuery)
-        rows = self.visible(Run.objects.all(), "session__owner", self.wants_all(query)).filter(**query)
+        rows = self.visible(Run.objects.all(), "session__owner", self.wants_all(query))
+        if score := query.pop("feedback", None):
+            rows = rows.filter(id__in=Feedback.objects.filter(score=score).values("run"))
+        rows = rows.filter(**query).exclude(session__purpose=Session.Purpose.EVALUATION)
         return self.page(rows.select_related(*payloads.RUN_RELATIONS).order_by("-created_at", "-seq"), RunOut)
 
     @extend_schema(parameters=[WaitQuery])

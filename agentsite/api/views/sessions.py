@@ -9,7 +9,19 @@ from rest_framework.fields import ChoiceField, DateTimeField
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from agentsite.api.fields import AgentName, Body, EndUserName, Flag, Many, ModelName, Object, Options, Text
+from agentsite.api.fields import (
+    AgentName,
+    Body,
+    EndUserName,
+    Flag,
+    Many,
+    ModelName,
+    Object,
+    Options,
+    ProjectName,
+    Text,
+    VersionNumber,
+)
 from agentsite.api.paging import Pages
 from agentsite.api.schema import extend_schema
 from agentsite.api.serializers import SessionOut
@@ -35,6 +47,7 @@ class Secrets(Options):
 class SessionBody(Body):
     table = Session
     agent = AgentName(required=False)
+    agent_version = VersionNumber(required=False, allow_null=True)
     model = ModelName(required=False, allow_null=True, help_text="Null follows the agent's.")
     title = Text(required=False, allow_blank=True)
     metadata = Object(required=False)
@@ -53,6 +66,7 @@ class PastMessageBody(Body):
 
 class NewSessionBody(SessionBody):
     component = "Session"
+    project = ProjectName(required=False, allow_null=True)
     end_user = EndUserName(required=False, allow_null=True)
     messages = Many(child=PastMessageBody(), required=False, max_length=MOST_MESSAGES, help_text="To start from.")
     state = Object(required=False, help_text="The first state.")
@@ -70,6 +84,7 @@ class ForkBody(Body):
     table = Session
     snapshot = Text(required=False, allow_null=True, help_text="By default the head.")
     agent = AgentName(required=False)
+    agent_version = VersionNumber(required=False, allow_null=True)
     model = ModelName(required=False, allow_null=True)
     title = Text(required=False, allow_blank=True)
 

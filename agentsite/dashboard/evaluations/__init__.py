@@ -1,0 +1,1 @@
+"""Suites, and the reports of their evaluations."""

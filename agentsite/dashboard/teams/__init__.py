@@ -1,0 +1,1 @@
+"""The project switcher, and sharing a session."""

@@ -1,0 +1,1 @@
+"""An agent's versions: their list, their diffs, and publishing."""
