@@ -2,22 +2,25 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from contextvars import ContextVar
+
+from asgiref.local import Local
 
 from runs_app import access
 
-_ACTOR: ContextVar[access.Caller | None] = ContextVar("actor", default=None)
+# Not a ContextVar: a callback or a task that a request hands to the worker's event loop would inherit that.
+_acting = Local(thread_critical=True)
 
 
 @contextmanager
 def acting_as(caller: access.Caller | None) -> Iterator[None]:
-    token = _ACTOR.set(caller)
+    """Name the caller for what this thread does within the block."""
+    before, _acting.caller = current(), caller
     try:
         yield
     finally:
-        _ACTOR.reset(token)
+        _acting.caller = before
 
 
 def current() -> access.Caller | None:
     """Return None in a worker and in a command on the server."""
-    return _ACTOR.get()
+    return getattr(_acting, "caller", None)

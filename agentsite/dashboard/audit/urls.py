@@ -1,3 +1,8 @@
-from typing import Any
+from django.urls import path
 
-urlpatterns: list[Any] = []
+from agentsite.dashboard.audit import views
+
+urlpatterns = [
+    path("audit/", views.show, name="audit"),
+    path("audit/export/", views.export, name="audit_export"),
+]
