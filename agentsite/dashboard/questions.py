@@ -41,7 +41,7 @@ def answer(session_id: str, call_id: str, user: User, text: str, files: Sequence
         if files and call.session_id != session_id:
             raise ValidationError("A subagent's question takes no files. Remove them, or queue the message.")
         if files:
-            runs.send(session_id, runs.RunRequest("", on_busy="steer", attachments=files))
+            runs.send(session_id, runs.RunRequest("", on_busy="steer", attachments=files).sent_by(user))
         text = text if text.strip() or not files else "(See the attached files.)"
         decisions.decide(call.id, user, Decision.Kind.ANSWER, text, ToolCall.Wait.ANSWER)
         if key:

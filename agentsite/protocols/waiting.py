@@ -22,17 +22,18 @@ class Wait:
     wait_number: int
     name: str
     question: str
+    needs_other: bool = False
 
     @classmethod
     def of(cls, call: ToolCall) -> "Wait":
-        return cls(call.id, call.waiting_for, call.wait_number, call.name, _question(call))
+        return cls(call.id, call.waiting_for, call.wait_number, call.name, _question(call), call.waits_for_other)
 
     @property
     def sentence(self) -> str:
         if self.waiting_for == ToolCall.Wait.ANSWER:
             return f"The agent asks: {self.question}"
         subject = "The run" if self.waiting_for == ToolCall.Wait.BUDGET else f"The call of {self.name}"
-        return f"{subject} waits for {AWAITED[self.waiting_for]}."
+        return f"{subject} waits for {AWAITED[self.waiting_for]}{' by a second person' * self.needs_other}."
 
 
 def in_session(session_id: str) -> list[Wait]:

@@ -5,12 +5,13 @@ from contextlib import contextmanager
 
 from django.core.exceptions import PermissionDenied, ValidationError
 
-from runs_app import access
+from runs_app import access, audit
 from runs_app.engine import calls, queue
 from runs_app.models import Decision, Run, ToolCall
 from runs_app.tools.results import storable
 from sessions_app.changes import Change, changing
 from sessions_app.errors import Conflict
+from sessions_app.users import User
 
 Status, Wait, Kind = ToolCall.Status, ToolCall.Wait, Decision.Kind
 
@@ -41,11 +42,15 @@ def decide(
 ) -> ToolCall:
     """Run a call (`approve`) or refuse it (`deny`), with `text` as a note, or make `text` its result (`answer`).
 
-    `waiting_for` and `wait_number` name the wait that the person saw. Raises Conflict if the call is in another.
+    `waiting_for` and `wait_number` name the wait that the person saw. Raises Conflict if the call is in another,
+    and PermissionDenied if the decision is not theirs to make.
     """
     with _changing(call_id) as (change, call):
         if not access.may_decide(user, call.waiting_for):
             raise PermissionDenied("An end user's token may answer only questions and the calls of client tools.")
+        # An end user's calls are narrowed by `readable_calls`, which has their subagents' questions too.
+        if not isinstance(user, access.EndUser) and not access.may_decide_in(user, change.session):
+            raise PermissionDenied("You may read this session, but not decide its calls.")
         if call.status != Status.WAITING or call.waiting_for not in CHOICES:
             raise Conflict("already_decided", f"The call waits for no decision: it is {call.status}.")
         if (waiting_for and waiting_for != call.waiting_for) or wait_number not in (None, call.wait_number):
@@ -56,14 +61,40 @@ def decide(
             raise Conflict("expired", "The call has expired.")
         if decision not in (choices := CHOICES[call.waiting_for]):
             raise ValidationError({"decision": f"This call takes {' or '.join(choices)}."})
+        if decision != Kind.DENY and access.owner_of(user).get_username() in call.requesters:
+            raise PermissionDenied(
+                "This call needs a second person's approval. You asked for it, so you can only deny it."
+            )
         if decision == Kind.ANSWER and not text.strip() and call.waiting_for != Wait.CLIENT:
             raise ValidationError({"text": "An answer needs a text."})
+        if call.waiting_for not in (Wait.ANSWER, Wait.CLIENT):
+            about = {"tool": call.name, "session": call.session_id, "waiting_for": str(call.waiting_for)}
+            audit.record("call.decided", call.id, {"decision": str(decision)} | about, by=user)
         if decision == Kind.ANSWER:
             _record(change, call, user, decision, text)
         else:
             note = storable(text.strip())
             _record(change, call, user, decision, _refusal(call, note) if decision == Kind.DENY else note, note)
         return call
+
+
+def awaited_users(call: ToolCall) -> list[User]:
+    """Return the active users whom a call waits for: whoever sent its run, or else those who can decide instead.
+
+    These are the session's operators, and only if none is left, staff and reviewers.
+    """
+    if call.status != Status.WAITING or call.waiting_for not in FOR_PEOPLE:
+        return []
+    session, run = call.session, call.run
+    if session.end_user and call.waiting_for == Wait.ANSWER:
+        return []
+    while run.parent_call:
+        run = run.parent_call.run
+    deciders = access.deciders_of(session)
+    for users in (deciders.filter(pk=run.author_id or session.owner_id), access.operators_of(session), deciders):
+        if found := [user for user in users if user.get_username() not in call.requesters]:
+            return found
+    return []
 
 
 def expire(call_id: str) -> None:

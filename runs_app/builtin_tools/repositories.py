@@ -75,7 +75,7 @@ async def _in_thread(work: Callable[[Job], Committed], job: Job) -> Committed:
 
 
 def _clone(ctx: ToolContext, name: str, ref: str, job: Job) -> Committed:
-    repository = threads.read_now(_usable, ctx.session_id, name)
+    repository = threads.read_now(_usable, ctx, name)
     cloned = cloning.clone(repository, ref, ctx.session_id, ctx.place.files_id, _author(ctx.user), job)
     for path, file in cloned.changes.items():
         edit = FileEdit(b"", file.executable, file.digest, file.size, file.link) if file else FileEdit(None)
@@ -89,9 +89,9 @@ def _push(ctx: ToolContext, branch: str, message: str, job: Job) -> Committed:
     return Committed(report, CommitRef(cast(int, origin.clone.repository_id), Commit.Kind.PUSHED, sha, branch))
 
 
-def _usable(session_id: str, name: str) -> Repository:
-    session = Session.objects.select_related("owner").get(id=session_id)
-    if (repository := rights.usable(session).filter(name=name).first()) is None:
+def _usable(ctx: ToolContext, name: str) -> Repository:
+    session = Session.objects.select_related("owner").get(id=ctx.session_id)
+    if (repository := rights.usable(session, ctx.user).filter(name=name).first()) is None:
         raise GitError(rights.refusal(session, name))
     return repository
 
@@ -103,7 +103,7 @@ def _request(ctx: ToolContext, branch: str, message: str) -> tuple[origins.Origi
         raise GitError(origins.NOT_CLONED)
     if origin.repository is None:
         raise GitError(origins.DELETED)
-    _usable(ctx.session_id, origin.repository.name)
+    _usable(ctx, origin.repository.name)
     made = ToolCall.objects.filter(session=ctx.session_id, key=ctx.call_id).order_by("created_at")
     at = made.values_list("created_at", flat=True).first() or timezone.now()
     return origin, pushing.Push(branch, message, _author(ctx.user), at, origins.last_push(origin, snapshot_id, branch))

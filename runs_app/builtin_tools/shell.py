@@ -5,6 +5,7 @@ import math
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Annotated
 
@@ -12,7 +13,7 @@ from django.db import Error as DatabaseError
 from pydantic import Field
 
 from runs_app.conf import app_settings
-from runs_app.loop.types import ToolOptions
+from runs_app.loop.types import Effect, ToolOptions
 from runs_app.sandbox import bubblewrap, capturing, environments, forwarder, limits, pool, running
 from runs_app.sandbox.checkout import Checkout
 from runs_app.sandbox.setups import Setup
@@ -26,6 +27,7 @@ LONGEST_COMMAND = 120_000  # Linux takes no argument over 128 KiB.
 COPYING_SECONDS = 900
 TIMEOUT = app_settings.AGENTSITE_SETUP_SECONDS + app_settings.AGENTSITE_SHELL_SECONDS + COPYING_SECONDS
 SETUP_CHARACTERS = 1000  # Of the output of a setup that went well.
+ISOLATED = "This run is isolated, so its commands have no network and no secrets"
 
 Command = Annotated[str, Field(description="The command, or several lines of them. It starts in /workspace.")]
 SkipSetup = Annotated[bool, Field(description="Only after a result has said that the environment's setup failed.")]
@@ -37,7 +39,8 @@ def _terms(options: ToolOptions) -> Terms:
     fault = bubblewrap.fault()
     if options.allowed_hosts:
         fault = fault or forwarder.fault()
-    return Terms("unsafe" if options.network or options.allowed_hosts else "repeatable", unavailable=fault)
+    effect: Effect = "unsafe" if options.network or options.allowed_hosts else "repeatable"
+    return Terms(effect, unavailable=fault, contained=not options.network)
 
 
 @tool(approval="once", serial=True, terms=_terms, timeout=TIMEOUT)
@@ -65,21 +68,28 @@ async def shell(ctx: ToolContext, command: Command, skip_setup: SkipSetup = Fals
 def _carry_out(ctx: ToolContext, command: str, skip_setup: bool, cancel: threading.Event) -> str:
     if fault := _terms(ctx.options).unavailable:  # Another worker may have offered the tool.
         raise ToolError(f"The tool shell is unavailable: {fault}")
+    isolated = ctx.options.isolated
+    if isolated and app_settings.AGENTSITE_UNSANDBOXED_SHELL:
+        raise ToolError("The command did not run: this run is isolated, and this worker has no sandbox.")
     environment, conditions = environments.load(ctx.options)
-    with pool.borrow(ctx.session_id) as checkout:
+    with pool.borrow(ctx.session_id, isolated=isolated) as checkout:
         with suppress(DatabaseError):
             pool.sweep()
         call = _Call(ctx, checkout, conditions, cancel)
         setup = Setup(checkout, environment, ctx.place.files_id)
-        on_setup = call.set_up(setup) if setup.sync(ctx.files, cancel) and not skip_setup else []
+        notes = call.set_up(setup) if setup.sync(ctx.files, cancel) and not skip_setup else []
+        if isolated:
+            call = _Call(ctx, checkout, replace(conditions, network=False, hosts=()), cancel)
         ending = call.run(command, app_settings.AGENTSITE_SHELL_SECONDS)
         if ending.code or ending.stopped:
             ctx.caveat = "nonzero_exit"
+            if isolated and (conditions.hosts or conditions.network or (environment and environment.encrypted_secrets)):
+                notes.append(ISOLATED)
         how = f"The command was killed: {ending.stopped}." if ending.stopped else f"Exit code {ending.code}"
         captured = call.capture(ending, how, "the command's")
         setup.note_command(captured.changes)
         checkout.leave()
-        return call.report(ending, how, [*captured.notes(), *on_setup])
+        return call.report(ending, how, [*captured.notes(), *notes])
 
 
 class _Call:

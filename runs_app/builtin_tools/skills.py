@@ -35,7 +35,9 @@ def _load(run_id: str, files_id: str | None, name: str) -> str:
     if name in own:
         return _from_workspace(name, own[name], files_id)
     library = Skill.objects.filter(status=Skill.Status.ACTIVE)
-    if (names := offering.allowed(run.agent or setup.agent, run)) is not None:
+    if (
+        names := offering.allowed(run.agent.at_version(run.agent_version) if run.agent else setup.agent_in_effect, run)
+    ) is not None:
         library = library.filter(name__in=names)
     if skill := library.filter(name=name).first():
         return f"The skill {name} says:\n\n{skill.body}"

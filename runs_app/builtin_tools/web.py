@@ -17,7 +17,7 @@ CONVERTING_SECONDS = 90
 HEADERS = {"User-Agent": "Agentsite", "Accept": "text/markdown, text/html;q=0.9, */*;q=0.8"}
 
 
-@tool(effect="repeatable", timeout=app_settings.AGENTSITE_FETCH_SECONDS + CONVERTING_SECONDS)
+@tool(effect="repeatable", read_only=True, timeout=app_settings.AGENTSITE_FETCH_SECONDS + CONVERTING_SECONDS)
 async def fetch_url(
     url: Annotated[str, Field(description="The whole address, such as https://example.com/page.")],
 ) -> str | File:

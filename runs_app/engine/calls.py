@@ -67,6 +67,7 @@ def open_all(
         call = make(change, run, message, index, key=part["id"], effect=verdict.effect)
         call.serial, call.polls, call.invalid = verdict.serial, verdict.polls, verdict.action == "invalid"
         call.network, call.environment_id, call.caveat = verdict.network, verdict.environment, verdict.caveat
+        call.needs_other = verdict.needs_other
         if verdict.action in SETTLED_AS:
             if verdict.parts and call.turn:
                 files.keep(call.turn.snapshot, [part["digest"] for part in verdict.parts])
@@ -115,7 +116,8 @@ def recover(change: Change, calls: Sequence[ToolCall], in_flight: Collection[str
 
 
 def restart(change: Change, call: ToolCall) -> None:
-    if call.effect == ToolCall.Effect.UNSAFE:
+    """Have an interrupted call run again, if that is safe. It is for all that an isolated run starts."""
+    if call.effect == ToolCall.Effect.UNSAFE and not _is_isolated(call):
         wait(change, call, Wait.UNKNOWN_OUTCOME)
     else:
         call.status = Status.PENDING
@@ -164,7 +166,11 @@ def finish(change: Change, call: ToolCall, result: Result) -> None:
     """Store what a tool returned, together with its changes to the files and the state."""
     assert call.turn
     if result.status == "unknown":
-        wait(change, call, Wait.UNKNOWN_OUTCOME)
+        if _is_isolated(call):
+            call.caveat = Caveat.INTERRUPTED
+            settle(change, call, Status.FAILED, INTERRUPTED)
+        else:
+            wait(change, call, Wait.UNKNOWN_OUTCOME)
         return
     status, text = "succeeded" if result.status == "held" else str(result.status), result.text
     call.caveat, call.traceback = result.caveat, result.traceback
@@ -174,11 +180,14 @@ def finish(change: Change, call: ToolCall, result: Result) -> None:
         text = f"The call's changes to files and state were not kept. {error}\n\nIt returned: {text}"
         status, call.caveat = Status.FAILED, Caveat.EDITS_DROPPED
     parts = effects.keep_media(call.turn.snapshot, result.media)
-    if result.held or result.status == "held":
+    if not (result.held or result.status == "held"):
+        settle(change, call, status, text, parts)
+    elif _is_isolated(call):
+        call.caveat = Caveat.WITHHELD
+        settle(change, call, Status.DENIED, f"{WITHHELD} This run is isolated, so nobody can release it.")
+    else:
         call.withheld, call.withheld_status, call.withheld_parts = text or "(empty)", status, parts
         wait(change, call, Wait.APPROVAL)
-    else:
-        settle(change, call, status, text, parts)
 
 
 def cancel(change: Change, call: ToolCall) -> None:
@@ -219,6 +228,10 @@ def _joined(turn: Turn, calls: list[ToolCall]) -> list[ToolCall]:
     for call in calls:
         call.turn, call.message = turn, message
     return calls
+
+
+def _is_isolated(call: ToolCall) -> bool:
+    return bool(call.run.options.get("isolated"))
 
 
 def _is_under_way(call: ToolCall) -> bool:

@@ -2,8 +2,9 @@
 
 import json
 
-from runs_app.engine import calls, plan
+from runs_app.engine import calls, plan, second_person
 from runs_app.models import Run, ToolCall
+from runs_app.tools import approvals
 from sessions_app import recording
 from sessions_app.changes import Change
 from sessions_app.ids import new_id
@@ -26,4 +27,12 @@ def open_turn(change: Change, run: Run, chosen: plan.Plan) -> None:
     call = calls.make(change, run, message, 0, key=part["id"], effect=ToolCall.Effect.REPEATABLE)
     if run.options.get("seen_files", turn.snapshot.files_id) != turn.snapshot.files_id:
         calls.settle(change, call, ToolCall.Status.FAILED, FILES_CHANGED)
+    elif run.mode == Run.Mode.PUSH and _needs_other(run, chosen):
+        call.needs_other = call.serial = call.pins_files = True
     calls.save_all([call])
+
+
+def _needs_other(run: Run, chosen: plan.Plan) -> bool:
+    """Whether the agent's own push would need a second person. Pushing by hand is no way round that."""
+    inherited = second_person.binding(chosen.setup, run)
+    return "other" in approvals.binding(Run.Mode.PUSH, "never", chosen.agent.approvals, inherited)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from runs_app.engine import second_person
 from runs_app.models import Agent, LanguageModel, Setup
 from sessions_app.changes import Change
 from sessions_app.db import statements
@@ -20,6 +21,9 @@ def add(
     session = change.session
     inherited = _inherited(session, session.parent, started_by) if session.parent else {}
     setup = Setup(session=session, agent=agent, model=model, ignore_rules=ignore_rules, **inherited | fields)
+    if session.parent and (started_by or _differs(setup, session.parent.setup)):
+        before = [*second_person.agents_of(session.parent.setup), *filter(None, [started_by])]
+        setup.inherited_approvals = second_person.joined(setup.inherited_approvals, before)
     statements.insert([setup])
     statements.follow(agent, "model")
     origin = {"head": session.head_id, "parent": session.parent_id, "forked_from": session.forked_from_id}
@@ -33,6 +37,10 @@ def describe(session: Session, setup: Setup) -> dict[str, Any]:
     names = {"agent": setup.agent.name, "agent_version": setup.agent_version, "model": setup.model_in_effect.name}
     given = {"context": setup.context, "instructions": setup.instructions}
     return {"title": session.title, "metadata": session.metadata, "ignore_rules": setup.ignore_rules} | names | given
+
+
+def _differs(setup: Setup, other: Setup) -> bool:
+    return (setup.agent_id, setup.agent_version) != (other.agent_id, other.agent_version)
 
 
 def _inherited(session: Session, parent: Session, started_by: Agent | None) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """A run's first step: its input joins the history, or it takes up where the run that it retries stopped."""
 
-from runs_app.engine import calls, git_runs, plan, queue, turns
+from runs_app.engine import calls, git_runs, plan, queue, second_person, turns
 from runs_app.models import Commit, Run, ToolCall
 from sessions_app import recording
 from sessions_app.changes import Change
@@ -10,13 +10,15 @@ from sessions_app.models import Message, Turn
 _COPIED = ("role", "text", "thinking", "origin", "automatic")
 _CALL_COPIED = (
     *("serial", "polls", "invalid", "network", "environment_id", "caveat", "pins_files", "files_id"),
-    *("withheld", "withheld_status", "withheld_parts"),
+    *("withheld", "withheld_status", "withheld_parts", "needs_other"),
 )
 
 
 def start(change: Change, run: Run, chosen: plan.Plan) -> None:
     run.status, run.started_at = Run.Status.RUNNING, change.now
     queue.emit_status(change, run, "run.started")
+    if run.agent:
+        second_person.keep_for_later_runs(chosen.setup, [run.agent, chosen.agent])
     if run.is_git:
         git_runs.open_turn(change, run, chosen)
     elif run.prompt_id and run.retry_of_id:
@@ -80,4 +82,6 @@ def _repeat_call(change: Change, run: Run, message: Message, old: ToolCall, wait
         calls.restart(change, call)
     elif old.cancelled_while == ToolCall.Status.WAITING:
         calls.wait(change, call, old.waiting_for, wait_seconds)
+    if call.needs_other and call.status == ToolCall.Status.PENDING and not call.pins_files:
+        calls.wait(change, call, ToolCall.Wait.APPROVAL, wait_seconds)  # Else one approval would serve every fork.
     return call

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 from django.db import transaction
 
 from runs_app.builtin_tools.control import TASK
-from runs_app.engine import calls, ledger, plan, queue, setups, subagent_results
+from runs_app.engine import calls, ledger, plan, queue, replays, setups, subagent_results
 from runs_app.loop.budget import Budget
 from runs_app.models import Agent, Run, ToolCall
 from sessions_app import lifecycle
@@ -171,6 +171,7 @@ def _spawn(
     about |= {"end_user": parent.end_user, "purpose": parent.purpose, "project_id": parent.project_id}
     inherited: dict[str, Any] = {"depth": run.depth + 1, "priority": run.priority, "seconds_before": run.worked_seconds}
     inherited["options"] = {name: run.options[name] for name in INHERITED_OPTIONS if name in run.options}
+    inherited |= {"author_id": run.author_id, "replay_of_id": replays.original_subagent(run, call)}
     call.started_at = change.now
     calls.save_all([call])
     with lifecycle.creating(None, call.turn.snapshot.files_id, source=Session.Source.SUBAGENT, **about) as creation:

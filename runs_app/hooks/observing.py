@@ -40,6 +40,8 @@ def catch_up(seconds: float) -> None:
 
 
 def _on_events(session: Session, frames: list[Frame]) -> None:
+    if session.purpose == Session.Purpose.EVALUATION:  # They may reach outside, as webhooks do.
+        return
     if OBSERVERS or any(HOOKS[moment] for moment in MOMENTS.values()):
         hooked = {frame["run"] for frame in frames if frame["type"] in MOMENTS and HOOKS[MOMENTS[frame["type"]]]}
         transaction.on_commit(partial(_dispatch, frames, {run: scopes.read(session, run) for run in hooked}))
@@ -51,7 +53,8 @@ def _dispatch(frames: list[Frame], by_run: dict[str | None, RunScope]) -> None:
             _queue(function, copy.deepcopy(frame))
         if moment := MOMENTS.get(frame["type"]):
             for function in HOOKS[moment]:
-                _queue(function, _event(frame, **by_run[frame["run"]].for_hook()))
+                if not (scope := by_run[frame["run"]]).isolated:
+                    _queue(function, _event(frame, **scope.for_hook()))
 
 
 def _event(frame: Frame, **scope: Any) -> SessionEvent | RunEvent:

@@ -72,7 +72,7 @@ class CompactionEvent(_Scoped):
 
 @dataclass(frozen=True)
 class ToolEvent(_Scoped):
-    """`result` is None before the tool has run."""
+    """`result` is None before the tool has run. `isolated` says that the run is a test, such as an evaluation's."""
 
     session_id: str
     run_id: str
@@ -82,11 +82,15 @@ class ToolEvent(_Scoped):
     arguments: dict[str, Any]
     result: str | None = None
     failed: bool = False
+    isolated: bool = False
 
 
 @dataclass(frozen=True)
 class Allow:
-    """Before a tool: run it without the approval that it would need. Returning None leaves the rules as they are."""
+    """Before a tool: run it without the approval that it would need, unless that is a second person's.
+
+    Returning None leaves the rules as they are.
+    """
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from runs_app.loop.endpoints import ModelEndpoint
 from runs_app.loop.failures import RunFailure
 
 Effect = Literal["unsafe", "repeatable", "transactional"]
-Caveat = Literal["", "nonzero_exit", "edits_dropped", "replayed", "withheld", "interrupted", "answered"]
+Caveat = Literal["", "nonzero_exit", "edits_dropped", "replayed", "withheld", "interrupted", "answered", "unrecorded"]
 
 
 @dataclass(frozen=True)
@@ -56,11 +56,15 @@ class WorkspaceRef:
 
 @dataclass(frozen=True)
 class ToolOptions:
-    """What an agent allows its tools. `allowed_hosts` says that its environment, given by id, may reach some."""
+    """What an agent allows its tools. `allowed_hosts` says that its environment, given by id, may reach some.
+
+    With `isolated`, commands get no secrets, and only the environment's setup gets the network or those hosts.
+    """
 
     network: bool = False
     environment: int | None = None
     allowed_hosts: bool = False
+    isolated: bool = False
 
 
 @dataclass(frozen=True)
@@ -78,7 +82,7 @@ class CallModel:
     """Call the first of the `endpoints` that answers.
 
     `history` is what follows the summary, and the run's own inputs, which start at the position `input_from`.
-    `inherited_approvals` are the rules of the agents above a subagent, which bind it where they are stricter.
+    `inherited_approvals` are the rules of the agents above or before this one, which bind it where they are stricter.
     """
 
     turn: str
@@ -161,6 +165,7 @@ class Verdict:
     With `invalid`, `deny`, `fail` and `give` it does not run, and `text` and the media in `parts` are its result.
     With `client`, `text` holds the arguments as the client is to get them.
     With `ask` and `pins_files`, it asks once the calls before it have ended, and runs on the files as they were then.
+    With `needs_other`, it is approved by somebody who did not ask for it. `reach` is what running it would touch.
     """
 
     action: Literal["run", "ask", "once", "answer", "client", "invalid", "deny", "fail", "give"]
@@ -173,6 +178,8 @@ class Verdict:
     pins_files: bool = False
     caveat: Caveat = ""
     parts: Sequence[Mapping[str, Any]] = ()
+    needs_other: bool = False
+    reach: Literal["workspace", "read_only", "outside"] = "outside"
 
 
 @dataclass

@@ -60,7 +60,8 @@ def _tool(server: ToolServer, name: str, listed: "Listed", instructions: str) ->
 
     about = instructions and f"The tool server {server.name} says of its tools, {server.name}__*:\n\n{instructions}"
     spec, function = ToolSpec(name, listed.description, listed.schema, about), partial(_call, server, listed.name)
-    return Tool(spec, function, bind, *server.terms(listed.name), timeout=server.timeout)
+    read_only = server.is_read_only(listed.name)
+    return Tool(spec, function, bind, *server.terms(listed.name), timeout=server.timeout, read_only=read_only)
 
 
 async def _call(server: ToolServer, name: str, arguments: dict[str, Any], context: ToolContext) -> object:

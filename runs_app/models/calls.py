@@ -4,7 +4,9 @@ from django.conf import settings
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
+from django.utils.functional import cached_property
 
+from runs_app.models import requesters
 from runs_app.models.runs import Run
 from sessions_app.models import Message, Session, Turn
 from sessions_app.models.base import POINTER, IdField, Row
@@ -121,6 +123,17 @@ class ToolCall(Row):
     def may_have_run(self) -> bool:
         """Whether its tool was started, in this run or in one that this run retries."""
         return bool(self.started_at or self.withheld) or self.waiting_for == self.Wait.UNKNOWN_OUTCOME
+
+    @property
+    def waits_for_other(self) -> bool:
+        """Whether it waits for a decision that only a second person can make in its favour."""
+        is_decision = self.waiting_for in (self.Wait.APPROVAL, self.Wait.UNKNOWN_OUTCOME)
+        return self.needs_other and self.status == self.Status.WAITING and is_decision
+
+    @cached_property
+    def requesters(self) -> list[str]:
+        """The names of the users who may only deny it. There are none unless it `waits_for_other`."""
+        return requesters.of(self) if self.waits_for_other else []
 
     @property
     def is_clients(self) -> bool:

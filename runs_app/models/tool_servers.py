@@ -19,7 +19,7 @@ from sessions_app.text import clean, clean_json
 Secrets = Literal["env", "headers"]
 
 EFFECTS = ("unsafe", "repeatable")
-_TERMS = {"effect": EFFECTS, "approval": APPROVAL_RULES}
+_TERMS: dict[str, tuple[Any, ...]] = {"effect": EFFECTS, "approval": APPROVAL_RULES, "read_only": (True, False)}
 _SECRET_FORMS = {
     "env": (r"[A-Za-z_]\w*", r"[^\0]*", "text without NUL"),
     "headers": (r"[\w!#$%&'*+.^`|~-]+", r"([!-~]([ -~]*[!-~])?)?", "one line of ASCII, with no space at either end"),
@@ -88,7 +88,7 @@ class ToolServer(models.Model):
         if not isinstance(self.args, list) or not all(isinstance(arg, str) and clean(arg) == arg for arg in self.args):
             raise ValidationError({"args": "Give a list of strings."})
         if not _are_overrides(self.overrides):
-            choices = " and/or ".join(f"{term} ({', '.join(values)})" for term, values in _TERMS.items())
+            choices = " and/or ".join(f"{term} ({', '.join(map(str, of)).lower()})" for term, of in _TERMS.items())
             raise ValidationError({"overrides": f"Map each tool's name to an object with {choices}."})
         if self.transport in self.Transport.values:
             stdio = self.transport == self.Transport.STDIO
@@ -129,9 +129,17 @@ class ToolServer(models.Model):
         return {name: encryption.decrypt(token) for name, token in stored.items()}
 
     def terms(self, tool: str) -> tuple[Effect, Rule]:
-        """For a tool under the server's own name for it. An override may also use the name that agents do."""
-        own = self.overrides.get(tool) or self.overrides.get(server_names.offered(self.name, tool), {})
+        """For a tool under the server's own name for it."""
+        own = self._override(tool)
         return cast(Effect, own.get("effect", self.effect)), cast(Rule, own.get("approval", self.approval))
+
+    def is_read_only(self, tool: str) -> bool:
+        """Whether staff have said that it changes nothing. What a server says of its own tools is only a hint."""
+        return bool(self._override(tool).get("read_only"))
+
+    def _override(self, tool: str) -> Mapping[str, Any]:
+        """An override may also use the name that agents do."""
+        return self.overrides.get(tool) or self.overrides.get(server_names.offered(self.name, tool)) or {}
 
     @property
     def _secrets_kind(self) -> Secrets:

@@ -20,7 +20,10 @@ def mask(environment_id: int, text: str) -> str:
 
 
 def load(options: ToolOptions) -> tuple[Environment | None, Conditions]:
-    """Raises ToolError if the environment is gone, or its secrets cannot be read."""
+    """Raises ToolError if the environment is gone, or its secrets cannot be read.
+
+    In an isolated run not even the setup gets the secrets: it runs the workspace's code, and its files stay.
+    """
     if options.environment is None:
         return None, Conditions(options.network)
     environment = storage.query(Environment.objects.filter(id=options.environment).first)
@@ -31,7 +34,7 @@ def load(options: ToolOptions) -> tuple[Environment | None, Conditions]:
     except ValueError as error:
         message = f"The command did not run. A secret of the environment {environment.name} cannot be read: {error}."
         raise ToolError(message) from None
-    variables = environment.variables | secrets
+    variables = environment.variables | ({} if options.isolated else secrets)
     if "PATH" in variables:
         default = bubblewrap.environment()["PATH"]
         variables["PATH"] = re.sub(r"\$PATH\b|\$\{PATH\}", lambda _: default, variables["PATH"])

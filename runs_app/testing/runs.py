@@ -40,7 +40,7 @@ class AgentRun:
         return self._clients.requests
 
     def approve(self, note: str = "") -> None:
-        """Approve the first call that waits, and go on."""
+        """Approve the first call that waits, and go on. Where a second person is needed, a new staff user does."""
         self._decide("approve", note)
 
     def deny(self, reason: str = "") -> None:
@@ -59,8 +59,9 @@ class AgentRun:
         waiting = ToolCall.objects.filter(run=self.id, status=ToolCall.Status.WAITING).order_by("index")
         if (call := waiting.select_related("session__owner").first()) is None:
             raise AssertionError(f"No call waits: the run is {self.status}.")
+        user = sessions.create_user(is_staff=True) if call.waits_for_other else call.session.owner
         with self._then_work():
-            decisions.decide(call.id, call.session.owner, decision, text)
+            decisions.decide(call.id, user, decision, text)
 
     @contextmanager
     def _then_work(self) -> Iterator[None]:

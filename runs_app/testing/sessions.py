@@ -24,10 +24,14 @@ def create_agent(**fields: Any) -> Agent:
     return catalog.save_agent(Agent(name=name, model=catalog.save_model(model), subagents=[], **fields))
 
 
+def create_user(**fields: Any) -> User:
+    users = get_user_model()
+    return users.objects.create(**{users.USERNAME_FIELD: f"tester-{new_id()}"}, **fields)
+
+
 def create(agent: Agent, files: Mapping[str, bytes | str] | None, user: User | None, **fields: Any) -> Session:
     """Make a session with these files and fields. By default it has a new owner, who has no memories."""
-    users = get_user_model()
-    owner = user or users.objects.create(**{users.USERNAME_FIELD: f"tester-{new_id()}"})
+    owner = user or create_user()
     # With a title, none is asked for.
     session = sessions.create(owner, Session.Source.API, agent=agent, title="Test", **fields)
     if files:

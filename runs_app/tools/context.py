@@ -140,6 +140,8 @@ class ToolContext:
     ) -> None:
         self._scope = scope or RunScope()
         self.end_user = self._scope.end_user
+        self.isolated = self._scope.isolated
+        self.taken_over = self._scope.taken_over
         self.context_window = context_window
         self.caveat: Caveat = ""
         self.call_id = call.key

@@ -20,7 +20,7 @@ from runs_app.tools.context import ToolContext
 from runs_app.user_code.isolation import is_built_in
 
 F = TypeVar("F", bound=Callable[..., Any])
-Rule = Literal["never", "once", "always"]
+Rule = Literal["never", "once", "always", "other"]
 Approval = Rule | Callable[[ToolContext, dict[str, Any]], bool | Awaitable[bool]]
 
 NAME = r"[A-Za-z_][\w-]{0,63}"
@@ -43,12 +43,14 @@ class Terms:
     """What a tool's effect and approval are for one agent on this worker, where that is not always the same.
 
     With `pins_files`, an approval covers the workspace as it was when the call began to wait, and the call gets that.
+    `contained` says that an isolated run can keep the call to its own files.
     """
 
     effect: Effect
     always_ask: bool = False
     unavailable: str = ""
     pins_files: bool = False
+    contained: bool = False
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,7 @@ class Tool:
     terms: Callable[[ToolOptions], Terms] | None = None
     may_validate: bool = False  # Whether `bind` can run code that the tool's author wrote.
     takes_context: bool = False
+    read_only: bool = False
 
 
 @overload
@@ -81,6 +84,7 @@ def tool(
     timeout: float = ...,
     polls: bool = ...,
     serial: bool = ...,
+    read_only: bool = ...,
     name: str = ...,
     terms: Callable[[ToolOptions], Terms] | None = ...,
 ) -> Callable[[F], F]: ...
@@ -93,12 +97,14 @@ def tool(
     timeout: float = 300,
     polls: bool = False,
     serial: bool = False,
+    read_only: bool = False,
     name: str = "",
     terms: Callable[[ToolOptions], Terms] | None = None,
 ) -> F | Callable[[F], F]:
     """Register a function as a tool. Its signature gives the schema and its docstring the description.
 
     A turn's `serial` calls run one after another, in their order, so that each sees the changes of those before it.
+    A `read_only` tool changes nothing outside, so an evaluation may run it.
     """
 
     def register(function: F) -> F:
@@ -110,9 +116,8 @@ def tool(
                 del TOOLS[title]
         if fault := _fault(title, function, effect, approval, timeout):
             raise ImproperlyConfigured(f"The tool {title!r} {fault}.")
-        TOOLS[title] = make(
-            function, title, effect=effect, approval=approval, timeout=timeout, polls=polls, serial=serial, terms=terms
-        )
+        flags = {"polls": polls, "serial": serial, "read_only": read_only}
+        TOOLS[title] = make(function, title, effect=effect, approval=approval, timeout=timeout, terms=terms, **flags)
         return function
 
     return register(function) if function else register

@@ -17,6 +17,8 @@ class RunScope:
     context: Mapping[str, Any] = field(default_factory=dict)
     metadata: Mapping[str, Any] = field(default_factory=dict)
     encrypted_secrets: Mapping[str, str] = field(default_factory=dict, repr=False)
+    isolated: bool = False
+    taken_over: bool = False  # Whether somebody other than the session's owner sent the run.
 
     def for_hook(self) -> dict[str, Any]:
         """Return the fields that every hook's event has. They are copies, so that no hook changes a tool's."""

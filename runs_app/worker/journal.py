@@ -76,6 +76,8 @@ class Journal:
 
     async def before_compaction(self, messages: int) -> None:
         claim = self.claim
+        if claim.scope.isolated:
+            return
         event = CompactionEvent(claim.session_id, claim.run_id, messages, **claim.scope.for_hook())
         await deciding.before_compaction(event)
 

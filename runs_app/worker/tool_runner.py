@@ -9,20 +9,20 @@ import threading
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
-from typing import Any, cast
+from typing import Any, Literal, cast
 
 from django.db import Error as DatabaseError
 
 from runs_app import hooks
 from runs_app.builtin_tools import repositories
-from runs_app.builtin_tools.control import ASK_USER
+from runs_app.builtin_tools.control import ASK_USER, TASK
 from runs_app.hooks import deciding
 from runs_app.hooks.registry import HOOKS
 from runs_app.loop.types import CallModel, Result, ToolInvocation, ToolSpec, Verdict
 from runs_app.models import Run
 from runs_app.sandbox import environments
-from runs_app.tools import ToolContext, results, staging
-from runs_app.tools.registry import Approval, Terms, Tool
+from runs_app.tools import ToolContext, approvals, results, staging
+from runs_app.tools.registry import TOOLS, Approval, Terms, Tool
 from runs_app.tools.unquoting import unquote
 from runs_app.user_code import isolation
 from runs_app.worker import tool_calls, tool_sources
@@ -69,7 +69,7 @@ class ToolRunner:
 
     async def judge(self, call: ToolInvocation, step: CallModel) -> Verdict:
         if call.name in self._clients:
-            return await self._judge_for_client(call)
+            return await self._judge_for_client(call, step)
         if call.name not in self._offered:
             names = [*self._offered, *self._clients]
             choices = f"The tools are: {', '.join(names)}." if names else "No tools are available."
@@ -88,15 +88,16 @@ class ToolRunner:
         if isinstance(ruling := await self._ask_hooks(call), hooks.Block):
             return _blocked(verdict, ruling)
         action: Any = "run"
+        binding = approvals.binding(call.name, tool.approval, step.approvals, step.inherited_approvals)
         if call.name == ASK_USER:
             action = "answer"
+        elif "other" in binding:
+            action, verdict = "ask", dataclasses.replace(verdict, needs_other=True)
         elif terms.always_ask or isinstance(ruling, hooks.Ask):
             action = "ask"
         elif ruling is None:
-            inherited = filter(None, (tool_sources.named_rule(tool, rules) for rules in step.inherited_approvals))
-            binding = [tool_sources.approval(tool, step.approvals), *inherited]
             action = max([await self._by_rule(rule, tool, call) for rule in binding], key=BY_STRICTNESS.index)
-        return dataclasses.replace(verdict, action=action, pins_files=terms.pins_files)
+        return dataclasses.replace(verdict, action=action, pins_files=terms.pins_files, reach=_reach(tool, terms))
 
     async def run(self, call: ToolInvocation) -> Result | None:
         if mode := self._claim.git_mode:
@@ -109,6 +110,8 @@ class ToolRunner:
             with suppress(DatabaseError):
                 self._window = await threads.read(_window_of, self._claim.run_id)
         call = _unquoted(call, tool)
+        if self._claim.scope.isolated:
+            call = dataclasses.replace(call, options=dataclasses.replace(call.options, isolated=True))
         self._journal.outputs.open(call.id)
         result = await tool_calls.execute(tool, call, self._context(call), self._claim, partial(self._review, call))
         if result and staging.is_large(result):
@@ -116,8 +119,14 @@ class ToolRunner:
         self._journal.outputs.close(call.id)  # An interrupted call's output stays, to be stored with it.
         return result
 
-    async def _judge_for_client(self, call: ToolInvocation) -> Verdict:
-        """Nothing runs here, so nothing is approved. A hook can still keep the call from the client."""
+    async def _judge_for_client(self, call: ToolInvocation, step: CallModel) -> Verdict:
+        """Nothing runs here, so nothing is approved. A hook can still keep the call from the client.
+
+        A client cannot stand in for a tool that needs a second person, which would be to give that tool's result.
+        """
+        own = TOOLS[call.name].approval if call.name in TOOLS else "never"
+        if "other" in approvals.binding(call.name, own, step.approvals, step.inherited_approvals):
+            return Verdict("deny", f"A call of {call.name} needs a second person's approval, so no client may run it.")
         try:
             verdict = Verdict("client", await self._clients[call.name].check(call.arguments))
         except ValueError as error:
@@ -185,8 +194,15 @@ class ToolRunner:
 
     def _event(self, call: ToolInvocation) -> hooks.ToolEvent:
         claim, arguments = self._claim, parse_arguments(call.arguments)
-        scope = claim.scope.for_hook()
+        scope = claim.scope.for_hook() | {"isolated": claim.scope.isolated}
         return hooks.ToolEvent(claim.session_id, claim.run_id, call.key, claim.user, call.name, arguments, **scope)
+
+
+def _reach(tool: Tool, terms: Terms) -> Literal["workspace", "read_only", "outside"]:
+    """A subagent counts as the workspace, since its own calls are judged in their turn."""
+    if terms.contained or tool.spec.name == TASK:
+        return "workspace"
+    return "read_only" if tool.read_only else "outside"
 
 
 def _blocked(verdict: Verdict, ruling: hooks.Block) -> Verdict:

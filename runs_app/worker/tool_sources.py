@@ -1,12 +1,12 @@
 """From an agent's tool names to tools, which are Python functions or an MCP server's."""
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from runs_app.mcp import tools as served
-from runs_app.tools.registry import TOOLS, Approval, Tool
-from runs_app.tools.server_names import everything, server_of
+from runs_app.tools.registry import TOOLS, Tool
+from runs_app.tools.server_names import server_of
 
 
 @dataclass
@@ -30,16 +30,3 @@ async def find(names: Sequence[str]) -> Found:
         found.tools |= {name: tool for name, tool in tools.items() if name not in TOOLS}
         found.warnings += warnings
     return found
-
-
-def approval(tool: Tool, rules: Mapping[str, str]) -> Approval | str:
-    """The agent's rule for the tool, or else the tool's own."""
-    return named_rule(tool, rules) or tool.approval
-
-
-def named_rule(tool: Tool, rules: Mapping[str, str]) -> str | None:
-    """An agent's rule for the tool, or else its rule for the tool's whole server, if it has either."""
-    name = tool.spec.name
-    if name not in rules and name not in TOOLS and (server := server_of(name)):
-        name = everything(server)
-    return rules.get(name)

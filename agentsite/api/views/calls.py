@@ -9,7 +9,7 @@ from rest_framework.response import Response
 from agentsite.api.fields import Body, Text, Whole
 from agentsite.api.schema import extend_schema
 from agentsite.api.serializers import ToolCallOut
-from agentsite.api.views.base import EveryonesQuery, Resource, SessionResource
+from agentsite.api.views.base import Resource, ScopeQuery, SessionResource
 from runs_app import access, payloads
 from runs_app.actions import decisions
 from runs_app.models import Decision, ToolCall
@@ -23,7 +23,7 @@ class DecideBody(Body):
     wait_number = Whole(required=False, min_value=0, help_text="409 unless it is the call's, as you read it.")
 
 
-class CallQuery(EveryonesQuery):
+class CallQuery(ScopeQuery):
     status = ChoiceField(ToolCall.Status.values, required=False)
     session = Text(required=False)
     run = Text(required=False)
@@ -40,9 +40,13 @@ class ToolCalls(Resource[ToolCall]):
     def list(self, request: Request) -> Response:
         """The caller's calls, or those of a session or run that they may read, oldest first."""
         query = self.query(CallQuery)
-        everyones = self.wants_all(query) or "session" in query or "run" in query
-        rows = access.readable_calls(self.caller, self.queryset.all(), everyones).filter(**query)
-        return self.page(rows.order_by("created_at", "id"), ToolCallOut)
+        named = "session" in query or "run" in query
+        if query["shared"] or "project" in query:
+            rows = self.listed(self.queryset.all(), "session__owner", query)
+        else:
+            del query["shared"]
+            rows = access.readable_calls(self.caller, self.queryset.all(), self.wants_all(query) or named)
+        return self.page(rows.filter(**query).order_by("created_at", "id"), ToolCallOut)
 
     def retrieve(self, request: Request, pk: str) -> Response:
         return Response(payloads.call(self.get_object()))

@@ -8,8 +8,9 @@ from typing import Any
 from django.core.paginator import Paginator
 
 from agentsite.dashboard.branches import lanes
+from runs_app.builtin_tools.control import TASK
 from runs_app.engine import replays
-from runs_app.models import ToolCall
+from runs_app.models import Run, ToolCall
 from sessions_app.models import Message
 from sessions_app.users import User
 
@@ -48,8 +49,13 @@ def context(user: User, run_id: str, page_number: str) -> dict[str, Any]:
 
     Raises Run.DoesNotExist. There is no `original` once that is deleted, or for a viewer who may not read it.
     """
-    replay = lanes.Lane(lanes.runs(user).exclude(replay_of=None).get(id=run_id))
-    past = lanes.runs(user).filter(id=replay.run.replay_of_id or "").first()
+    replay = lanes.runs(user).exclude(replay_of=None).get(id=run_id)
+    return side_by_side(user, lanes.runs(user).filter(id=replay.replay_of_id or "").first(), replay, page_number)
+
+
+def side_by_side(user: User, past: Run | None, run: Run, page_number: str) -> dict[str, Any]:
+    """Set a run's turns beside those of a past one. Both come from `lanes.runs`."""
+    replay = lanes.Lane(run)
     original = lanes.Lane(past) if past else None
     both = [lane for lane in (original, replay) if lane]
     page = Paginator(range(max(len(lane.turns) for lane in both)), TURNS_A_PAGE).get_page(page_number)
@@ -59,7 +65,8 @@ def context(user: User, run_id: str, page_number: str) -> dict[str, Any]:
     before = _turns(original) if original else []
     recorded = {call for turn in before if turn for call in turn.calls}
     cards = [card for steps in replay.shown for card in steps[-1].cards if card.call and card.call.turn_id]
-    sources = {card.id: _source(card.call, card.raw_arguments, recorded) for card in cards if card.call}
+    isolated = bool(run.options.get("isolated"))
+    sources = {card.id: _source(card.call, card.raw_arguments, recorded, isolated) for card in cards if card.call}
     pairs = zip_longest(original.shown if original else [], replay.shown)
     is_over = replay.run.has_ended
     return {
@@ -118,9 +125,14 @@ def _turns(lane: lanes.Lane) -> list[ReplayedTurn | None]:
     return [turns.get(snapshot) for snapshot in snapshots]
 
 
-def _source(call: ToolCall, raw_arguments: str, recorded: Collection[str]) -> str:
+def _source(call: ToolCall, raw_arguments: str, recorded: Collection[str], isolated: bool) -> str:
     """Where a replayed call's result came from, unless a person gave it or there is none."""
     if call.started_at:
-        return "own" if call.name in replays.AS_USUAL else "ran"
+        contained = isolated and call.name in ("shell", TASK)
+        return "own" if contained or call.name in replays.AS_USUAL else "ran"
+    if call.caveat == ToolCall.Caveat.UNRECORDED:
+        return ""
+    if call.caveat == ToolCall.Caveat.REPLAYED:
+        return "recorded"
     unasked = call.status in replays.ACTIONS and not (call.waiting_for or call.invalid or call.name in replays.AS_USUAL)
     return "recorded" if unasked and replays.signature(call.name, raw_arguments) in recorded else ""

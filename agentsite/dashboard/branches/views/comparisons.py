@@ -9,11 +9,11 @@ from django.urls import reverse
 
 from agentsite.dashboard import session_context, submissions
 from agentsite.dashboard.branches import comparing, lanes, replaying
-from agentsite.dashboard.branches.forms import CompareForm
+from agentsite.dashboard.branches.forms import CompareForm, ReplayForm
 from agentsite.dashboard.decorators import AuthenticatedRequest, action, go_to, page, read, require
-from agentsite.dashboard.forms import SetupForm, SnapshotForm
+from agentsite.dashboard.forms import SnapshotForm
 from runs_app import usage
-from runs_app.access import may_manage
+from runs_app.access import agents_for, may_fork, may_operate
 from runs_app.actions import comparisons, runs
 from runs_app.models import Agent, Comparison, LanguageModel, Run
 from sessions_app import tree
@@ -45,7 +45,7 @@ def compare(request: AuthenticatedRequest, session_id: str) -> HttpResponse:
         "key": new_id(),
         "fewest": comparisons.FEWEST_MODELS,
         "most": comparisons.MOST_MODELS,
-        "may_manage": may_manage(request.user, session),
+        "may_manage": may_fork(request.user, session),
         "comparisons": comparing.readable(request.user).filter(session=session)[:MOST_LISTED],
     }
     return render(request, "agentsite/branches/compare.html", context)
@@ -53,7 +53,7 @@ def compare(request: AuthenticatedRequest, session_id: str) -> HttpResponse:
 
 @action
 def start_comparison(request: AuthenticatedRequest, session_id: str) -> HttpResponse:
-    require(may_manage, request, session_id)
+    require(may_fork, request, session_id)
     asked, paths = read(CompareForm, request), request.POST.getlist("attachments")
     user, models = request.user, list(asked["models"])
 
@@ -83,7 +83,7 @@ def choose_winner(request: AuthenticatedRequest, comparison_id: str, run_id: str
     if run_id not in entrants:
         raise Http404
     chosen = entrants.pop(run_id)
-    winner = require(may_manage, request, chosen.session_id)
+    winner = require(may_operate, request, chosen.session_id)
     if "unended" in request.POST and chosen.status in STOPPED:
         raise Conflict("run_stopped", f"That run has {STOPPED[chosen.status]} meanwhile. The others go on.")
     for run in entrants.values():
@@ -97,13 +97,14 @@ def replay(request: AuthenticatedRequest, run_id: str) -> HttpResponse:
     run = get_object_or_404(lanes.runs(request.user), id=run_id)
     replays = lanes.runs(request.user).filter(session__parent=run.session_id, replay_of=run)
     listed = list(replays.order_by("-created_at")[:MOST_LISTED])
+    agents = agents_for(request.user, run.session.project_id, Agent.objects.active())
     spent = usage.of_runs(listed)
     context = {
         "session": get_object_or_404(session_context.sessions(request.user), id=run.session_id),
         "lane": lanes.Lane(run),
         "model_names": LanguageModel.objects.active().values_list("name", flat=True),
-        "agent_names": Agent.objects.active().values_list("name", flat=True),
-        "may_manage": may_manage(request.user, run.session),
+        "agent_names": agents.values_list("name", flat=True),
+        "may_fork": may_fork(request.user, run.session),
         "key": new_id(),
         "replays": [(each, spent[each.id]) for each in listed],
     }
@@ -112,15 +113,15 @@ def replay(request: AuthenticatedRequest, run_id: str) -> HttpResponse:
 
 @action
 def start_replay(request: AuthenticatedRequest, run_id: str) -> HttpResponse:
-    session = require(may_manage, request, Run.objects.get(id=run_id).session_id)
-    start = partial(comparisons.replay, run_id, request.user, Session.Source.WEB, **read(SetupForm, request))
+    session = require(may_fork, request, Run.objects.get(id=run_id).session_id)
+    start = partial(comparisons.replay, run_id, request.user, Session.Source.WEB, **read(ReplayForm, request))
     return _open("replayed", submissions.start_once(request, session.id, start))
 
 
 @action
 def cancel_replay(request: AuthenticatedRequest, run_id: str) -> None:
     """Cancel this run alone: by now its session may be at work on something else."""
-    require(may_manage, request, Run.objects.get(id=run_id).session_id)
+    require(may_operate, request, Run.objects.get(id=run_id).session_id)
     runs.cancel(run_id)
 
 
