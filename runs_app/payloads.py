@@ -51,6 +51,7 @@ class RunShape(TypedDict):
     mode: str
     priority: int
     input: str
+    author: str | None
     context: dict[str, Any]
     instructions: str
     output_schema: dict[str, Any] | None
@@ -130,6 +131,7 @@ def run(row: Run) -> RunShape:
         "mode": str(row.mode),
         "priority": row.priority,
         "input": row.input,
+        "author": row.written_by,
         "context": row.options.get("context", {}),
         "instructions": row.options.get("instructions", ""),
         "output_schema": row.options.get("output_schema"),

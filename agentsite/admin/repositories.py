@@ -39,13 +39,13 @@ class RepositoryForm(forms.ModelForm[Repository]):
 class RepositoryAdmin(DeletedByAction[Repository]):
     form = RepositoryForm
     list_display = ["name", "url", "branch_prefix", "has_secret"]
-    list_filter = ["groups", "created_at"]
+    list_filter = ["project", "groups", "created_at"]
     search_fields = ["name", "url"]
     readonly_fields = ["has_secret"]
     filter_horizontal = ["users", "groups"]
     fieldsets = [
         (None, {"fields": ["name", "url", "has_secret", "secret", "remove_secret", "known_hosts"]}),
-        ("Access", {"fields": ["branch_prefix", "users", "groups"]}),
+        ("Access", {"fields": ["project", "branch_prefix", "users", "groups"]}),
     ]
 
     @admin.display(boolean=True)
@@ -53,7 +53,7 @@ class RepositoryAdmin(DeletedByAction[Repository]):
         return repository.has_secret
 
     def save_model(self, request: HttpRequest, obj: Repository, form: Any, change: bool) -> None:
-        repositories.save(obj, form.cleaned_data["secret"])
+        repositories.save(obj, *(form.cleaned_data[name] for name in ("secret", "users", "groups")))
 
     def remove(self, row: Repository) -> None:
         repositories.delete(row)

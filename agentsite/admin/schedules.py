@@ -14,7 +14,7 @@ class ScheduleAdmin(OwnedAdmin[Schedule]):
     list_display = ["name", "owner", "cron", "time_zone", "agent", "paused", "next_at", "last_at", "last_error"]
     list_select_related = ["owner", "agent"]
     list_defer = ("input", "agent__instructions")
-    list_filter = ["paused", "agent", "repository"]
+    list_filter = ["paused", "project", "agent", "repository"]
     search_fields = ["name", "input", "owner__username"]
     readonly_fields = ["next_at", "last_at", "last_session", "last_error"]
     actions = ["pause", "resume", "run_now"]

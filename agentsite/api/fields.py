@@ -7,10 +7,12 @@ from typing import Any, ClassVar
 import pydantic
 from django.core.validators import MaxLengthValidator, MinValueValidator
 from django.db.models import Model as Table
+from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 from rest_framework.validators import ProhibitSurrogateCharactersValidator
 
+from runs_app import access
 from runs_app.loop.budget import Budget
 from runs_app.loop.endpoints import ModelSettings
 from runs_app.models import Agent, Environment, LanguageModel, validators
@@ -168,10 +170,14 @@ class Named(Text):
 
     table: type[Table]
 
+    def rows(self) -> QuerySet[Any]:
+        """Return those that the caller may know of. Any other reads as if it did not exist."""
+        return self.table._default_manager.all()
+
     def run_validation(self, data: Any = serializers.empty) -> Any:
         if (name := super().run_validation(data)) is None:
             return None
-        if found := self.table._default_manager.filter(name=name).first():
+        if found := self.rows().filter(name=name).first():
             return found
         raise serializers.ValidationError(f"There is no {self.table._meta.verbose_name} named {name[:100]!r}.")
 
@@ -183,6 +189,14 @@ class ModelName(Named):
 class AgentName(Named):
     table = Agent
 
+    def rows(self) -> QuerySet[Agent]:
+        return access.readable_agents(access.owner_of(self.context["caller"]), Agent.objects.all())
+
+
+class UsableAgentName(AgentName):
+    def rows(self) -> QuerySet[Agent]:
+        return access.usable_agents(self.context["caller"], Agent.objects.all())
+
 
 class EnvironmentName(Named):
     table = Environment
@@ -190,6 +204,9 @@ class EnvironmentName(Named):
 
 class ProjectName(Named):
     table = Project
+
+    def rows(self) -> QuerySet[Project]:
+        return access.readable_projects(self.context["caller"])
 
 
 class VersionNumber(Whole):

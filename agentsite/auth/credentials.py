@@ -54,7 +54,7 @@ class Viewer:
     user: User
     token_digest: str = ""
     session_key: str = ""
-    _owners: dict[str, int] = field(default_factory=dict, compare=False)  # A session never changes its owner.
+    _sessions: dict[str, Session] = field(default_factory=dict, compare=False)  # Owner and project never change.
 
     @staticmethod
     def of(caller: access.Caller, token: Any) -> "Viewer":
@@ -79,10 +79,11 @@ class Viewer:
         return self._current_user() is not None
 
     def may_read(self, session_id: str) -> bool:
-        if session_id not in self._owners:
-            self._owners.update(Session.objects.filter(id=session_id).values_list("id", "owner"))
-        user = self._current_user() if session_id in self._owners else None
-        return user is not None and access.may_read_sessions_of(user, self._owners[session_id])
+        if session_id not in self._sessions:
+            self._sessions.update(Session.objects.only("owner", "project", "source", "parent").in_bulk([session_id]))
+        if (session := self._sessions.get(session_id)) is None or (user := self._current_user()) is None:
+            return False
+        return poller.once_per_poll((user.pk, session_id), partial(access.may_read, user, session))
 
     def _current_user(self) -> User | None:
         """Return the user as they are now, or None once the credential or the account no longer holds."""

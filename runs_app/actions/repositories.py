@@ -8,15 +8,15 @@ from django.contrib.auth.models import Group
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db.models import ProtectedError, QuerySet
 
-from runs_app import access
+from runs_app import access, audit
 from runs_app.actions import runs
 from runs_app.actions.sessions import require_idle, require_open
 from runs_app.builtin_tools.repositories import LONGEST_MESSAGE
-from runs_app.engine import git_runs, queue
+from runs_app.engine import authors, git_runs, queue
 from runs_app.models import Repository, Run, git_names
 from runs_app.repositories import origins, rights
 from sessions_app import tree
-from sessions_app.changes import changing, writing
+from sessions_app.changes import changing
 from sessions_app.errors import Conflict
 from sessions_app.models import Session
 from sessions_app.text import clean
@@ -34,7 +34,7 @@ def save(
     groups: Iterable[Group] | None = None,
 ) -> Repository:
     """Create or change a repository. What is None stays as it is, and what is empty is cleared."""
-    with writing():
+    with audit.saving("repository", repository):
         repository.full_clean()
         repository.set_secret(secret)
         repository.save()
@@ -48,28 +48,29 @@ def save(
 def delete(repository: Repository) -> None:
     """Sessions keep the files that they cloned. Each worker removes its mirror within a minute or so."""
     try:
-        with writing():
+        with audit.deleting("repository", repository):
             repository.delete()
     except ProtectedError as error:
         names = ", ".join(sorted(map(str, error.protected_objects))[:5])
         raise Conflict("in_use", f"Schedules still clone this repository: {names}.") from None
 
 
-def clone(session_id: str, repository: Repository, ref: str = "") -> Run:
+def clone(session_id: str, repository: Repository, ref: str = "", by: User | None = None) -> Run:
     """Queue a run that puts a branch, a tag or a commit in the workspace. By default that is the default branch."""
     if ref:
         with _blaming("ref"):
             git_names.check_ref(ref)
     with changing(session_id) as change:
-        if not rights.may_use(change.session, repository):
+        if not rights.may_use(change.session, repository, by):
             raise ValidationError({"repository": rights.refusal(change.session, repository.name)})
         require_open(change.session)
         text = f"Clone the repository {repository.name}{f' at {ref}' if ref else ''} into the workspace."
         options = {"arguments": {"repository": repository.name} | ({"ref": ref} if ref else {})}
-        return runs.enqueue(change, mode=Run.Mode.CLONE, pending_input=text, options=options)
+        author_id = authors.id_for(change.session, by)
+        return runs.enqueue(change, mode=Run.Mode.CLONE, pending_input=text, options=options, author_id=author_id)
 
 
-def push(session_id: str, branch: str, message: str, head: str | None = None) -> Run:
+def push(session_id: str, branch: str, message: str, head: str | None = None, by: User | None = None) -> Run:
     """Queue a run that commits what has changed since the clone, and pushes it.
 
     `head` is the snapshot that the person reviewed. Raises Conflict unless the files are still that snapshot's.
@@ -88,17 +89,18 @@ def push(session_id: str, branch: str, message: str, head: str | None = None) ->
             if options["seen_files"] != session.head.files_id:
                 raise Conflict("files_changed", git_runs.FILES_CHANGED)
         if not queue.unended(session_id).filter(mode=Run.Mode.CLONE).exists():  # Or else only the run can tell.
-            prefix = _destination(session).branch_prefix
+            prefix = _destination(session, by).branch_prefix
             with _blaming("branch"):
                 git_names.check_branch(branch, prefix)
         text = f"Push the changes to the branch {branch}."
-        return runs.enqueue(change, mode=Run.Mode.PUSH, pending_input=text, options=options)
+        author_id = authors.id_for(session, by)
+        return runs.enqueue(change, mode=Run.Mode.PUSH, pending_input=text, options=options, author_id=author_id)
 
 
-def _destination(session: Session) -> Repository:
+def _destination(session: Session, by: User | None) -> Repository:
     if (origin := origins.at(session.head_id)) is None or origin.repository is None:
         raise Conflict("not_cloned", origins.DELETED if origin else origins.NOT_CLONED)
-    if not rights.may_use(session, origin.repository):
+    if not rights.may_use(session, origin.repository, by):
         raise PermissionDenied(rights.refusal(session, origin.repository.name))
     return origin.repository
 

@@ -2,11 +2,13 @@
 
 from django.core.exceptions import PermissionDenied
 
+from runs_app import access
 from runs_app.actions.sessions import require_idle, require_open
 from runs_app.models import Run
 from runs_app.repositories import origins, rights
 from sessions_app.errors import Conflict
 from sessions_app.models import Session
+from sessions_app.users import User
 
 STOPPED = (Run.Status.FAILED, Run.Status.CANCELLED)
 INHERITED = (
@@ -34,12 +36,22 @@ def starting_point(session: Session, run: Run) -> Run:
     return stopped
 
 
-def require_rights(session: Session, run: Run) -> None:
-    """Raise PermissionDenied unless the session may use the repository of this clone or push."""
+def author(session: Session, run: Run, by: User | None) -> User | None:
+    """Return the `author` of the run's retry in that session. A colleague who retries takes the run over.
+
+    A retry by the owner, or by staff who may not write there, keeps the run's own: it gains no secrets and no memories.
+    """
+    if by and by.pk != session.owner_id and access.may_write(by, session):
+        return by
+    return run.author if run.session_id == session.id else None
+
+
+def require_rights(session: Session, run: Run, user: User | None) -> None:
+    """Raise PermissionDenied unless the user, by default the owner, may use the repository of this clone or push."""
     name = run.options["arguments"].get("repository")
     if run.mode == Run.Mode.PUSH and (origin := origins.at(session.head_id)) and origin.repository:
         name = origin.repository.name
-    if name and not rights.usable(session).filter(name=name).exists():
+    if name and not rights.usable(session, user).filter(name=name).exists():
         raise PermissionDenied(rights.refusal(session, name))
 
 

@@ -14,6 +14,7 @@ from runs_app.engine import uploads
 from runs_app.models import Agent, LanguageModel, Run, validators
 from runs_app.models.runs import ClientTool, RunOptions
 from sessions_app.text import clean
+from sessions_app.users import User
 
 OnBusy = Literal["queue", "steer", "interrupt", "reject"]
 
@@ -47,6 +48,7 @@ class RunRequest:
     settings: dict[str, Any] = field(default_factory=dict)
     token_agents: Sequence[str] = ()
     agent_version: int | None = None
+    author: User | None = None  # By default the session's owner.
 
     def __post_init__(self) -> None:
         """Check the options here, before any lock is taken. Raises ValidationError, naming the field."""
@@ -58,12 +60,12 @@ class RunRequest:
                 raise ValidationError({name: error.messages}) from None
 
     def sent_by(self, caller: access.Caller) -> Self:
-        """Return it as this caller may send it. An end user's gets their token's context and agents.
+        """Return it as this caller may send it. A user is its author, and an end user's token adds its bounds.
 
         Raises PermissionDenied if an end user asks for more than they may.
         """
         if not isinstance(caller, access.EndUser):
-            return self
+            return replace(self, author=caller)
         usual = RunRequest("")
         end_users.require_only([name for name in vars(self) if getattr(self, name) != getattr(usual, name)], "run")
         end_users.require_writable(each.path for each in self.attachments if isinstance(each, uploads.Upload))

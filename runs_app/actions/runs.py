@@ -1,5 +1,6 @@
 """Actions on runs."""
 
+import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -7,13 +8,14 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 
-from runs_app.actions import catalog, client_tools, end_users, retries
+from runs_app import access
+from runs_app.actions import catalog, client_tools, end_users, placement, retries
 from runs_app.actions.retries import inherited_stop as inherited_stop
 from runs_app.actions.run_requests import RunRequest as RunRequest
 from runs_app.actions.sessions import require_idle, require_open
 from runs_app.conf import app_settings
-from runs_app.engine import attachments, ending, plan, queue, uploads
-from runs_app.models import Allowance, EndUserAllowance, IdempotencyKey, LanguageModel, Run
+from runs_app.engine import attachments, authors, ending, plan, queue, uploads
+from runs_app.models import IdempotencyKey, LanguageModel, Run, allowances
 from runs_app.models.catalog import require_prices
 from runs_app.models.runs import GIT_MODES, RunOptions
 from sessions_app import recording, tree
@@ -22,6 +24,7 @@ from sessions_app.errors import Conflict, TooMany
 from sessions_app.ids import new_id
 from sessions_app.models import Session
 from sessions_app.text import clean
+from sessions_app.users import User
 
 
 def send(session_id: str, request: RunRequest, idempotency_key: str = "") -> Run:
@@ -29,6 +32,8 @@ def send(session_id: str, request: RunRequest, idempotency_key: str = "") -> Run
     with changing(session_id) as change:
         if not idempotency_key:
             return _accept(change, request)
+        if author_id := authors.id_for(change.session, request.author):  # Each person has keys of their own.
+            idempotency_key = f"{author_id} {hashlib.sha256(ascii(idempotency_key).encode()).hexdigest()}"
         if used := IdempotencyKey.objects.filter(session=session_id, key=idempotency_key).first():
             if used.digest != request.digest():
                 raise Conflict("idempotency_key_reused", "This Idempotency-Key was used with another body.")
@@ -50,11 +55,11 @@ def resend(session_id: str, snapshot_id: str, request: RunRequest) -> Run:
         return _accept(change, request)
 
 
-def compact(session_id: str) -> Run:
+def compact(session_id: str, by: User | None = None) -> Run:
     """Queue a run that lays a summary over all but the latest turns."""
     with changing(session_id) as change:
         require_open(change.session)
-        return enqueue(change, mode=Run.Mode.COMPACT)
+        return enqueue(change, mode=Run.Mode.COMPACT, author_id=authors.id_for(change.session, by))
 
 
 def cancel(run_id: str) -> Run:
@@ -103,7 +108,11 @@ def withdraw(run_id: str, steer_id: str = "") -> Run:
 
 
 def retry(
-    run_id: str, model: LanguageModel | None = None, budget: dict[str, Any] | None = None, in_session: str | None = None
+    run_id: str,
+    model: LanguageModel | None = None,
+    budget: dict[str, Any] | None = None,
+    in_session: str | None = None,
+    by: User | None = None,
 ) -> Run:
     """Go on, in a new run, where a failed or cancelled one stopped: in its session, or in a fork from there.
 
@@ -113,11 +122,12 @@ def retry(
     with changing(in_session or Run.objects.values_list("session", flat=True).get(id=run_id)) as change:
         run = Run.objects.get(id=run_id)
         stopped = retries.starting_point(change.session, run)
+        author = retries.author(change.session, run, by)
         if run.is_git:
-            retries.require_rights(change.session, run)
+            retries.require_rights(change.session, run, author)
         if run.session_id == change.session.id:
             _dismiss(change, run)
-        asked = {name: getattr(run, name) for name in retries.INHERITED}
+        asked = {name: getattr(run, name) for name in retries.INHERITED} | {"author": author}
         return enqueue(change, retry_of=stopped, model=model or run.model, budget=run.budget | (budget or {}), **asked)
 
 
@@ -146,6 +156,11 @@ def _accept(change: Change, request: RunRequest) -> Run:
         raise ValidationError({"input": "Write a message first."})
     require_open(change.session)
     catalog.require_active(request.agent, request.model)
+    if request.agent and request.agent.project_id and request.agent != change.session.setup.agent:
+        placement.require_fits(request.agent, change.session.project_id)
+    author_id = authors.id_for(change.session, request.author)
+    if request.author and author_id is None:
+        change.session.owner = request.author  # The same user, whose name then takes no query.
     if request.token_agents:
         end_users.require_uploaded(change.session, [each for each in request.attachments if isinstance(each, str)])
     parts, options = uploads.describe(change.session, request.attachments), request.options()
@@ -154,9 +169,10 @@ def _accept(change: Change, request: RunRequest) -> Run:
             require_idle(change.session)
         elif request.on_busy == "interrupt":
             ending.cancel_all(change, Run.Reason.SUPERSEDED)
-        elif request.on_busy == "steer" and (steered := _steer(change, text, parts, options)):
+        elif request.on_busy == "steer" and (steered := _steer(change, text, parts, options, author_id)):
             return steered
     fields: dict[str, Any] = {name: getattr(request, name) for name in ("model", "agent", "mode", "budget")}
+    fields["author_id"] = author_id
     if request.agent_version is not None:
         agent = request.agent or change.session.setup.agent
         catalog.require_version(agent, request.agent_version)
@@ -166,16 +182,19 @@ def _accept(change: Change, request: RunRequest) -> Run:
     return enqueue(change, pending_input=text, attachments=parts, priority=request.priority, options=options, **fields)
 
 
-def _steer(change: Change, text: str, parts: list[dict[str, Any]], options: RunOptions) -> Run | None:
-    """Return None if the input is to be queued instead, as one is that would run under another's options."""
+def _steer(
+    change: Change, text: str, parts: list[dict[str, Any]], options: RunOptions, author_id: int | None
+) -> Run | None:
+    """Return None if the input is to be queued instead, as one is that would run under another's name or options."""
     run = queue.first_uncancelled(change)
     if run is None or run.summing_up or run.mode == Run.Mode.COMPACT or run.is_git:
         return None
-    if not _may_join(options, run.options):
+    if run.author_id != author_id or not _may_join(options, run.options):
         return None
     _require_room(len(run.steering))
-    steer = {"id": new_id(), "text": text, "parts": parts, "at": change.now.isoformat()}
-    run.steering = [*run.steering, steer | {"options": options} if options else steer]
+    steer: dict[str, Any] = {"id": new_id(), "text": text, "parts": parts, "at": change.now.isoformat()}
+    steer |= {name: value for name, value in (("options", options), ("author", author_id)) if value}
+    run.steering = [*run.steering, steer]
     run.save_changes()
     change.emit("run.steered", {"id": run.id, "status": str(run.status), "steer": steer["id"]}, run.id)
     return run
@@ -189,24 +208,32 @@ def _may_join(given: RunOptions, running: RunOptions) -> bool:
 
 def enqueue(change: Change, **fields: Any) -> Run:
     first = change.session.status == Session.Status.IDLE
-    ahead = [] if first else list(queue.unended(change.session.id).values_list("status", "mode"))
+    ahead = [] if first else list(queue.unended(change.session.id).values_list("status", "mode", "author"))
     if not first:
-        _require_room(sum(status == Run.Status.QUEUED for status, _ in ahead))
+        _require_room(sum(status == Run.Status.QUEUED for status, *_ in ahead))
     run = queue.append(change, first=first, **fields)
     chosen = plan.for_run(run)
-    if not chosen.owner_active:
-        raise Conflict("owner_disabled", "The session's owner is disabled.")
+    _require_sender(change.session, run, chosen)
     if run.is_git:  # It calls no model, so no budget or cap is about it.
         return run
     if chosen.budget.max_cost:
         require_prices(chosen.model)
     attachments.require_support(chosen.model, run.attachments)
     client_tools.require_distinct(chosen.agent, run.options.get("client_tools", []))
-    starts = all(mode in GIT_MODES for _, mode in ahead)
-    for caps in (Allowance.locked(change.session.owner_id), EndUserAllowance.of(change.session, lock=True)):
-        if caps:
-            caps.require_room(chosen.model, starts=starts, session_id=change.session.id)
+    starts = all(mode in GIT_MODES or author_id != run.author_id for _, mode, author_id in ahead)
+    allowances.require_room(change.session, chosen.model, run.author_id, starts=starts)
     return run
+
+
+def _require_sender(session: Session, run: Run, chosen: plan.Plan) -> None:
+    """Raise unless the run's sender may work in the session, and with its agent, which may have changed projects."""
+    if (reason := authors.reason_to_stop(session, run, chosen.owner_active)) == Run.Reason.DISABLED:
+        raise Conflict("owner_disabled", "The session's owner is disabled.")
+    if reason:
+        raise Conflict("sender_revoked", f"{authors.sender(run).get_username()} may no longer work in this session.")
+    project_id = chosen.agent.project_id
+    if project_id != session.project_id and project_id and not access.may_start_in(authors.sender(run), project_id):
+        raise Conflict("agent_moved", f"The agent {chosen.agent.name} now belongs to a project. Choose another.")
 
 
 def _require_room(queued: int) -> None:

@@ -4,7 +4,8 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils import timezone
 
-from runs_app.actions import repositories, runs, sessions
+from runs_app import access, audit
+from runs_app.actions import placement, repositories, runs, sessions
 from runs_app.models import Run, Schedule
 from sessions_app.changes import writing
 from sessions_app.errors import Conflict, Refusal
@@ -15,8 +16,10 @@ TIMING = ("cron", "time_zone", "paused")
 
 def save(schedule: Schedule) -> Schedule:
     """Create or change a schedule. Ticks that passed while it was paused are not made up for."""
+    if schedule.has_moved():
+        placement.project_for(schedule.owner, schedule.agent, schedule.project)
     schedule.full_clean()
-    with writing():
+    with audit.saving("schedule", schedule, schedule.id):
         stored = Schedule.objects.select_for_update().filter(id=schedule.id).first()
         if stored:  # A tick may have fired since the caller read it.
             for name in ("next_at", "last_at", "last_session_id", "last_error"):
@@ -34,11 +37,13 @@ def set_paused(schedule_id: str, paused: bool) -> Schedule:
         if schedule.paused != paused:
             schedule.paused, schedule.next_at = paused, None if paused else schedule.tick_after(timezone.now())
             schedule.save_changes()
+            audit.record("schedule.changed", schedule.id, audit.differences({"paused": not paused}, {"paused": paused}))
         return schedule
 
 
 def delete(schedule: Schedule) -> None:
-    schedule.delete()
+    with audit.deleting("schedule", schedule, schedule.id):
+        schedule.delete()
 
 
 def run_now(schedule_id: str) -> Run:
@@ -74,9 +79,12 @@ def fire(schedule_id: str) -> None:
 def _start(schedule: Schedule) -> Run:
     if not schedule.owner.is_active:
         raise Conflict("owner_disabled", "The schedule's owner is disabled.")
+    if not access.may_start_in(schedule.owner, schedule.project_id or schedule.agent.project_id):
+        raise Conflict("sender_revoked", "The schedule's owner is no longer an operator of its project.")
     session = sessions.create(
         schedule.owner,
         Session.Source.SCHEDULE,
+        project=schedule.project,
         title=schedule.name,
         agent=schedule.agent,
         model=schedule.model,

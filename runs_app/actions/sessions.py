@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from typing import Any, TypedDict, Unpack
 
 from django.core.exceptions import PermissionDenied, ValidationError
+from django.db.models import Q
 
-from runs_app import access, broker, encryption
-from runs_app.actions import catalog, end_users
+from runs_app import access, audit, broker, encryption
+from runs_app.actions import catalog, end_users, placement
 from runs_app.engine import ending, follow_ups, seeding, setups
 from runs_app.models import Agent, LanguageModel, Run, Setup, ToolCall
 from runs_app.trajectories import outcomes
@@ -43,14 +44,18 @@ def create(
     purpose: str = Session.Purpose.LIVE,
     **given: Unpack[Changes],
 ) -> Session:
-    """Start a session, perhaps with a history and a state. An end user's gets their name and their token's context."""
+    """Start a session, perhaps with a history and a state. An end user's gets their name and their token's context.
+
+    With a project's agent it belongs to that project.
+    """
     if isinstance(caller, access.EndUser):
         _require_allowed(caller, given, end_user=end_user, messages=messages or None, state=state, project=project)
         end_user = caller.name
         # They could have the agent write the rules, which would then be instructions.
         given |= {"agent": given.get("agent") or _first_agent(caller), "context": caller.context, "ignore_rules": True}
+    project = placement.project_for(caller, given.get("agent"), project)
     catalog.require_active(given.get("agent"), given.get("model"))
-    agent = given.get("agent") or catalog.default_agent()
+    agent = given.get("agent") or placement.default_agent(project)
     if agent is None:
         raise ValidationError({"agent": "There is no agent yet: add a model first."})
     about = {"title": clean(given.get("title", "")), "metadata": given.get("metadata", {}), "end_user": end_user or ""}
@@ -76,7 +81,7 @@ def update(session_id: str, **given: Unpack[Changes]) -> Session:
         before = setups.describe(session, setup)
         session.title = clean(given.get("title", session.title))
         session.metadata = given.get("metadata", session.metadata)
-        agent, model = _choose(setup, given)
+        agent, model = _choose(session, given)
         setup.agent, setup.model, setup.agent_version = agent, model, _version(agent, setup, given)
         setup.ignore_rules = given.get("ignore_rules", setup.ignore_rules)
         for name, value in _provided(setup, given).items():
@@ -105,7 +110,7 @@ def fork(
     purpose: str = Session.Purpose.LIVE,
     **given: Unpack[Changes],
 ) -> Session:
-    """Start a session from a snapshot, by default the head. It shares the history and copies none of it."""
+    """Start a session from a snapshot, by default the head. It shares the history, and stays in the project."""
     with changing(session_id) as change:
         parent = change.session
         snapshot = tree.find(parent, snapshot_id) if snapshot_id else parent.head
@@ -113,11 +118,12 @@ def fork(
         if parent.end_user and owner.pk != parent.owner_id and purpose == Session.Purpose.LIVE:
             purpose = Session.Purpose.REPLAY  # To its new owner, that id may mean another person.
         fields |= {"end_user": parent.end_user, "purpose": purpose, "project_id": parent.project_id}
-        agent, model = _choose(parent.setup, given)
+        agent, model = _choose(parent, given)
         version = _version(agent, parent.setup, given)
         with lifecycle.creating(snapshot, owner=owner, source=source, parent=parent, **fields) as creation:
             child = setups.add(creation, agent, model, parent.setup.ignore_rules, agent_version=version)
-        change.emit("session.forked", {"fork": child.id, "snapshot": snapshot.id})
+        if purpose != Session.Purpose.EVALUATION:  # That is no activity of the session's.
+            change.emit("session.forked", {"fork": child.id, "snapshot": snapshot.id})
         return child
 
 
@@ -156,6 +162,8 @@ def remove(session_id: str) -> lifecycle.Orphans:
                 broker.notify_worker(run_id, "cancel")
         remains = lifecycle.orphans_of(family)
         outcomes.preserve(remains.shared)
+        if change.session.purpose != Session.Purpose.EVALUATION:
+            audit.record("session.deleted", session_id, _whose(change.session))
         lifecycle.delete(family)
         return remains
 
@@ -163,6 +171,8 @@ def remove(session_id: str) -> lifecycle.Orphans:
 def require_open(session: Session) -> None:
     if session.status == Session.Status.ENDED:
         raise Conflict("session_ended", "The session has ended. Fork it to go on.")
+    if session.purpose == Session.Purpose.EVALUATION:
+        raise Conflict("session_ended", "The session is an evaluation's result. Fork it to go on.")
 
 
 def require_idle(session: Session) -> None:
@@ -171,12 +181,17 @@ def require_idle(session: Session) -> None:
 
 
 def _lock_family(session: Session) -> list[Session]:
-    """The session and its subagents' sessions, each locked after its parent."""
-    subagents = Session.objects.filter(source=Session.Source.SUBAGENT).select_for_update(no_key=True).defer("metadata")
+    """The session, its subagents' sessions and the forks that evaluations made, each locked after its parent."""
+    dependent = Session.objects.filter(Q(source=Session.Source.SUBAGENT) | Q(purpose=Session.Purpose.EVALUATION))
+    children = dependent.select_for_update(no_key=True).defer("metadata")
     family, level = [session], [session]
-    while level := [child for some in lifecycle.batches(level) for child in subagents.filter(parent__in=some)]:
+    while level := [child for some in lifecycle.batches(level) for child in children.filter(parent__in=some)]:
         family += level
     return family
+
+
+def _whose(session: Session) -> dict[str, str]:
+    return {"owner": session.owner.get_username()} | ({"project": session.project.name} if session.project else {})
 
 
 def _require_allowed(caller: access.EndUser, given: Changes, **others: object) -> None:
@@ -206,8 +221,10 @@ def _provided(setup: Setup, given: Changes) -> dict[str, Any]:
     }
 
 
-def _choose(setup: Setup, given: Changes) -> tuple[Agent, LanguageModel | None]:
-    chosen = (given.get("agent"), given.get("model"))
+def _choose(session: Session, given: Changes) -> tuple[Agent, LanguageModel | None]:
+    setup, chosen = session.setup, (given.get("agent"), given.get("model"))
+    if given.get("agent") != setup.agent:
+        placement.require_fits(given.get("agent"), session.project_id)
     catalog.require_active(*(entry for entry in chosen if entry not in (setup.agent, setup.model)))
     agent = given.get("agent") or setup.agent
     return agent, given.get("model", setup.model if agent == setup.agent else None)

@@ -9,7 +9,7 @@ from django.db.models import Q, QuerySet
 from django.db.models.functions import Now
 
 from runs_app import access, scopes
-from runs_app.engine import ending, plan, starting
+from runs_app.engine import authors, ending, plan, starting
 from runs_app.models import Run, Worker
 from runs_app.tools.scope import RunScope
 from sessions_app.changes import Change, changing
@@ -103,8 +103,8 @@ def _take(change: Change, run: Run, worker_id: str) -> Claim | None:
         ending.end(change, run, Run.Reason.WORKER_LOST, detail)
         return None
     chosen = plan.for_run(run)
-    if not chosen.owner_active:
-        ending.end(change, run, Run.Reason.DISABLED)
+    if reason := authors.reason_to_stop(change.session, run, chosen.owner_active):
+        ending.end(change, run, reason)
         return None
     retried = (change.now - run.retrying_since).total_seconds() if run.retrying_since else 0
     run.worker_id, run.ready, run.claim = worker_id, False, run.claim + 1
@@ -112,8 +112,8 @@ def _take(change: Change, run: Run, worker_id: str) -> Claim | None:
     if run.status == Run.Status.QUEUED:
         starting.start(change, run, chosen)
     run.save_changes()
-    user, max_seconds = access.acting_user(run.session.owner, run.session.end_user), chosen.budget.max_seconds
-    scope = scopes.of(run.session, chosen.setup, run.options)
+    user, max_seconds = access.acting_user(authors.sender(run), run.session.end_user), chosen.budget.max_seconds
+    scope = scopes.of(run.session, chosen.setup, run.options, taken_over=run.author_id is not None)
     if run.is_git:
         return Claim(run.id, run.session_id, run.claim, user, run.worked_seconds, math.inf, 0, scope, str(run.mode))
     return Claim(run.id, run.session_id, run.claim, user, run.worked_seconds, max_seconds, retried, scope)

@@ -24,7 +24,7 @@ def charge_turn(change: Change, run: Run, turn: Turn, charges: Sequence[Charge])
         for row in (turn, run):
             row.charge(spend.input_tokens, spend.output_tokens, spend.cost)
     about = {"run_id": run.id, "turn_id": turn.id, "agent_version": turn.agent_version}
-    _record(change, charges, turn.agent, **about, **_ancestors(run))
+    _record(change, charges, turn.agent, run.author_id, **about, **_ancestors(run))
 
 
 def charge_errand(change: Change, charges: Sequence[Charge]) -> None:
@@ -47,15 +47,16 @@ def charge_subagents(change: Change, run: Run) -> bool:
     return True
 
 
-def _record(change: Change, charges: Sequence[Charge], agent: str, **ids: Any) -> None:
+def _record(change: Change, charges: Sequence[Charge], agent: str, author_id: int | None = None, **ids: Any) -> None:
+    """What a colleague's run spends is theirs, and neither the owner's nor an end user's."""
     session, rows = change.session, []
     for spend in charges:
         if spend.input_tokens or spend.output_tokens or spend.cost:
             session.charge(spend.input_tokens, spend.output_tokens, spend.cost)
             rows.append(
                 ModelCall(
-                    owner_id=session.owner_id,
-                    end_user=session.end_user,
+                    owner_id=author_id or session.owner_id,
+                    end_user="" if author_id else session.end_user,
                     project_id=session.project_id,
                     session_id=session.id,
                     session_purpose=session.purpose,

@@ -7,7 +7,19 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from runs_app.builtin_tools.control import DONE, TASK, says_reached
-from runs_app.engine import calls, ending, notes, outputs, plan, queue, replays, subagents, turns
+from runs_app.engine import (
+    authors,
+    calls,
+    ending,
+    evaluation_costs,
+    notes,
+    outputs,
+    plan,
+    queue,
+    replays,
+    subagents,
+    turns,
+)
 from runs_app.loop import stuck
 from runs_app.loop.draft import Draft
 from runs_app.loop.failures import BudgetExhausted, RunFailure
@@ -23,8 +35,7 @@ from runs_app.loop.types import (
     RunTools,
     Stop,
 )
-from runs_app.models import Run, ToolCall
-from runs_app.models.allowances import is_end_users_spent
+from runs_app.models import Run, ToolCall, allowances
 from runs_app.models.calls import EXTEND_BUDGET
 from sessions_app import recording
 from sessions_app.changes import Change
@@ -218,13 +229,13 @@ def _next_turn(change: Change, run: Run, report: Report, notice: str = "") -> Ne
         raise BudgetExhausted("soft_turns")
     stuck.check(run.invalid_turns, run.streaks)
     chosen = plan.for_run(run)
-    if not chosen.owner_active:
-        ending.end(change, run, Run.Reason.DISABLED)
+    if reason := authors.reason_to_stop(change.session, run, chosen.owner_active):
+        ending.end(change, run, reason)
         return Stop()
     tokens = run.input_tokens + run.output_tokens
     chosen.budget.check(turns=run.turns, seconds=report.seconds, tokens=tokens, cost=run.cost)
-    owners_spent = chosen.capped and change.session.owner.allowance.is_spent(chosen.model)
-    if owners_spent or is_end_users_spent(change.session, chosen.model):
+    evaluation_costs.check(change.session, run)
+    if allowances.is_spent(change.session, chosen.model, run.author_id, capped=chosen.capped):
         raise BudgetExhausted("daily_cost")
     if report.leaving:
         return Stop()

@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from runs_app.engine import calls, ledger, notes, plan, uploads
+from runs_app.engine import authors, calls, ledger, notes, plan, uploads
 from runs_app.loop import stuck
 from runs_app.loop.draft import Draft
 from runs_app.loop.types import Answer
@@ -22,9 +22,11 @@ def current(run: Run) -> Turn | None:
 
 
 def add_input(change: Change, run: Run, text: str, parts: Sequence[Any] = ()) -> Message:
+    author = authors.name_of_sender(run) if run.prompt_id else run.written_by
     run.snapshot = recording.add_snapshot(change, run.id)
     uploads.add_to_workspace(change, run.snapshot, parts)
-    return recording.add_message(change, run.snapshot, 0, role=Message.Role.USER, text=text, parts=list(parts))
+    fields = {"role": Message.Role.USER, "author": author, "text": text, "parts": list(parts)}
+    return recording.add_message(change, run.snapshot, 0, **fields)
 
 
 def open_next(change: Change, run: Run, chosen: plan.Plan, notice: str = "") -> Turn:

@@ -22,7 +22,7 @@ _PRIVATE_KEY = re.compile(r"-----BEGIN ([A-Z ]*)PRIVATE KEY-----\n(.+)\n-----END
 
 
 class Repository(models.Model):
-    """Staff may use it, and so may the users and groups that it names."""
+    """Staff may use it, and so may its project's operators, or without a project the users and groups that it names."""
 
     name = models.CharField(max_length=100, unique=True, validators=[validators.validate_name])
     project = models.ForeignKey(Project, models.PROTECT, null=True, blank=True, related_name="repositories")

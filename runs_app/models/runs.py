@@ -68,6 +68,7 @@ class Run(Metered):
         PARENT = "parent", "Cancelled with its parent"
         PREDECESSOR = "predecessor", "Not started, because the run before it stopped"
         DISABLED = "disabled", "Cancelled, because its owner's account was disabled"
+        REVOKED = "revoked", "Cancelled, because its sender may no longer work in this session"
         BUDGET_EXHAUSTED = "budget_exhausted", "Ran out of budget"
         AGENT_STUCK = "agent_stuck", "The agent got stuck"
         CONNECTION_LOST = "connection_lost", "The model could not be reached"
@@ -119,6 +120,8 @@ class Run(Metered):
         db_index=False,
         help_text="Who sent it, if that was not the session's owner.",
     )
+    # Null, and not empty, so that adding the column does not make SQLite copy the table.
+    written_by = models.CharField(max_length=150, null=True, help_text="The `author` that `prompt` gets.")  # noqa: DJ001
     budget = models.JSONField(default=dict)
     options = models.JSONField(default=dict, db_default={}, help_text="Its context, instructions, schema and tools.")
     priority = models.SmallIntegerField(default=0, help_text="Higher goes first. Subagents and retries inherit it.")

@@ -61,7 +61,23 @@ class Schedule(Row):
             raise ValidationError({"cron": f"{error}. Give five fields, as in 0 9 * * MON-FRI."}) from None
         if self.agent_id and any(isinstance(b, dict) and b.get("max_cost") for b in (self.budget, self.agent.budget)):
             require_prices(self.model or self.agent.model)
+        self._check_project()
         self._check_repository()
+
+    def has_moved(self) -> bool:
+        """Whether it is new, or has another agent or project. The owner's role is checked then, and at each tick."""
+        same = Schedule.objects.filter(id=self.id, agent=self.agent_id, project=self.project_id)
+        return bool(self.agent_id) and not same.exists()
+
+    def _check_project(self) -> None:
+        """It belongs to the project of its agent and its repository, if they have one."""
+        for name, part in (("agent", self.agent if self.agent_id else None), ("repository", self.repository)):
+            if part and part.project_id:
+                self.project = self.project or part.project
+                if self.project != part.project:
+                    raise ValidationError({name: f"The {name} {part} belongs to the project {part.project}."})
+        if self.owner_id and self.has_moved() and not access.may_start_in(self.owner, self.project_id):
+            raise ValidationError(f"The schedule's owner is no operator of the project {self.project}.")
 
     def _check_repository(self) -> None:
         """The owner's right is checked when a repository is chosen, and again at each tick."""

@@ -102,7 +102,12 @@ class ModelContext:
         return dataclasses.replace(step, tools=tools, instructions=instructions)
 
     def _recall(self) -> str:
-        """Without this session's own facts, which it knows, and which would change the prompt's prefix."""
+        """Without this session's own facts, which it knows, and which would change the prompt's prefix.
+
+        A colleague's run gets none: the owner's are not theirs, and their own would show in the owner's session.
+        """
+        if self._claim.scope.taken_over:
+            return ""
         if self._recalled is None:
             claim = self._claim
             known = recall.facts(claim.user.pk, claim.session_id, claim.scope.end_user or "")

@@ -15,7 +15,7 @@ from rest_framework.viewsets import GenericViewSet
 
 from agentsite.api import end_user_routes
 from agentsite.api.endpoint import Endpoint
-from agentsite.api.fields import Query
+from agentsite.api.fields import ProjectName, Query
 from agentsite.api.paging import Pages
 from agentsite.api.schema import Schema
 from agentsite.auth.credentials import BearerAuthentication
@@ -28,6 +28,11 @@ M = TypeVar("M", bound=Model)
 
 class EveryonesQuery(Query):
     all = BooleanField(default=False, help_text="Everyone's, for staff and reviewers.")
+
+
+class ScopeQuery(EveryonesQuery):
+    project = ProjectName(required=False, help_text="All of that project's, whoever owns them.")
+    shared = BooleanField(default=False, help_text="Those that others have shared with the caller.")
 
 
 class IsAdministrator(BasePermission):
@@ -71,10 +76,10 @@ class Resource(Endpoint, GenericViewSet[M]):
         return Response(status=204)
 
     def body(self, serializer: type[Serializer[Any]], partial: bool = False) -> dict[str, Any]:
-        return _validated(serializer(data=self.request.data, partial=partial))
+        return _validated(serializer(data=self.request.data, partial=partial, context={"caller": self.caller}))
 
     def query(self, serializer: type[Serializer[Any]]) -> dict[str, Any]:
-        return _validated(serializer(data=self.request.query_params.dict()))
+        return _validated(serializer(data=self.request.query_params.dict(), context={"caller": self.caller}))
 
     def page(self, rows: QuerySet[Any], serializer: type[Serializer[Any]]) -> Response:
         return self.get_paginated_response(serializer(self.paginate_queryset(rows), many=True).data)
@@ -86,6 +91,15 @@ class Resource(Endpoint, GenericViewSet[M]):
     def visible(self, rows: QuerySet[M], owner: str, everyones: bool) -> QuerySet[M]:
         """The caller's own rows, by the path to their owner; or with `everyones` all that they may read."""
         return (access.readable if everyones else access.own)(self.caller, rows, owner)
+
+    def listed(self, rows: QuerySet[M], owner: str, query: dict[str, Any], everyones: bool = False) -> QuerySet[M]:
+        """Take the fields of `ScopeQuery` out of the query, and return the rows that they ask for."""
+        everyones, project = self.wants_all(query) or everyones, query.pop("project", None)
+        if query.pop("shared"):
+            rows, everyones = access.shared_with(self.user, rows, owner), True
+        if project:
+            return access.in_project(self.caller, rows, owner, project)
+        return self.visible(rows, owner, everyones)
 
     def wants_all(self, query: dict[str, Any]) -> bool:
         """Take `all` out of the query."""

@@ -16,7 +16,7 @@ from agentsite.api.schema import extend_schema, serializer_for
 from agentsite.api.serializers import SessionOut
 from agentsite.api.views.base import SessionResource
 from agentsite.http import downloads
-from runs_app import access, payloads
+from runs_app import access, audit, payloads
 from runs_app.actions import merges
 from sessions_app import patches, tree
 from sessions_app.models import Session, Snapshot
@@ -58,6 +58,7 @@ class Changes(SessionResource):
         session, query = self.session(), self.query(DiffQuery)
         before = self._snapshot(query, "from")
         after = self._snapshot(query, "to") if "to" in query else session.head
+        audit.record_export("workspace", pk, format="patch", snapshot=after.id)
         changed = patches.changed(before.files_id, after.files_id)
         return downloads.inert(StreamingHttpResponse(patches.stream(changed.files)), f"{pk}.patch", PATCH)
 

@@ -35,7 +35,7 @@ class Comparisons(SessionResource):
     @action(["POST"], detail=True)
     def compare(self, request: Request, pk: str) -> Response:
         """Send one input to several models, each in a fork of its own."""
-        session, body = self.session(access.may_manage), self.body(CompareBody)
+        session, body = self.session(access.may_fork), self.body(CompareBody)
         made = comparisons.compare(
             session.id, self.user, Session.Source.API, body["input"], body["models"], body.get("snapshot")
         )

@@ -6,7 +6,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from agentsite.api.fields import AgentName, Body, EndUserName, Flag, Many, Options, Whole
+from agentsite.api.fields import Body, EndUserName, Flag, Many, Options, UsableAgentName, Whole
 from agentsite.api.schema import extend_schema, serializer_for
 from agentsite.api.views.allowances import AllowanceBody
 from agentsite.api.views.base import Resource
@@ -21,7 +21,7 @@ class RevocationBody(Body):
 
 
 class EndUserTokenBody(RevocationBody):
-    agents = Many(child=AgentName(), min_length=1, max_length=100, help_text="The first is its default.")
+    agents = Many(child=UsableAgentName(), min_length=1, max_length=100, help_text="The first is its default.")
     context = Options(required=False, help_text="For the tools and hooks of its runs.")  # type: ignore[assignment]
     write_state = Flag(required=False, help_text="Let it set its sessions' state.")
     expires_in = Whole(
@@ -77,7 +77,14 @@ class EndUserTokens(Resource[EndUserToken]):
     @extend_schema(request=EndUserTokenBody, responses={201: serializer_for(_token)})
     def create(self, request: Request) -> Response:
         """Make a short-lived token for one of your end users, to use from their browser. It is shown only now."""
-        return Response(_token(end_users.create_token(self.user, **self.body(EndUserTokenBody))), 201)
+        return Response(
+            _token(
+                end_users.create_token(
+                    self.user, not_after=getattr(request.auth, "expiry", None), **self.body(EndUserTokenBody)
+                )
+            ),
+            201,
+        )
 
     @extend_schema(request=RevocationBody, responses=serializer_for(_revocation))
     @action(["POST"], detail=False)
@@ -98,4 +105,4 @@ class EndUserAllowances(Owned[EndUserAllowance]):
         return _allowance(allowances.save_for_end_user(row))
 
     def remove(self, row: EndUserAllowance) -> None:
-        row.delete()
+        allowances.delete_for_end_user(row)

@@ -19,7 +19,7 @@ from agentsite.api.views.base import SessionResource
 from agentsite.api.views.history import SnapshotQuery
 from agentsite.conf import app_settings
 from agentsite.http import downloads
-from runs_app import access
+from runs_app import access, audit
 from runs_app.actions import end_users, workspaces
 from sessions_app import archives, blobs, files, tree
 from sessions_app.models import Snapshot
@@ -113,6 +113,7 @@ class Files(SessionResource):
     def archive(self, request: Request, pk: str) -> HttpResponseBase:
         """A snapshot's files, links and empty folders as a gzipped tar."""
         snapshot = self._snapshot(self.query(SnapshotQuery))
+        audit.record_export("workspace", pk, format="tar.gz", snapshot=snapshot.id)
         chunks = archives.tarred(files.entries(snapshot.files_id), snapshot.created_at)
         return downloads.inert(StreamingHttpResponse(chunks), f"workspace-{snapshot.id}.tar.gz")
 

@@ -14,7 +14,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.routers import SimpleRouter
 
-from agentsite.api.fields import Body, Many, Named, Text
+from agentsite.api.fields import Body, Many, Named, ProjectName, Text
 from agentsite.api.schema import extend_schema, serializer_for
 from agentsite.api.serializers import RunOut
 from agentsite.api.views.base import IsAdministrator, Resource, SessionResource
@@ -23,6 +23,7 @@ from runs_app.actions import idempotency, repositories
 from runs_app.models import Repository, Run
 from runs_app.models.repositories import LONGEST_SECRET
 from sessions_app.changes import writing
+from sessions_app.models import Session
 from sessions_app.payloads import timestamp
 from sessions_app.users import User
 
@@ -36,6 +37,7 @@ class GroupName(Named):
 class RepositoryBody(Body):
     table = Repository
     name = Text()
+    project = ProjectName(required=False, allow_null=True, help_text="Its operators may use it, in its sessions.")
     url = Text(help_text="https, ssh or file, without a credential.")
     secret = Text(
         required=False,
@@ -46,7 +48,9 @@ class RepositoryBody(Body):
     )
     known_hosts = Text(required=False, allow_blank=True, max_length=100_000, help_text="As ssh-keyscan prints them.")
     branch_prefix = Text(required=False, allow_blank=True, help_text="By default agent/.")
-    users = Many(child=Text(), required=False, max_length=500, help_text="Who may use it besides staff.")
+    users = Many(
+        child=Text(), required=False, max_length=500, help_text="Who may use it besides staff, if it has no project."
+    )
     groups = Many(child=GroupName(), required=False, max_length=500)
 
 
@@ -63,6 +67,7 @@ class PushBody(Body):
 
 class RepositoryShape(TypedDict):
     name: str
+    project: str | None
     url: str
     has_secret: bool
     known_hosts: str
@@ -75,6 +80,7 @@ class RepositoryShape(TypedDict):
 def _repository(row: Repository) -> RepositoryShape:
     return {
         "name": row.name,
+        "project": row.project.name if row.project else None,
         "url": row.url,
         "has_secret": row.has_secret,
         "known_hosts": row.known_hosts,
@@ -97,7 +103,9 @@ class Repositories(Resource[Repository]):
     lookup_value_regex = r"[^/\x00]+"
 
     def get_queryset(self) -> QuerySet[Repository]:
-        return repositories.usable(self.user).prefetch_related("users", "groups").order_by("id")
+        return (
+            repositories.usable(self.user).select_related("project").prefetch_related("users", "groups").order_by("id")
+        )
 
     def get_permissions(self) -> list[BasePermission]:
         return [IsAuthenticated() if self.request.method in SAFE_METHODS else IsAdministrator()]
@@ -130,19 +138,22 @@ class SessionRepositories(SessionResource):
         """Queue a run that puts a repository's files and history in the workspace."""
         session, body = self.session(access.may_write), self.body(CloneBody)
         repository = usable_by(self.user, body["repository"])
-        return self._start(body, partial(repositories.clone, session.id, repository, body.get("ref") or ""))
+        return self._start(
+            session, body, partial(repositories.clone, session.id, repository, body.get("ref") or "", self.user)
+        )
 
     @extend_schema(request=PushBody, parameters=[KEY], responses={202: RunOut})
     @action(["POST"], detail=True)
     def push(self, request: Request, pk: str) -> Response:
         """Queue a run that commits what has changed since the clone, and pushes it. It is never forced."""
         session, body = self.session(access.may_write), self.body(PushBody)
-        return self._start(body, partial(repositories.push, session.id, **body))
+        return self._start(session, body, partial(repositories.push, session.id, by=self.user, **body))
 
-    def _start(self, body: dict[str, Any], start: Callable[[], Run]) -> Response:
-        """Answer with a new run, or with the one that the same key and body started before."""
+    def _start(self, session: Session, body: dict[str, Any], start: Callable[[], Run]) -> Response:
+        """Answer with a new run, or with the one that the same person, key and body started before."""
         if key := self.request.headers.get(KEY.name):
-            run = Run.objects.get(id=idempotency.start_once(self.kwargs["pk"], f"{key} {body!a}", start))
+            whose = "" if session.owner_id == self.user.pk else f" {self.user.pk}"
+            run = Run.objects.get(id=idempotency.start_once(session.id, f"{key} {body!a}{whose}", start))
         else:
             run = start()
         return Response(payloads.run(run), 202)

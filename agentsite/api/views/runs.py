@@ -1,6 +1,6 @@
 """runs/, and sessions/ID/runs/"""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
 
 from django.db import InterfaceError, OperationalError
@@ -31,7 +31,7 @@ from agentsite.api.fields import (
 )
 from agentsite.api.schema import extend_schema
 from agentsite.api.serializers import RunOut
-from agentsite.api.views.base import EveryonesQuery, Resource, SessionResource
+from agentsite.api.views.base import Resource, ScopeQuery, SessionResource
 from agentsite.auth import rate_limits
 from agentsite.auth.credentials import Viewer
 from runs_app import access, end_user_view, payloads
@@ -81,7 +81,7 @@ class ReplayBody(Body):
     isolated = Flag(required=False, help_text="Treat its calls as an evaluation does, so that none waits for a person.")
 
 
-class RunQuery(EveryonesQuery):
+class RunQuery(ScopeQuery):
     status = ChoiceField(Run.Status.values, required=False)
     end_reason = ChoiceField(Run.Reason.values, required=False)
     feedback = ChoiceField([1, -1], required=False, help_text="Those to which somebody gave this score.")
@@ -126,7 +126,8 @@ class SessionRuns(SessionResource):
     @action(["POST"], detail=True)
     def compact(self, request: Request, pk: str) -> Response:
         """Lay a summary over all but the last four turns, at the most. Every message stays readable."""
-        return Response(payloads.run(runs.compact(self.session(access.may_write).id, **self.body(Body))), 202)
+        run = runs.compact(self.session(access.may_write).id, self.user, **self.body(Body))
+        return Response(payloads.run(run), 202)
 
 
 class Runs(Resource[Run]):
@@ -140,7 +141,7 @@ class Runs(Resource[Run]):
     def list(self, request: Request) -> Response:
         """The caller's runs, newest first."""
         query = self.query(RunQuery)
-        rows = self.visible(Run.objects.all(), "session__owner", self.wants_all(query))
+        rows = self.listed(Run.objects.all(), "session__owner", query)
         if score := query.pop("feedback", None):
             rows = rows.filter(id__in=Feedback.objects.filter(score=score).values("run"))
         rows = rows.filter(**query).exclude(session__purpose=Session.Purpose.EVALUATION)
@@ -159,34 +160,34 @@ class Runs(Resource[Run]):
     @action(["POST"], detail=True)
     def cancel(self, request: Request, pk: str) -> Response:
         """Stop the run, and those queued behind it. Harmless on one that has ended."""
-        return Response(payloads.run(runs.cancel(self._managed().id, **self.body(Body))), 202)
+        return Response(payloads.run(runs.cancel(self._run().id, **self.body(Body))), 202)
 
     @extend_schema(request=None)
     @action(["POST"], detail=True)
     def withdraw(self, request: Request, pk: str) -> Response:
         """Cancel a queued run and leave those behind it in line. 409 once it has started."""
-        return Response(payloads.run(runs.withdraw(self._managed().id, **self.body(Body))))
+        return Response(payloads.run(runs.withdraw(self._run().id, **self.body(Body))))
 
     @extend_schema(request=None)
     @action(["POST"], detail=True)
     def dismiss(self, request: Request, pk: str) -> Response:
         """Take a run that never started off its session's unsent inputs. Harmless on any other."""
-        return Response(payloads.run(runs.dismiss(self._managed().id, **self.body(Body))))
+        return Response(payloads.run(runs.dismiss(self._run().id, **self.body(Body))))
 
     @extend_schema(request=RetryBody, responses={202: RunOut})
     @action(["POST"], detail=True)
     def retry(self, request: Request, pk: str) -> Response:
         """Go on, in a new run, where a failed or cancelled one stopped."""
-        run, body = self._managed(), self.body(RetryBody)
+        run, body = self._run(), self.body(RetryBody)
         if fork_id := body.pop("session", None):
-            self.require(access.may_manage, access.readable_sessions(self.user).get(id=fork_id))
-        return Response(payloads.run(runs.retry(run.id, in_session=fork_id, **body)), 202)
+            self.require(access.may_operate, access.readable_sessions(self.user).get(id=fork_id))
+        return Response(payloads.run(runs.retry(run.id, in_session=fork_id, by=self.user, **body)), 202)
 
     @extend_schema(request=ReplayBody, responses={202: RunOut})
     @action(["POST"], detail=True)
     def replay(self, request: Request, pk: str) -> Response:
         """Run it again in a fork. Calls that could have side effects get their recorded results."""
-        run = comparisons.replay(self._managed().id, self.user, Session.Source.API, **self.body(ReplayBody))
+        run = comparisons.replay(self._run(access.may_fork).id, self.user, Session.Source.API, **self.body(ReplayBody))
         return Response(payloads.run(run), 202)
 
     @streams.documented
@@ -196,9 +197,9 @@ class Runs(Resource[Run]):
         run, after = self.get_object(), streams.resume_point(request)
         return streams.respond(self.caller, self.viewer.watch_run(run, after, StartPosition.of(run.session)))
 
-    def _managed(self) -> Run:
+    def _run(self, rule: Callable[[access.Caller, Session], bool] = access.may_operate) -> Run:
         run = self.get_object()
-        self.require(access.may_manage, run.session)
+        self.require(rule, run.session)
         return run
 
 

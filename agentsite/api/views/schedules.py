@@ -5,7 +5,7 @@ from rest_framework.fields import ChoiceField
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from agentsite.api.fields import AgentName, Body, BudgetField, Flag, ModelName, Text
+from agentsite.api.fields import AgentName, Body, BudgetField, Flag, ModelName, ProjectName, Text
 from agentsite.api.schema import extend_schema, serializer_for
 from agentsite.api.serializers import RunOut
 from agentsite.api.views.owned import Owned, documented
@@ -19,6 +19,7 @@ from sessions_app.payloads import timestamp
 class ScheduleBody(Body):
     table = Schedule
     name = Text()
+    project = ProjectName(required=False, allow_null=True, help_text="By default its agent's or its repository's.")
     cron = Text(help_text="Minute, hour, day, month and weekday.")
     time_zone = Text(required=False, help_text="By default UTC.")
     agent = AgentName()
@@ -34,6 +35,7 @@ class ScheduleBody(Body):
 class ScheduleShape(TypedDict):
     id: str
     name: str
+    project: str | None
     cron: str
     time_zone: str
     agent: str
@@ -55,6 +57,7 @@ def _schedule(row: Schedule) -> ScheduleShape:
     return {
         "id": row.id,
         "name": row.name,
+        "project": row.project.name if row.project else None,
         "cron": row.cron,
         "time_zone": row.time_zone,
         "agent": row.agent.name,
@@ -80,7 +83,7 @@ ScheduleOut = serializer_for(_schedule)
 class Schedules(Owned[Schedule]):
     """Each tick starts a new session with the same input."""
 
-    queryset = Schedule.objects.select_related("agent", "model", "repository")
+    queryset = Schedule.objects.select_related("project", "agent", "model", "repository")
     serializer_class, body_class = ScheduleOut, ScheduleBody
 
     @extend_schema(request=None, responses={202: RunOut})

@@ -25,7 +25,7 @@ from agentsite.api.fields import (
 from agentsite.api.paging import Pages
 from agentsite.api.schema import extend_schema
 from agentsite.api.serializers import SessionOut
-from agentsite.api.views.base import EveryonesQuery, SessionResource
+from agentsite.api.views.base import ScopeQuery, SessionResource
 from runs_app import access, payloads, usage
 from runs_app.actions import sessions, workspaces
 from sessions_app import labels
@@ -66,7 +66,7 @@ class PastMessageBody(Body):
 
 class NewSessionBody(SessionBody):
     component = "Session"
-    project = ProjectName(required=False, allow_null=True)
+    project = ProjectName(required=False, allow_null=True, help_text="By default its agent's.")
     end_user = EndUserName(required=False, allow_null=True)
     messages = Many(child=PastMessageBody(), required=False, max_length=MOST_MESSAGES, help_text="To start from.")
     state = Object(required=False, help_text="The first state.")
@@ -89,7 +89,7 @@ class ForkBody(Body):
     title = Text(required=False, allow_blank=True)
 
 
-class SessionQuery(EveryonesQuery):
+class SessionQuery(ScopeQuery):
     order = ChoiceField(list(_ORDERS), default="created", help_text="By `created_at` or by `updated_at`.")
     q = Text(required=False, allow_blank=True, max_length=1000, help_text="Words in the title or in a message.")
     status = ChoiceField(Session.Status.values, required=False)
@@ -112,7 +112,7 @@ class Sessions(SessionResource):
         A parameter `metadata.KEY` keeps those whose metadata has that value.
         """
         query = self.query(SessionQuery)
-        rows = self.visible(Session.objects.all(), "owner", self.wants_all(query) or "parent" in query)
+        rows = self.listed(Session.objects.all(), "owner", query, "parent" in query)
         rows = _filtered(rows, query).filter(*_metadata_filters(request))
         order = (f"-{_ORDERS[query['order']]}", "-id")
         if words := query.get("q", "").strip():
@@ -131,7 +131,10 @@ class Sessions(SessionResource):
     @extend_schema(request=SessionBody)
     def partial_update(self, request: Request, pk: str) -> Response:
         """A new model or agent holds from the next turn, also in mid-run. A new agent brings its model."""
-        sessions.update(self.session(access.may_write).id, **self.body(SessionBody))
+        session, body = self.session(access.may_configure), self.body(SessionBody)
+        if body.keys() & {"secrets", "context"}:
+            self.require(access.may_set_secrets, session)
+        sessions.update(session.id, **body)
         return self._show(pk)
 
     def destroy(self, request: Request, pk: str) -> Response:
@@ -143,7 +146,7 @@ class Sessions(SessionResource):
     @action(["POST"], detail=True)
     def cancel(self, request: Request, pk: str) -> Response:
         """Cancel its active and queued runs."""
-        sessions.cancel(self.session(access.may_manage).id, **self.body(Body))
+        sessions.cancel(self.session(access.may_operate).id, **self.body(Body))
         return self._show(pk, 202)
 
     @extend_schema(request=StateBody)
@@ -167,7 +170,7 @@ class Sessions(SessionResource):
     @action(["POST"], detail=True)
     def fork(self, request: Request, pk: str) -> Response:
         """Start a new session from one of its snapshots. Nothing is copied."""
-        parent, body = self.session(access.may_manage), self.body(ForkBody)
+        parent, body = self.session(access.may_fork), self.body(ForkBody)
         fork = sessions.fork(parent.id, self.user, Session.Source.API, body.pop("snapshot", None), **body)
         return self._show(fork.id, 201)
 

@@ -77,7 +77,7 @@ def find(caller: access.Caller, agent: Agent, thread_id: str) -> Thread | None:
     if (row := ClientKey.objects.select_related("session").filter(key=key).first()) is None:
         return None
     thread = Thread(key, row.session, {})
-    if not access.may_read(caller, thread.reload()):
+    if not (access.may_read(caller, session := thread.reload()) and access.may_write(caller, session)):
         raise ObjectDoesNotExist
     thread.streamed = ClientKey.objects.values_list("data", flat=True).get(key=key)
     return thread

@@ -12,7 +12,7 @@ from runs_app import access
 from runs_app.actions import decisions, runs, sessions
 from runs_app.models import Agent, Decision, IdempotencyKey, Run, ToolCall
 from sessions_app.changes import writing
-from sessions_app.models import Session
+from sessions_app.models import Role, Session
 
 
 class StillWaiting(Exception):
@@ -40,7 +40,7 @@ def in_flight(caller: access.Caller, key: str) -> str | None:
     # From the site's unended runs, which are few. The caller's sessions may be very many.
     unended = Run.objects.filter(ended_at=None)
     noted = IdempotencyKey.objects.filter(session__in=unended.values("session"), key=key).order_by("-id")
-    own = access.own(caller, unended, "session__owner")
+    own = access.own(caller, unended, "session__owner", Role.OPERATOR)
     return next((each for each in noted.values_list("run_id", flat=True) if own.filter(id=each).exists()), None)
 
 
@@ -51,7 +51,7 @@ def forget(run: Run, key: str) -> None:
 
 
 def _locked_session(caller: access.Caller, agent: Agent, session_id: str) -> Session:
-    own = access.own(caller, Session.objects.filter(id=session_id), "owner")
+    own = access.own(caller, Session.objects.filter(id=session_id), "owner", Role.OPERATOR)
     if (has := own.values_list("setup__agent__name", flat=True).first()) is None:
         raise ValidationError({"session": "There is no such session, or it is not yours."})
     if has != agent.name:

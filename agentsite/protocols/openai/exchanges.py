@@ -19,7 +19,7 @@ from runs_app.actions import end_users, resuming, retries, runs, sessions
 from runs_app.models import Agent
 from sessions_app.changes import writing
 from sessions_app.errors import Conflict
-from sessions_app.models import Session
+from sessions_app.models import Role, Session
 from sessions_app.users import User
 
 RETRY_WINDOW = timedelta(minutes=15)  # OpenAI's SDKs give up on a request after ten.
@@ -50,7 +50,8 @@ class Submission:
 
 
 def own(caller: access.Caller) -> QuerySet[Exchange]:
-    return access.own(caller, Exchange.objects.select_related("run", "session"), "session__owner")
+    """Return the exchanges of the caller's own sessions, where they may still work."""
+    return access.own(caller, Exchange.objects.select_related("run", "session"), "session__owner", Role.OPERATOR)
 
 
 def submit(asked: Submission) -> Exchange:
