@@ -10,7 +10,7 @@ from django.views.decorators.debug import sensitive_post_parameters
 
 from agentsite.admin.base import DeletedByAction, RecordAdmin
 from runs_app.actions import catalog
-from runs_app.models import Agent, LanguageModel, Revision, validators
+from runs_app.models import Agent, AgentVersion, LanguageModel, Revision, validators
 from runs_app.models.catalog import PRICE_FIELDS
 from runs_app.tools.registry import TOOLS
 
@@ -64,21 +64,37 @@ class LanguageModelAdmin(CatalogAdmin[LanguageModel]):
         return "Refused by the provider" if model.key_refused else "Stored" if model.encrypted_key else "None stored"
 
 
+class AgentForm(forms.ModelForm[Agent]):
+    note = forms.CharField(
+        required=False, max_length=catalog.LONGEST_NOTE, help_text="Kept with the version that this change makes."
+    )
+
+
 @admin.register(Agent)
 class AgentAdmin(CatalogAdmin[Agent]):
-    list_display = ["name", "model", "retired", "created_at"]
-    list_select_related = ["model"]
+    form = AgentForm
+    list_display = ["name", "project", "model", "version", "retired", "created_at"]
+    list_select_related = ["model", "project"]
     list_defer = ("instructions",)
-    list_filter = ["model", "retired"]
+    list_filter = ["project", "model", "retired"]
     search_fields = ["name", "instructions"]
-    readonly_fields = ["revision", "created_at"]
+    readonly_fields = ["version", "revision", "created_at"]
 
     def get_form(self, request: HttpRequest, obj: Agent | None = None, change: bool = False, **kwargs: Any) -> Any:
         help_texts = {"tools": f"A JSON list of names from: {', '.join(sorted(TOOLS))}."}
         return super().get_form(request, obj, change, help_texts=help_texts, **kwargs)
 
     def save_model(self, request: HttpRequest, obj: Agent, form: Any, change: bool) -> None:
-        catalog.save_agent(obj)
+        catalog.save_agent(obj, form.cleaned_data["note"])
+
+
+@admin.register(AgentVersion)
+class AgentVersionAdmin(RecordAdmin[AgentVersion]):
+    list_display = ["id", "agent", "number", "author", "note", "created_at", "published_at"]
+    list_select_related = ["agent", "author"]
+    list_defer = ("agent__instructions",)
+    list_filter = ["agent", "created_at"]
+    search_fields = ["agent__name", "note"]
 
 
 @admin.register(Revision)

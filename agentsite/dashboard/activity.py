@@ -26,7 +26,7 @@ def context(session: Session, queue: Sequence[Run]) -> dict[str, Any]:
     return {
         "active": active,
         "gauges": list(_gauges(active, plan.for_run(active).budget)) if active else [],
-        "limits": Budget.narrowed(session.setup.agent.budget),
+        "limits": Budget.narrowed(session.setup.agent_in_effect.budget),
         "errands": list(session.errands.order_by("kind")),
         "failed_errands": _failed_errands(session),
         **_spending(session),

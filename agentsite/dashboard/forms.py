@@ -4,6 +4,7 @@ from typing import Any
 
 from django import forms
 
+from runs_app import access, actors
 from runs_app.models import Agent, LanguageModel, Run
 from sessions_app import ids
 from sessions_app.text import clean
@@ -23,7 +24,14 @@ class Text(forms.CharField):
 
 class SetupForm(forms.Form):
     model = forms.ModelChoiceField(LanguageModel.objects.all(), to_field_name="name", required=False)
-    agent = forms.ModelChoiceField(Agent.objects.all(), to_field_name="name", required=False)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        """An agent that the person may not read is refused as an unknown one is."""
+        super().__init__(*args, **kwargs)
+        agents = (
+            access.readable_agents(actor, Agent.objects.all()) if (actor := actors.current()) else Agent.objects.none()
+        )
+        self.fields["agent"] = forms.ModelChoiceField(agents, to_field_name="name", required=False)
 
 
 class CloneForm(forms.Form):

@@ -10,7 +10,8 @@ from typing import IO, Any
 
 from django.core.exceptions import ValidationError
 
-from runs_app.actions import catalog, sessions
+from runs_app import access
+from runs_app.actions import placement, sessions
 from runs_app.engine import setups
 from runs_app.models import Agent, LanguageModel
 from runs_app.trajectories import outcomes, reading, records
@@ -18,34 +19,38 @@ from sessions_app import blobs, files, lifecycle, recording, state
 from sessions_app.changes import Change, changing, in_slices, yielding_to_writers
 from sessions_app.db import pacing
 from sessions_app.ids import new_id
-from sessions_app.models import Session, Snapshot, Turn
+from sessions_app.models import Project, Session, Snapshot, Turn
 from sessions_app.users import User
 
 # The work of one transaction, in rows. So many characters of a message, or bytes of a content, count as one more.
 ROWS, CHARACTERS, BYTES = 25, 2_000, 50_000
+IMPORTED = " (imported)"
 
 Write = tuple[int, Callable[[Change], object]]
 
 
-def restore(owner: User, file: IO[bytes]) -> Session:
-    """Make a session of an export. It gets the agent and the model of the same names, where this site has them.
+def restore(owner: User, file: IO[bytes], project: Project | None = None) -> Session:
+    """Make a session of an export. It gets the agent and the model of the same names, where the owner may use them.
 
     The file is read twice, so that a bad one is refused before anything is stored. It is then written in short
     transactions, and the session is hidden until the last.
     """
     survey = _survey(file)
     header = survey.header
-    agent = Agent.objects.filter(name=header.agent).first() or catalog.default_agent()
+    named = Agent.objects.filter(name=header.agent)
+    usable = access.agents_for(owner, project.pk, named) if project else access.usable_agents(owner, named)
+    agent = usable.first() or placement.default_agent(project)
     if agent is None:
         raise ValidationError({"agent": "There is no agent yet: add a model first."})
     model = LanguageModel.objects.filter(name=header.model).exclude(pk=agent.model_id).first()
     file.seek(0)
     about = {"owner": owner, "title": header.title, "metadata": header.metadata, "end_user": header.end_user}
+    about["project"] = placement.project_for(owner, agent, project)
     given: dict[str, Any] = {"context": header.context, "instructions": header.instructions}
     with lifecycle.creating(source=Session.Source.IMPORT, importing=True, **about) as change:
         session_id = setups.add(change, agent, model, header.ignore_rules, **given).id
     try:
-        for batch in _batches(_Writer(session_id, survey).writes(file)):
+        for batch in _batches(_Writer(session_id, survey, owner.get_username()).writes(file)):
             with yielding_to_writers(), changing(session_id) as change:
                 for write in batch:
                     write(change)
@@ -102,8 +107,9 @@ def _batches(writes: Iterable[Write]) -> Iterator[list[Callable[[Change], object
 class _Writer:
     """Turns lines into writes. Lines are read and parsed between the transactions that do the writes."""
 
-    def __init__(self, session_id: str, survey: _Survey) -> None:
+    def __init__(self, session_id: str, survey: _Survey, importer: str) -> None:
         self._session_id = session_id
+        self._importer = importer
         self._unstored: list[bytes] = []
         self._unstored_bytes = 0
         self._files_id: str | None = None
@@ -191,13 +197,21 @@ class _Writer:
         if message.tool_calls:
             parts = [{"type": "text", "length": len(message.text)}]
             parts += [{"type": "call", **call.model_dump(), "id": ids[call.id]} for call in message.tool_calls]
-        fields = message.model_dump(exclude={"tool_calls", "attachments"})
+        fields = message.model_dump(exclude={"tool_calls", "attachments"}) | {"author": self._author(message)}
         return fields | {"parts": parts, "tool_call": ids[message.tool_call] if message.role == "tool" else ""}
+
+    def _author(self, message: records.Message) -> str | None:
+        """Mark any name but the importer's own, since a file can claim that anybody wrote anything."""
+        if message.role != "user" or not message.author:
+            return None
+        if message.author == self._importer:
+            return message.author
+        return message.author.removesuffix(IMPORTED)[: records.LONGEST_USERNAME - len(IMPORTED)] + IMPORTED
 
 
 def _add_turn(snapshot: Snapshot, step: records.Turn) -> Turn:
     """It belongs to no run, which keeps it out of this site's spending."""
     fields = step.model_dump(
-        include={"status", "index", "model", "agent", "finish_reason", "first_token_ms", "duration_ms"}
+        include={"status", "index", "model", "agent", "agent_version", "finish_reason", "first_token_ms", "duration_ms"}
     )
     return Turn(snapshot=snapshot, started_at=step.at, **fields, **step.usage.model_dump()).insert()

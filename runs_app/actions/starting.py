@@ -9,7 +9,7 @@ from runs_app.actions import repositories, runs, sessions
 from runs_app.engine import uploads
 from runs_app.models import Agent, IdempotencyKey, LanguageModel, Repository
 from sessions_app.changes import writing
-from sessions_app.models import Session
+from sessions_app.models import Project, Session
 from sessions_app.users import User
 
 KEY_LIFE = timedelta(days=1)
@@ -25,6 +25,7 @@ def start(
     attachments: Sequence[uploads.Upload] = (),
     repository: Repository | None = None,
     ref: str = "",
+    project: Project | None = None,
 ) -> Session:
     """Return a new session that runs the text, or the one that this key started. A refused text leaves no session.
 
@@ -40,7 +41,9 @@ def start(
         setup: sessions.Changes = {"model": model}
         if agent:  # With its agent's own model, the session goes on following the agent.
             setup = {"agent": agent, "model": None if model == agent.model else model}
-        session = sessions.create(owner, source, **setup)
+        session = sessions.create(
+            owner, source, project=project or (repository.project if repository else None), **setup
+        )
         if repository:
             repositories.clone(session.id, repository, ref)
         runs.send(session.id, runs.RunRequest(text, attachments=attachments), key)

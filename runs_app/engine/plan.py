@@ -7,9 +7,10 @@ from typing import Any
 from django.db.models import Exists, F, QuerySet
 
 from runs_app.builtin_tools.control import DONE, TASK
-from runs_app.engine import rules
+from runs_app.engine import authors, rules, second_person
 from runs_app.loop import output
 from runs_app.loop.budget import Budget
+from runs_app.loop.failures import ModelError
 from runs_app.loop.types import CallModel, ToolOptions, ToolSpec, WorkspaceRef
 from runs_app.models import Agent, LanguageModel, Run, Setup, Skill
 from runs_app.skills import discovery, offering
@@ -32,6 +33,8 @@ _SKILLS = Prepared(lambda: Skill.objects.filter(status="active").values_list("na
 
 @dataclass(frozen=True)
 class Plan:
+    """`agent` is at the version that the run or its session is pinned to."""
+
     agent: Agent
     model: LanguageModel
     budget: Budget
@@ -44,8 +47,8 @@ class Plan:
 def for_run(run: Run) -> Plan:
     """Read anew for each turn, so that a switch holds in mid-run. What the run itself named comes first."""
     setup = _SETUP.get(run.session_id)
-    agent = run.agent or setup.agent
-    model = run.model or (agent.model if run.agent else setup.model_in_effect)
+    agent = run.agent.at_version(run.agent_version) if run.agent else setup.agent_in_effect
+    model = run.model or (None if run.agent else setup.model) or agent.model
     budget = Budget.narrowed(agent.budget, run.budget)
     return Plan(agent, model, budget, setup, setup.cap is not None, setup.owner_active, setup.has_library)
 
@@ -53,7 +56,8 @@ def for_run(run: Run) -> Plan:
 def subagents(agent: Agent, run: Run) -> QuerySet[Agent]:
     """The agents that this one's `task` may name. If it lists none, an end user's run has only those of its token."""
     names = run.options.get("token_agents") if agent.subagents is None else agent.subagents
-    return Agent.objects.active() if names is None else Agent.objects.active().filter(name__in=names)
+    found = Agent.objects.active() if names is None else Agent.objects.active().filter(name__in=names)
+    return authors.delegable(found, run, listed=agent.subagents is not None)
 
 
 def offer(agent: Agent, run: Run) -> str:
@@ -78,7 +82,12 @@ def turn_fields(plan: Plan) -> dict[str, str | int]:
 
 
 def model_call(plan: Plan, run: Run, turn: Turn) -> CallModel:
-    """Build the turn's request to the model. Raises AuthError if the model's key cannot be read."""
+    """Build the turn's request to the model.
+
+    Raises AuthError if the model's key cannot be read, and ModelError if a pinned version needs what has been deleted.
+    """
+    if plan.agent.unusable:
+        raise ModelError(plan.agent.unusable)
     tools = list(plan.agent.tools)
     if run.mode == Run.Mode.GOAL and DONE not in tools:
         tools.append(DONE)
@@ -90,7 +99,7 @@ def model_call(plan: Plan, run: Run, turn: Turn) -> CallModel:
         instructions="\n\n".join(filter(None, _instructions(plan, run, turn))),
         tools=[] if run.summing_up else tools,
         approvals=plan.agent.approvals,
-        inherited_approvals=plan.setup.inherited_approvals,
+        inherited_approvals=second_person.binding(plan.setup, run),
         budget=plan.budget,
         place=WorkspaceRef(turn.snapshot.files_id, turn.snapshot.state_id),
         options=_tool_options(plan.agent),

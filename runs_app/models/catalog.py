@@ -1,16 +1,18 @@
 """Models and agents."""
 
+import copy
 import math
+from collections.abc import Collection
 from contextlib import suppress
 from typing import Any, ClassVar, Self, TypeVar
 
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
-from django.db.models import Q
+from django.db.models import Max, Q
 from django.utils import timezone
 
-from runs_app import encryption, presets
+from runs_app import access, actors, encryption, presets
 from runs_app.local import catalog as local
 from runs_app.loop import pricing
 from runs_app.loop.endpoints import ModelEndpoint, Prices
@@ -19,8 +21,10 @@ from runs_app.models import validators
 from runs_app.models.environments import Environment
 from runs_app.models.skills import Skill
 from runs_app.models.tool_servers import unserved
+from runs_app.models.versions import LISTS, AgentVersion
 from runs_app.tools import registry
 from sessions_app.changes import writing
+from sessions_app.db.statements import Prepared
 from sessions_app.models import Project
 
 PRICE_FIELDS = ("input_price", "output_price", "cached_input_price", "cache_write_price")
@@ -30,6 +34,13 @@ _PRICE: dict[str, Any] = {
     "validators": [MinValueValidator(0), MaxValueValidator(1_000_000)],
     "help_text": "USD a million tokens.",
 }
+_VERSION = Prepared(
+    lambda agent_id, number: AgentVersion.objects.filter(agent=agent_id, number=number).select_related(
+        "revision", "model", "environment"
+    ),
+    int,
+    int,
+)
 
 
 class Revision(models.Model):
@@ -74,24 +85,30 @@ class Revised(models.Model):
     def save(self, **options: Any) -> None:
         with writing():
             if changed := self.changed_fields():
-                kind = str(self._meta.verbose_name)
                 self.revised(changed)
-                self.revision = Revision.objects.create(kind=kind, name=self.name, definition=self._definition())
+                self.revision = self.new_revision()
             super().save(**options)
+
+    def new_revision(self) -> Revision:
+        return Revision.objects.create(kind=str(self._meta.verbose_name), name=self.name, definition=self.definition())
 
     def revised(self, changed: set[str]) -> None:
         """Called with the names of the changed fields, before they are saved."""
 
     def changed_fields(self) -> set[str]:
         """The fields that differ from the last revision. One that is newer than that revision had its default."""
-        definition = self._definition()
+        definition = self.definition()
         if self.revision_id is None:
             return set(definition)
-        defaults = {field.name: field.get_default() for field in self._meta.fields if field.name in definition}
-        last = defaults | self.revision.definition
+        last = self.defaults() | self.revision.definition
         return {name for name, value in definition.items() if value != last[name]}
 
-    def _definition(self) -> dict[str, Any]:
+    @classmethod
+    def defaults(cls) -> dict[str, Any]:
+        """Return what a revision is taken to have in the fields that are newer than it."""
+        return {field.name: field.get_default() for field in cls._meta.fields if field.name in cls.defining_fields}
+
+    def definition(self) -> dict[str, Any]:
         values = {name: getattr(self, name) for name in ("name", *self.defining_fields)}
         named = (Revised, Environment)
         return {name: value.name if isinstance(value, named) else value for name, value in values.items()}
@@ -274,17 +291,30 @@ class LanguageModel(Revised):
 
 
 class Agent(Revised):
+    """The row holds the live version's definition, so that a turn reads nothing else unless it is pinned."""
+
     defining_fields = (
         *("model", "instructions", "tools", "approvals", "budget", "settings", "network", "subagents"),
         *("recall", "output_schema", "environment", "skills"),
     )
+    unusable = ""  # Why a copy from `at_version` cannot run.
+    forthcoming: Collection[str] = ()  # Agents that this transaction will create, which `subagents` may already name.
 
-    project = models.ForeignKey(Project, models.PROTECT, null=True, blank=True, related_name="agents")
+    project = models.ForeignKey(
+        Project,
+        models.PROTECT,
+        null=True,
+        blank=True,
+        related_name="agents",
+        help_text="Only its members see the agent, and its editors change it.",
+    )
     version = models.PositiveIntegerField(default=1, db_default=1, editable=False, help_text="The live one.")
     model = models.ForeignKey(LanguageModel, models.PROTECT, related_name="agents")
     instructions = models.TextField(blank=True)
     tools = models.JSONField(default=list, blank=True, help_text="A list of tool names.")
-    approvals = models.JSONField(default=dict, blank=True, help_text='Tool name to "never", "once" or "always".')
+    approvals = models.JSONField(
+        default=dict, blank=True, help_text='Tool name to "never", "once", "always" or "other".'
+    )
     budget = models.JSONField(default=dict, blank=True, validators=[validators.validate_budget])
     settings = models.JSONField(
         default=dict, blank=True, validators=[validators.validate_settings], help_text="Laid over its model's."
@@ -306,6 +336,66 @@ class Agent(Revised):
 
     class Meta:
         ordering = ["name"]
+
+    def save(self, *, note: str = "", **options: Any) -> None:
+        """Save it, as a new live version if its definition differs from the stored one."""
+        with writing():
+            stored = Agent.locked(self.pk)
+            if stored:
+                self.revision_id, self.version = stored.revision_id, stored.version
+            if is_changed := bool(self._differing(stored)):
+                self.revision, self.version = self.new_revision(), self.next_version() if stored else 1
+            models.Model.save(self, **options)
+            if is_changed:
+                self.add_version(self.version, self.revision, note, live=True)
+
+    @classmethod
+    def locked(cls, pk: int | None) -> "Agent | None":
+        """Lock and return the stored row. Versions are numbered and published under this lock."""
+        return cls.objects.select_for_update(no_key=True).filter(pk=pk).first() if pk else None
+
+    def changed_fields(self) -> set[str]:
+        """The fields that differ from the stored row. A model or an environment that was only renamed does not."""
+        return self._differing(Agent.objects.filter(pk=self.pk).first())
+
+    def _differing(self, stored: "Agent | None") -> set[str]:
+        names = {"name", *self.defining_fields}
+        return {n for n in names if self.serializable_value(n) != stored.serializable_value(n)} if stored else names
+
+    def next_version(self) -> int:
+        return int(self.versions.aggregate(last=Max("number", default=0))["last"]) + 1
+
+    def add_version(self, number: int, revision: Revision, note: str, *, live: bool) -> AgentVersion:
+        """Store this definition as a version by whoever is acting."""
+        actor, now = actors.current(), timezone.now()
+        named = {name: getattr(self, name) for name in ("model_id", "environment_id", *LISTS)}
+        about = {"author": actor and access.owner_of(actor), "note": note, "published_at": now if live else None}
+        return AgentVersion.objects.create(
+            agent_id=self.pk, number=number, revision=revision, created_at=now, **named, **about
+        )
+
+    def at_version(self, number: int | None) -> "Agent":
+        """Return the agent as that version defines it, in memory. None, or its own version, costs no query.
+
+        Its name and project stay as they are now. Raises AgentVersion.DoesNotExist.
+        """
+        return self if number in (None, self.version) else self.as_defined_by(_VERSION.get(self.pk, number or 0))
+
+    def as_defined_by(self, version: AgentVersion) -> "Agent":
+        """Return a copy with that version's definition. It is `unusable` if its model or environment is gone."""
+        agent, then = copy.copy(self), self.defaults() | version.revision.definition
+        for name in set(self.defining_fields) - {"model", "environment", *LISTS}:
+            setattr(agent, name, then[name])
+        for name in LISTS:
+            names = getattr(version, name)
+            setattr(agent, name, None if names is None else list(filter(None, names)))
+        agent.model, agent.environment = version.model or self.model, version.environment
+        agent.revision, agent.version = version.revision, version.number
+        agent.unusable = " ".join(
+            f"Version {version.number} of {self.name} needs the {kind} {name}, which has been deleted."
+            for kind, name in version.deleted("model", "environment").items()
+        )
+        return agent
 
     def clean(self) -> None:
         self.tools, self.approvals = self.tools or [], self.approvals or {}
@@ -344,9 +434,11 @@ class Agent(Revised):
         if not isinstance(self.subagents, list) or not all(isinstance(name, str) for name in self.subagents):
             raise ValidationError({"subagents": "Give a list of agents' names, or null for all of them."})
         self.subagents = list(dict.fromkeys(self.subagents))
-        known = {self.name, *Agent.objects.values_list("name", flat=True)}
+        within_reach = Q(project=None) | Q(project=self.project_id)
+        known = {self.name, *self.forthcoming, *Agent.objects.filter(within_reach).values_list("name", flat=True)}
         if unknown := [repr(name[:100]) for name in self.subagents if name not in known]:
-            raise ValidationError({"subagents": f"No agent is named {', '.join(unknown[:20])}."})
+            scope = " A subagent must be of the same project, or of none." if Project.objects.exists() else ""
+            raise ValidationError({"subagents": f"No agent is named {', '.join(unknown[:20])}.{scope}"})
 
 
 def require_prices(model: LanguageModel) -> None:

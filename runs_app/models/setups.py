@@ -24,5 +24,10 @@ class Setup(models.Model):
         return f"Setup of {self.session_id}"
 
     @property
+    def agent_in_effect(self) -> Agent:
+        """The agent, at the version that the session is pinned to."""
+        return self.agent.at_version(self.agent_version)
+
+    @property
     def model_in_effect(self) -> LanguageModel:
-        return self.model or self.agent.model
+        return self.model or self.agent_in_effect.model

@@ -97,6 +97,7 @@ class _Branch:
         self._turns += 1
         self._spend.add(Spend(**turn.usage))
         kept = ("status", "index", "model", "agent", "finish_reason", "usage", "first_token_ms", "duration_ms")
+        fields["agent_version"] = turn.agent_version
         return records.Turn(error=snapshot.error, **fields, **{name: getattr(turn, name) for name in kept})
 
     def _changes(self, last: Snapshot, snapshot: Snapshot) -> dict[str, files.File | None]:
@@ -147,7 +148,7 @@ def _encoded(data: bytes | memoryview) -> str:
 
 def _message(message: Message) -> records.Message:
     """Make a message's record. Signed reasoning is left out: only the account that it was made for could use it."""
-    kept = ("role", "text", "thinking", "tool_call", "outcome", "duration_ms", "interrupted", "automatic")
+    kept = ("role", "text", "thinking", "tool_call", "outcome", "duration_ms", "interrupted", "automatic", "author")
     fields: dict[str, Any] = {name: getattr(message, name) for name in kept}
     fields |= {"tool_calls": message.calls, "attachments": [part for part in message.parts if part["type"] == "file"]}
     return records.Message(**fields)

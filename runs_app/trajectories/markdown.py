@@ -49,6 +49,8 @@ def _message(message: records.Message, model: str) -> Iterator[str]:
         return
     is_answer = message.role == "assistant"
     yield f"## {(_plain(model) or 'Assistant') if is_answer else 'Notice' if message.automatic else 'User'}"
+    if message.author:
+        yield f"*Written by {_plain(message.author)}.*"
     if message.thinking:
         yield f"Thinking:\n\n{_fence(message.thinking)}"
     if message.text:

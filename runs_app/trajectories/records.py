@@ -8,6 +8,8 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict, FailFast, Field, Type
 FORMAT: Final = "agentsite.trajectory"
 VERSIONS = (1, 2)  # 2 adds links, empty folders and pieces. An export that has none of them is of version 1.
 
+LONGEST_USERNAME = 150
+
 Count = Annotated[int, Field(ge=0, le=10**15)]
 Digest = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
 Name = Annotated[str, Field(max_length=100)]
@@ -87,7 +89,7 @@ class Decision(Part):
 
     decision: Literal["approve", "deny", "answer"]
     waiting_for: Word
-    by: Annotated[str, Field(max_length=150)] | None = None
+    by: Annotated[str, Field(max_length=LONGEST_USERNAME)] | None = None
     by_end_user: bool = False
     note: str = ""
     at: Moment
@@ -119,6 +121,7 @@ class Message(Part):
     duration_ms: Count | None = None
     interrupted: bool = False
     automatic: bool = False
+    author: Annotated[str | None, Field(max_length=LONGEST_USERNAME, exclude_if=lambda name: name is None)] = None
 
 
 class File(Part):
@@ -159,6 +162,7 @@ class Turn(Step):
     index: Annotated[int, Field(ge=0, le=10**9)]
     model: Name
     agent: Name
+    agent_version: Annotated[int | None, Field(ge=1, lt=2**31, exclude_if=lambda number: number is None)] = None
     finish_reason: Annotated[str, Field(max_length=20)] = ""
     usage: Usage
     first_token_ms: Count | None = None

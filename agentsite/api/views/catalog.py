@@ -1,7 +1,8 @@
-"""models/ and agents/: everyone reads them, staff change them."""
+"""models/ and agents/: Staff change them, and a project's editors its agents."""
 
 from typing import Any, TypedDict
 
+from django.db.models import QuerySet
 from rest_framework import serializers
 from rest_framework.permissions import SAFE_METHODS, BasePermission, IsAuthenticated
 from rest_framework.request import Request
@@ -17,6 +18,7 @@ from agentsite.api.fields import (
     ModelName,
     Number,
     Options,
+    ProjectName,
     SettingsField,
     Text,
     Whole,
@@ -24,7 +26,8 @@ from agentsite.api.fields import (
 from agentsite.api.schema import PayloadSerializer, serializer_for
 from agentsite.api.views.base import IsAdministrator, Resource
 from agentsite.api.views.owned import documented
-from runs_app.actions import catalog
+from runs_app import access
+from runs_app.actions import agent_rights, catalog
 from runs_app.models import Agent, LanguageModel
 from runs_app.models.validators import MAX_KEY_LENGTH
 from runs_app.presets import PRESETS
@@ -56,13 +59,14 @@ class ModelBody(Body):
     retired = Flag(required=False, help_text=RETIRED)
 
 
-class AgentBody(Body):
+class DefinitionBody(Body):
+    """The fields of an agent that its versions hold."""
+
     table = Agent
-    name = Text(trim_whitespace=True)
     model = ModelName()
     instructions = Text(required=False, allow_blank=True)
     tools = Many(child=Text(), required=False, max_length=1000)
-    approvals = Options(required=False, help_text='Tool name to "never", "once" or "always".')
+    approvals = Options(required=False, help_text='Tool name to "never", "once", "always" or "other".')
     budget = BudgetField(required=False)
     network = Flag(required=False, help_text="Let its shell reach the network, unless `allowed_hosts` narrow that.")
     settings = SettingsField(required=False)
@@ -75,6 +79,12 @@ class AgentBody(Body):
     skills = Many(
         child=Text(), required=False, allow_null=True, max_length=1000, help_text="Those of the library. Null: all."
     )
+    note = Text(required=False, allow_blank=True, help_text="Kept with the version that this makes.")
+
+
+class AgentBody(DefinitionBody):
+    name = Text(trim_whitespace=True)
+    project = ProjectName(required=False, allow_null=True, help_text="Only its members then see the agent.")
     retired = Flag(required=False, help_text=RETIRED)
 
 
@@ -99,7 +109,7 @@ class ModelShape(TypedDict):
     created_at: str
 
 
-class AgentShape(TypedDict):
+class DefinitionShape(TypedDict):
     name: str
     model: str
     instructions: str
@@ -112,8 +122,13 @@ class AgentShape(TypedDict):
     output_schema: dict[str, Any] | None
     environment: str | None
     skills: list[str] | None
-    retired: bool
     settings: dict[str, Any]
+
+
+class AgentShape(DefinitionShape):
+    project: str | None
+    retired: bool
+    version: int
     revision: int
     created_at: str
 
@@ -155,6 +170,8 @@ def _agent(row: Agent) -> AgentShape:
         "output_schema": row.output_schema,
         "environment": row.environment.name if row.environment else None,
         "skills": row.skills,
+        "project": row.project.name if row.project else None,
+        "version": row.version,
         "retired": row.retired,
         "settings": row.settings,
         "revision": row.revision_id,
@@ -165,14 +182,27 @@ def _agent(row: Agent) -> AgentShape:
 ModelOut, AgentOut = serializer_for(_model), serializer_for(_agent)
 
 
+def change_model(model: LanguageModel, fields: dict[str, Any]) -> LanguageModel:
+    """Save a model with the fields of a validated body."""
+    fields = fields | {name: fields[name] or "" for name in ("api_key", "base_url", "protocol") if name in fields}
+    api_key = fields.pop("api_key", None)
+    for name, value in fields.items():
+        setattr(model, name, value)
+    return catalog.save_model(model, api_key)
+
+
+def change_agent(agent: Agent, fields: dict[str, Any], note: str = "") -> Agent:
+    """Save an agent with the fields of a validated body. The action checks the caller's rights."""
+    for name in fields.keys() - {"note"}:
+        setattr(agent, name, fields[name])
+    return catalog.save_agent(agent, fields.get("note", note))
+
+
 class CatalogResource(Resource[Any]):
     lookup_field = "name"
     lookup_value_regex = r"[^/\x00]+"
     serializer_class: type[PayloadSerializer]
     body_class: type[Body]
-
-    def get_permissions(self) -> list[BasePermission]:
-        return [IsAuthenticated() if self.request.method in SAFE_METHODS else IsAdministrator()]
 
     def list(self, request: Request) -> Response:
         return self.page(self.get_queryset(), self.serializer_class)
@@ -194,11 +224,7 @@ class CatalogResource(Resource[Any]):
         return Response(status=204)
 
     def _change(self, entry: LanguageModel | Agent, fields: dict[str, Any]) -> Any:
-        fields |= {name: fields[name] or "" for name in ("api_key", "base_url", "protocol") if name in fields}
-        api_key = fields.pop("api_key", None)
-        for name, value in fields.items():
-            setattr(entry, name, value)
-        saved = catalog.save_agent(entry) if isinstance(entry, Agent) else catalog.save_model(entry, api_key)
+        saved = change_agent(entry, fields) if isinstance(entry, Agent) else change_model(entry, fields)
         return self.serializer_class(saved).data
 
 
@@ -209,10 +235,28 @@ class Models(CatalogResource):
     queryset = LanguageModel.objects.select_related("fallback").order_by("id")
     serializer_class, body_class = ModelOut, ModelBody
 
+    def get_permissions(self) -> list[BasePermission]:
+        return [IsAuthenticated() if self.request.method in SAFE_METHODS else IsAdministrator()]
+
 
 @documented(AgentBody, AgentOut)
 class Agents(CatalogResource):
-    """Instructions, a model, tools and a budget. Staff change them; one in use can be retired, but not deleted."""
+    """Instructions, a model, tools and a budget. One that is in use can be retired, but not deleted.
 
-    queryset = Agent.objects.select_related("model", "environment").order_by("id")
+    Staff change them. A project's are seen only by its members, and changed by its editors too.
+    """
+
+    queryset = Agent.objects.select_related("model", "environment", "project").order_by("id")
     serializer_class, body_class = AgentOut, AgentBody
+
+    def get_queryset(self) -> QuerySet[Agent]:
+        return access.readable_agents(self.caller, super().get_queryset())
+
+    def create(self, request: Request) -> Response:
+        if not agent_rights.edits_any(self.user):
+            self.permission_denied(request)
+        return super().create(request)
+
+    def partial_update(self, request: Request, name: str) -> Response:
+        agent_rights.require_editor(self.get_object())
+        return super().partial_update(request, name)
