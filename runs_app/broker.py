@@ -27,7 +27,10 @@ def send_on_commit(row_id: str, task: str = EXECUTE_RUN) -> None:
 
 
 def notify_worker(run_id: str, about: str) -> None:
-    """Once the transaction has committed, tell the worker that holds the run of a "cancel" or a "decision"."""
+    """Once the transaction has committed, tell the worker that holds the run of a "cancel" or a "decision".
+
+    Workers are also told of a new "evaluation", and that one of its runs has "ended".
+    """
     publish_on_commit(hub.WORKERS, {"type": about, "run": run_id})
 
 

@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from typing import Any
 
 from django.contrib import admin
 from django.db.models import QuerySet
@@ -9,7 +10,7 @@ from django.utils.html import format_html_join
 from agentsite.admin.base import DeletedByAction, RecordAdmin, link
 from agentsite.admin.ledger import MeteredAdmin
 from runs_app import access, usage
-from runs_app.actions import sessions
+from runs_app.actions import sessions, suites
 from runs_app.models import Run, Setup
 from sessions_app.models import Event, Label, Session, Title
 
@@ -40,6 +41,12 @@ class SessionAdmin(MeteredAdmin[Session], DeletedByAction[Session]):
 
     def totals(self, rows: Sequence[Session]) -> dict[str, usage.Total]:
         return usage.of_sessions([row.id for row in rows])
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> tuple[Any, dict[str, int], set[str], list[str]]:
+        names, counts, needed, protected = super().get_deleted_objects(objs, request)
+        if lost := suites.cases_lost_with([row.id for row in objs]):
+            counts["cases of suites, with their results"] = lost
+        return names, counts, needed, protected
 
     def remove(self, row: Session) -> None:
         sessions.delete(row.id)

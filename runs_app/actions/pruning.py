@@ -15,8 +15,8 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 from knox.models import AuthToken
 
-from runs_app.actions import sessions
-from runs_app.models import Delivery, EndUserToken, Errand, ModelCall, Run, ToolCall, Webhook, Worker
+from runs_app.actions import evaluations, sessions
+from runs_app.models import Case, Delivery, EndUserToken, Errand, ModelCall, Result, Run, ToolCall, Webhook, Worker
 from sessions_app import blobs, lifecycle
 from sessions_app.changes import changing, in_slices, writing, yielding_to_writers
 from sessions_app.models import Blob, Event, Label, Session
@@ -45,6 +45,7 @@ def categories(before: datetime | None) -> list[Category]:
     return [
         *([Category(SESSIONS, partial(_families, before), partial(_delete_family, before))] if before else []),
         Category("Unfinished imports", partial(_abandoned_imports, now - IMPORT_PATIENCE), _delete_import),
+        _heap("Sessions of deleted evaluations", _loose_evaluation_sessions(), evaluations.delete_sessions),
         _heap("Expired holds on contents", blobs.stale_holds()),
         _heap("Unreached snapshots", lifecycle.loose_snapshots(), lifecycle.free_snapshots),
         _heap("Unreached workspaces", lifecycle.abandoned_file_sets(), lifecycle.free_file_sets),
@@ -96,8 +97,18 @@ def _delete_import(batch: Sequence[str]) -> int:
     return 1
 
 
+def _loose_evaluation_sessions() -> QuerySet[Session]:
+    """Those whose deletion was interrupted."""
+    forks = Session.objects.filter(purpose=Session.Purpose.EVALUATION).exclude(source=Session.Source.SUBAGENT)
+    return forks.filter(~Exists(Result.objects.filter(run__session=OuterRef("pk"))))
+
+
 def _stale(before: datetime) -> QuerySet[Session]:
+    """A session that a case points at is never stale, and neither is one whose result is still to be checked."""
+    unchecked = Result.objects.filter(run__session=OuterRef("pk"), outcome="", evaluation__ended_at=None)
     return Session.objects.filter(
+        ~Exists(Case.objects.filter(run__session=OuterRef("pk"))),
+        ~Exists(unchecked),
         ~Exists(Run.objects.filter(session=OuterRef("pk"), ended_at=None)),
         ~Exists(Errand.objects.filter(session=OuterRef("pk"))),
         ~Exists(Delivery.objects.filter(session=OuterRef("pk"), due_at__isnull=False)),

@@ -11,13 +11,14 @@ from runs_app.models import LanguageModel, Run, ToolCall
 from runs_app.models.calls import UNSETTLED
 from sessions_app.changes import Change, changing
 from sessions_app.db.statements import follow
+from sessions_app.models import Session
 
 Status, Reason = Run.Status, Run.Reason
 
 GRANDCHILDREN_AT_ONCE = 20
 
 _COMPLETED = (Reason.ANSWERED, Reason.DONE)
-_CANCELLED = (Reason.USER, Reason.SUPERSEDED, Reason.PARENT, Reason.PREDECESSOR, Reason.DISABLED)
+_CANCELLED = (Reason.USER, Reason.SUPERSEDED, Reason.PARENT, Reason.PREDECESSOR, Reason.DISABLED, Reason.REVOKED)
 _WITH_OUTPUT = (Reason.OUTPUT_TRUNCATED, Reason.REFUSED)
 
 
@@ -26,7 +27,7 @@ def end(change: Change, run: Run, reason: str, detail: str = "", draft: Draft | 
     if run.status == Status.CANCELLING:
         reason, detail = run.cancel_reason, ""
     _finish(change, run, reason, detail, draft)
-    if run.status == Status.FAILED or reason == Reason.DISABLED:
+    if run.status == Status.FAILED or reason in (Reason.DISABLED, Reason.REVOKED):
         _drop_followers(change, run)
     elif run.status == Status.COMPLETED and not run.is_git:
         follow_ups.schedule_after(change, run)
@@ -85,6 +86,8 @@ def _finish(change: Change, run: Run, reason: str, detail: str = "", draft: Draf
     run.worker, run.ready, run.streaks = None, False, {}
     run.wake_at = run.retrying_since = None
     subagents.report_later(run)
+    if change.session.purpose == Session.Purpose.EVALUATION and not run.depth:
+        broker.notify_worker(run.id, "ended")
     follow(run, "prompt")
     run.end_seq = change.emit("run.ended", payloads.run(run), run.id, subject=run.id)
     run.save_changes()

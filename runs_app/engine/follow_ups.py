@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
+from typing import Any
 
 from runs_app import broker
 from runs_app.builtin_tools.memory import REMEMBER
@@ -15,28 +16,31 @@ from sessions_app.models import Session
 
 CLAIM_FOR = timedelta(minutes=10)
 
-_TOOLS = Prepared(lambda session_id: Setup.objects.filter(session=session_id).values_list("agent__tools"), str)
+_TOOLS = Prepared(lambda pk: Setup.objects.filter(session=pk).values_list("agent__tools", "agent_version"), str)
 _OF_SESSION = Prepared(lambda session_id: Errand.objects.filter(session=session_id), str)
 
 
 def schedule_after(change: Change, run: Run) -> None:
-    """After a run that completed. A replay leaves no trace outside its session."""
-    if run.mode == Run.Mode.COMPACT or run.replay_of_id:
+    """After a run that completed. A replay or an isolated run leaves no trace outside its session."""
+    if run.mode == Run.Mode.COMPACT or run.replay_of_id or run.options.get("isolated"):
         return
     if not change.session.title:
         _add(change, Errand.Kind.TITLE)
-    schedule_memory(change, run)
+    if run.author_id is None:
+        schedule_memory(change, run)
 
 
 def schedule_memory(change: Change, run: Run | None = None) -> None:
     """Have all that was said since the cursor read for facts, if the agent remembers.
 
-    A subagent has no user, and an end user speaks only in live sessions.
+    A subagent and an evaluation have no user, and an end user speaks only in live sessions.
     """
     session = change.session
+    if session.purpose == Session.Purpose.EVALUATION:
+        return
     if session.source == Session.Source.SUBAGENT or (session.end_user and session.purpose != Session.Purpose.LIVE):
         return
-    if REMEMBER in (run.agent.tools if run and run.agent else _TOOLS.get(change.session.id)[0]):
+    if REMEMBER in _tools(session, run):
         _add(change, Errand.Kind.MEMORY)
 
 
@@ -79,6 +83,13 @@ def charge(change: Change, charges: Sequence[Charge]) -> None:
 def end(change: Change, errand: Errand, status: str, detail: str = "") -> None:
     change.emit("errand.ended", {"id": errand.id, "kind": errand.kind, "status": status, "detail": detail or None})
     Errand.objects.filter(id=errand.id).delete()
+
+
+def _tools(session: Session, run: Run | None) -> Any:
+    if run and run.agent:
+        return run.agent.at_version(run.agent_version).tools
+    live, pinned = _TOOLS.get(session.id)
+    return live if pinned is None else session.setup.agent_in_effect.tools
 
 
 def _add(change: Change, kind: str) -> None:

@@ -1,4 +1,4 @@
-"""Finding the runs and deliveries that wait, and starting those whose turn it is. This needs no broker."""
+"""Finding the runs, deliveries and evaluations that wait, and starting those whose turn it is. It needs no broker."""
 
 import time
 from collections.abc import Iterable
@@ -62,6 +62,7 @@ class Dispatcher:
             due = [Candidate(row_id, owner, group=webhook) for row_id, owner, webhook in _deliveries(now)]
             for delivery_id in worker.deliveries.assign(due):
                 self._threads.submit(broker.run_here, delivery_id, broker.DELIVER)
+        worker.evaluations.sweep(take_over=take_over)
 
     def _learn_owners(self) -> None:
         """A run that came by message has its slot before its claim names the owner, who would count as idle."""

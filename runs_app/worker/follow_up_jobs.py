@@ -19,8 +19,7 @@ from runs_app.loop.draft import Charge, Draft
 from runs_app.loop.endpoints import ModelEndpoint
 from runs_app.loop.failures import BudgetExhausted, RunFailure
 from runs_app.loop.llm.retry import Completion, ModelCaller, Providers
-from runs_app.models import Allowance, Errand, Setup, Skill
-from runs_app.models.allowances import is_end_users_spent
+from runs_app.models import Errand, Setup, Skill, allowances
 from runs_app.skills import drafting
 from runs_app.tools.results import describe
 from runs_app.worker import job_slots
@@ -105,15 +104,9 @@ def _next_piece(job: Errand) -> _Piece | None:
         piece = {"title": _title_piece, "memory": _memory_piece, "skill": _skill_piece}[job.kind](change)
         if piece is None:
             follow_ups.end(change, job, "completed")
-        elif _is_over_cap(change):
+        elif allowances.is_spent(change.session, change.session.setup.model_in_effect):
             raise BudgetExhausted("daily_cost")
         return piece
-
-
-def _is_over_cap(change: Change) -> bool:
-    allowance = Allowance.objects.filter(user=change.session.owner_id).first()
-    model = change.session.setup.model_in_effect
-    return bool(allowance and allowance.is_spent(model)) or is_end_users_spent(change.session, model)
 
 
 def _title_piece(change: Change) -> _Piece | None:
@@ -135,6 +128,8 @@ def _memory_piece(change: Change) -> _Piece | None:
     said = session.events.filter(type="message.created").order_by("seq").values_list("subject", "seq")
     while seqs := dict(said.filter(seq__gt=setup.mined_seq)[:EVENTS_AT_ONCE]):
         messages = Message.objects.filter(pk__in=seqs, automatic=False).exclude(role=Message.Role.TOOL).exclude(text="")
+        # What was said in a colleague's runs is not the owner's to remember.
+        messages = messages.exclude(snapshot__run_id__in=session.runs.exclude(author=None).values("id"))
         lines: list[str] = []
         through = max(seqs.values())
         for message in messages.order_by("pk"):
@@ -143,7 +138,7 @@ def _memory_piece(change: Change) -> _Piece | None:
                 break
             lines.append(_line(message, room))
         if lines:
-            facts = recall.facts(session.owner_id, end_user=session.end_user) if setup.agent.recall else []
+            facts = recall.facts(session.owner_id, end_user=session.end_user) if setup.agent_in_effect.recall else []
             known = clip("\n".join(f"- {fact}" for fact in facts), room // 2) or "Nothing."
             prompt = f"Already known:\n{known}\n\nThe conversation:\n\n" + "\n\n".join(lines)
             return _Piece(endpoints, FACTS, prompt, through)

@@ -14,6 +14,7 @@ from runs_app.providers.clients import Clients
 from runs_app.tools.results import describe
 from runs_app.user_code.executors import EngineExecutor
 from runs_app.worker import webhook_sender
+from runs_app.worker.evaluations import Evaluations
 from runs_app.worker.job_slots import JobSlots
 from runs_app.worker.runner import Runner
 from runs_app.worker.slots import Slots
@@ -45,6 +46,7 @@ class WorkerProcess:
         self.deliveries = Slots(DELIVERIES, self.wake, DELIVERIES_PER_WEBHOOK)
         self.runners: set[Runner] = set()
         self.errands = JobSlots()
+        self.evaluations = Evaluations(self.id, concurrency, self.providers)
         self.stalled = False
         self.draining = False
         self._empty = asyncio.Event()
@@ -79,8 +81,15 @@ class WorkerProcess:
                 self.deliveries.leave(slot)
 
     def on_hint(self, hint: hub.Hint) -> None:
-        if hint["type"] == "cancel":
-            self.errands.cancel(hint["run"])
+        match hint["type"]:
+            case "cancel":
+                self.errands.cancel(hint["run"])
+                self.evaluations.cancel(hint["run"])
+            case "ended":
+                self.evaluations.run_ended(hint["run"])
+            case "evaluation":
+                self.evaluations.sweep_at = 0.0
+                self.wake.set()
         for runner in self.runners:
             if runner.claim.run_id == hint["run"]:
                 match hint["type"]:
@@ -94,6 +103,7 @@ class WorkerProcess:
     async def drain(self, grace: float, hurry: asyncio.Event) -> None:
         """Take nothing new, give running tools `grace` seconds or until `hurry`, and hand every run back."""
         self.draining = True
+        self.evaluations.stop()
         for runner in self.runners:
             runner.leave()
         await _first_of(grace, self._empty, hurry)

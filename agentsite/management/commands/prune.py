@@ -8,6 +8,7 @@ from tqdm import tqdm
 
 from agentsite.management.arguments import whole_number
 from agentsite.ops import schema_updates
+from runs_app import audit
 from runs_app.actions import pruning
 from sessions_app import scrubbing
 from sessions_app.changes import yielding_to_writers
@@ -23,7 +24,8 @@ class Command(BaseCommand):
             "--older-than",
             type=whole_number(36_500),
             metavar="DAYS",
-            help="Delete the sessions in which nothing has happened for this long. Without it, none is deleted.",
+            help="Delete the sessions in which nothing has happened for this long, but for those that suites need. "
+            "Without it, none is deleted.",
         )
         parser.add_argument("--dry-run", action="store_true", help="Count, and delete nothing. -v 2 lists the ids.")
         parser.add_argument(
@@ -33,13 +35,17 @@ class Command(BaseCommand):
     def handle(self, *args: Any, older_than: int | None, dry_run: bool, vacuum: bool, **options: Any) -> None:
         schema_updates.migrate()
         before = timezone.now() - timedelta(days=older_than) if older_than else None
+        counts = {}
         for heap in pruning.categories(before):
             batches = heap.find()
             if options["verbosity"] > 1 and heap.name == pruning.SESSIONS:
                 self.stdout.writelines(f"{key}\n" for batch in batches for key in batch)
             count = sum(map(len, batches)) if dry_run else _clear(heap, batches, quiet=not options["verbosity"])
             self.stdout.write(f"{heap.name}: {count:,} {'to delete' if dry_run else 'deleted'}")
+            counts |= {heap.name: count} if count else {}
         if not dry_run:
+            if counts:
+                audit.record("site.pruned", "site", counts)
             self._scrub(vacuum)
 
     def _scrub(self, vacuum: bool) -> None:

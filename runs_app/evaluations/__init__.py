@@ -1,0 +1,1 @@
+"""What evaluations know apart from their transactions: checks, outcomes, statistics and reports."""
