@@ -11,6 +11,8 @@ class SiteConfig(AppConfig):
 
     def ready(self) -> None:
         import_module("agentsite.ops.checks")
+        import_module("agentsite.auth.sign_in_records")
+        import_module("agentsite.auth.user_records")
         if app_settings.AGENTSITE_LOG_LEVEL in ("debug", "info"):
             import_module("agentsite.ops.monitoring.run_logs")
         if app_settings.AGENTSITE_TRACING:

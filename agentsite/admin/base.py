@@ -11,10 +11,9 @@ from django.core.exceptions import ObjectDoesNotExist, ValidationError
 from django.db.models import Model, QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect
-from django.urls import URLPattern, reverse
+from django.urls import reverse
 from django.utils.html import format_html
 
-from agentsite.http.actors import acting
 from runs_app import access
 from sessions_app.errors import Refusal
 
@@ -27,18 +26,7 @@ class LightList(ChangeList):
         return super().get_queryset(request, exclude_parameters).defer(*heavy)
 
 
-class ActingAdmin(admin.ModelAdmin[M]):
-    """Names the signed-in user as the actor on each of its pages."""
-
-    @property
-    def urls(self) -> list[URLPattern]:
-        patterns = self.get_urls()
-        for pattern in patterns:
-            pattern.callback = acting(pattern.callback)
-        return patterns
-
-
-class StaffAdmin(ActingAdmin[M]):
+class StaffAdmin(admin.ModelAdmin[M]):
     """Open to all staff, as the API is. `list_defer` names the large columns that the list does not show."""
 
     list_defer: tuple[str, ...] = ()

@@ -3,14 +3,14 @@
 from django.contrib import admin
 from django.http import HttpRequest
 
-from agentsite.admin.base import OwnedAdmin, RecordAdmin
+from agentsite.admin.base import DeletedByAction, OwnedAdmin, RecordAdmin
 from runs_app import access
-from runs_app.actions import allowances
+from runs_app.actions import allowances, end_users
 from runs_app.models import EndUserAllowance, EndUserToken
 
 
 @admin.register(EndUserToken)
-class EndUserTokenAdmin(RecordAdmin[EndUserToken]):
+class EndUserTokenAdmin(RecordAdmin[EndUserToken], DeletedByAction[EndUserToken]):
     """Deleting a token revokes it."""
 
     list_display = ["end_user", "owner", "agents", "created_at", "expires_at"]
@@ -22,6 +22,9 @@ class EndUserTokenAdmin(RecordAdmin[EndUserToken]):
 
     def has_delete_permission(self, request: HttpRequest, obj: object = None) -> bool:
         return access.may_administer(request.user)
+
+    def remove(self, row: EndUserToken) -> None:
+        end_users.revoke_token(row)
 
 
 @admin.register(EndUserAllowance)
@@ -35,4 +38,4 @@ class EndUserAllowanceAdmin(OwnedAdmin[EndUserAllowance]):
         allowances.save_for_end_user(row)
 
     def remove(self, row: EndUserAllowance) -> None:
-        row.delete()
+        allowances.delete_for_end_user(row)

@@ -1,5 +1,5 @@
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 from django.contrib import admin, messages
 from django.db.models import QuerySet, TextField
@@ -16,6 +16,7 @@ from runs_app import usage
 from runs_app.actions import bulk
 from runs_app.models import Comparison, Errand, IdempotencyKey, Run
 from sessions_app.models import Session
+from sessions_app.users import User
 
 LISTED = 80  # Characters of a text in the list.
 
@@ -63,7 +64,7 @@ class RunAdmin(MeteredAdmin[Run]):
     def act_on_one(self, request: HttpRequest, object_id: str, verb: str) -> HttpResponse:
         """Cancel or retry from the run's own page."""
         run = get_object_or_404(Run, id=object_id)
-        self._report(request, bulk.cancel([run]) if verb == "cancel" else bulk.retry([run]))
+        self._report(request, bulk.cancel([run]) if verb == "cancel" else bulk.retry([run], cast(User, request.user)))
         return redirect("admin:runs_app_run_change", run.id)
 
     @admin.action(description="Cancel selected runs")
@@ -72,7 +73,7 @@ class RunAdmin(MeteredAdmin[Run]):
 
     @admin.action(description="Retry selected runs")
     def retry(self, request: HttpRequest, queryset: QuerySet[Run]) -> None:
-        self._report(request, bulk.retry(queryset))
+        self._report(request, bulk.retry(queryset, cast(User, request.user)))
 
     @admin.display(ordering="session__title")
     def title(self, run: Run) -> str:

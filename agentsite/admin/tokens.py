@@ -5,7 +5,8 @@ from django.contrib import admin
 from django.http import HttpRequest
 from knox.models import AuthToken
 
-from agentsite.admin.base import RecordAdmin
+from agentsite.admin.base import DeletedByAction, RecordAdmin
+from agentsite.auth import tokens
 from runs_app import access
 
 # Knox's own page makes tokens for any user, and so would let staff act in another's name.
@@ -13,7 +14,7 @@ admin.site.unregister(AuthToken)
 
 
 @admin.register(AuthToken)
-class TokenAdmin(RecordAdmin[AuthToken]):
+class TokenAdmin(RecordAdmin[AuthToken], DeletedByAction[AuthToken]):
     """Deleting a token revokes it."""
 
     list_display = fields = ("token_key", "name", "user", "created", "last_used", "expiry")
@@ -25,8 +26,11 @@ class TokenAdmin(RecordAdmin[AuthToken]):
     def has_delete_permission(self, request: HttpRequest, obj: object = None) -> bool:
         return access.may_administer(request.user)
 
+    def remove(self, row: AuthToken) -> None:
+        tokens.revoke(row)
+
     def name(self, token: AuthToken) -> str:
-        return token.details.name if hasattr(token, "details") else ""
+        return tokens.details(token).name
 
     def last_used(self, token: AuthToken) -> datetime | None:
-        return token.details.last_used_at if hasattr(token, "details") else None
+        return tokens.details(token).last_used_at

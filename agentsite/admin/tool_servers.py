@@ -12,7 +12,7 @@ from django.views.decorators.debug import sensitive_post_parameters
 
 from agentsite.admin.base import DeletedByAction, RecordAdmin
 from runs_app import access
-from runs_app.actions import tool_servers
+from runs_app.actions import tool_server_sign_in, tool_servers
 from runs_app.models import ToolServer
 from runs_app.models.tool_servers import OAuthRecord
 from sessions_app.errors import Conflict
@@ -107,7 +107,7 @@ class ToolServerAdmin(DeletedByAction[ToolServer]):
 
 
 @admin.register(OAuthRecord)
-class OAuthRecordAdmin(RecordAdmin[OAuthRecord]):
+class OAuthRecordAdmin(RecordAdmin[OAuthRecord], DeletedByAction[OAuthRecord]):
     """Shows that a record exists, and never its value."""
 
     list_display = fields = ("server", "key", "expires_at")
@@ -118,3 +118,6 @@ class OAuthRecordAdmin(RecordAdmin[OAuthRecord]):
 
     def has_delete_permission(self, request: HttpRequest, obj: object = None) -> bool:
         return access.may_administer(request.user)
+
+    def remove(self, row: OAuthRecord) -> None:
+        tool_server_sign_in.forget(row)

@@ -1,38 +1,84 @@
-"""Making API tokens, and noting when they are used."""
+"""Making and revoking API tokens, and noting when they are used."""
 
 import logging
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timedelta
 
 from django.core.cache import cache
+from django.core.exceptions import ValidationError
 from django.db import DatabaseError, InterfaceError, connection, transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 from knox.models import AuthToken
 
 from agentsite.models import TokenDetails
+from runs_app import audit
 from sessions_app.changes import writing
+from sessions_app.payloads import timestamp
 from sessions_app.users import User
 
 logger = logging.getLogger(__name__)
 
 USE_PRECISION_SECONDS = 60
+ID_LENGTH = 16
 
 # On a thread of its own, so that a request that only reads never waits for SQLite's write lock.
 _recorder = ThreadPoolExecutor(1, "token-use")
 
 
-def create(user: User, name: str = "", expiry: timedelta | None = None) -> str:
-    """Return a new token for the user. Only its digest is stored."""
+def create(
+    user: User, name: str = "", expiry: timedelta | None = None, parent: AuthToken | None = None
+) -> tuple[str, AuthToken]:
+    """Return a new token for the user, of which only a digest is stored, and its row.
+
+    `parent` is the token that asks for it. The new one expires with that, or earlier.
+    """
+    expires_at = timezone.now() + expiry if expiry else None
+    if parent and parent.expiry:
+        if expires_at and expires_at > parent.expiry:
+            cause = f"A token cannot make one that outlives it, and yours expires at {timestamp(parent.expiry)}."
+            raise ValidationError({"expires_in": cause})
+        expires_at = expires_at or parent.expiry
     with writing():
-        row, token = AuthToken.objects.create(user, expiry=expiry)
+        row, token = AuthToken.objects.create(user, expiry=None)
+        row.expiry = expires_at  # Knox takes only a duration, which it counts from a moment later.
+        row.save(update_fields=["expiry"])
         TokenDetails.objects.create(token=row, name=name)
-    return str(token)
+        made_with = {"made_with": id_of(parent)} if parent else {}
+        audit.record("token.created", id_of(row), _about(row) | {"expires_at": expires_at} | made_with)
+    return str(token), row
+
+
+def revoke(token: AuthToken) -> None:
+    with writing():
+        about = _about(token)
+        if AuthToken.objects.filter(pk=token.pk).delete()[0]:
+            audit.record("token.revoked", id_of(token), about)
+
+
+def of(user: User) -> QuerySet[AuthToken]:
+    """Return the user's tokens, newest first."""
+    return AuthToken.objects.filter(user=user).select_related("details").order_by("-created")  # type: ignore[no-any-return]
+
+
+def id_of(token: AuthToken) -> str:
+    """Return the name of a token in the API and the audit trail. It is no part of the token itself."""
+    return str(token.digest[:ID_LENGTH])
+
+
+def details(token: AuthToken) -> TokenDetails:
+    """A token that Knox's own code made has none stored."""
+    return getattr(token, "details", None) or TokenDetails()
 
 
 def note_use(digest: str) -> None:
     """Record that the token was just used, at most once a minute in each process."""
     if cache.add(f"token-use:{digest}", True, USE_PRECISION_SECONDS):
         transaction.on_commit(lambda: _recorder.submit(_record_use, digest, timezone.now()))
+
+
+def _about(token: AuthToken) -> dict[str, object]:
+    return {"user": token.user.get_username(), "name": details(token).name}
 
 
 def _record_use(digest: str, at: datetime) -> None:

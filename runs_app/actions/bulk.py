@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import partial
 
 from django.core.exceptions import ObjectDoesNotExist, ValidationError
 from django.db.models import Q
@@ -10,6 +11,7 @@ from runs_app.actions import runs
 from runs_app.engine import ending
 from runs_app.models import Run
 from sessions_app.errors import Conflict, Refusal
+from sessions_app.users import User
 
 Reason = Run.Reason
 
@@ -52,11 +54,11 @@ def cancel(picked: Iterable[Run]) -> Outcome:
     return outcome
 
 
-def retry(picked: Iterable[Run]) -> Outcome:
+def retry(picked: Iterable[Run], by: User | None = None) -> Outcome:
     """Retry each run. Those of one session are queued in their old order."""
     outcome = Outcome("Retried")
     for run in sorted(picked, key=lambda run: run.seq):
-        _attempt(runs.retry, run, outcome)
+        _attempt(partial(runs.retry, by=by), run, outcome)
     return outcome
 
 

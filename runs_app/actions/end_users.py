@@ -4,14 +4,14 @@ import hashlib
 import secrets
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any, Literal
 
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from runs_app import access
+from runs_app import access, audit
 from runs_app.actions import catalog
 from runs_app.models import Agent, EndUserToken
 from runs_app.skills import discovery
@@ -39,24 +39,31 @@ def create_token(
     context: dict[str, Any] | None = None,
     write_state: bool = False,
     expires_in: int = USUAL_SECONDS,
+    not_after: datetime | None = None,
 ) -> tuple[str, EndUserToken]:
-    """Return a new token, which cannot be read again, and its row."""
+    """Return a new token, which cannot be read again, and its row. `not_after` is when the asking token expires."""
     catalog.require_active(*agents)
     token, now = PREFIX + secrets.token_hex(32), timezone.now()
     row = EndUserToken(digest=_digest(token), owner=owner, end_user=end_user, write_state=write_state)
     row.agents, row.context = list(dict.fromkeys(agent.name for agent in agents)), context or {}
     row.expires_at = now + timedelta(seconds=expires_in)
+    row.expires_at = min(row.expires_at, not_after or row.expires_at)
     with writing():
         expired = EndUserToken.objects.filter(expires_at__lte=now).select_for_update(skip_locked=True)
         EndUserToken.objects.filter(pk__in=list(expired.values_list("pk", flat=True)[:SWEPT])).delete()
         row.save()
+        about = {"agents": row.agents, "write_state": write_state, "expires_at": row.expires_at}
+        audit.record("end_user_token.created", f"{owner.get_username()}/{end_user}", about)
     return token, row
 
 
 def revoke_tokens(owner: User, end_user: str) -> int:
     """Delete the end user's tokens, and return how many there were."""
-    with writing():
-        return EndUserToken.objects.filter(owner=owner, end_user=end_user).delete()[0]
+    return _revoke(owner, end_user, EndUserToken.objects.all())
+
+
+def revoke_token(token: EndUserToken) -> None:
+    _revoke(token.owner, token.end_user, EndUserToken.objects.filter(pk=token.pk))
 
 
 def valid_tokens() -> QuerySet[EndUserToken]:
@@ -104,6 +111,13 @@ def require_uploaded(session: Session, paths: Iterable[str]) -> None:
     theirs = {data["digest"] for data in session.events.filter(type=UPLOADED).values_list("data", flat=True) if data}
     if refused := [path for path in wanted if path not in found or found[path].digest not in theirs]:
         raise ValidationError({"attachments": f"You have uploaded no file {refused[0]!r}. Upload it first."})
+
+
+def _revoke(owner: User, end_user: str, among: QuerySet[EndUserToken]) -> int:
+    with writing():
+        if count := among.filter(owner=owner, end_user=end_user).delete()[0]:
+            audit.record("end_user_token.revoked", f"{owner.get_username()}/{end_user}", {"count": count})
+        return count
 
 
 def _digest(token: str) -> str:

@@ -2,6 +2,7 @@
 
 from django.core.exceptions import ValidationError
 
+from runs_app import audit
 from runs_app.models import Memory
 from sessions_app.text import clean
 
@@ -16,4 +17,5 @@ def save(memory: Memory) -> Memory:
 
 
 def delete(memory: Memory) -> None:
-    memory.delete()
+    with audit.deleting("memory", memory):
+        memory.delete()

@@ -4,13 +4,13 @@ from django.core.exceptions import ValidationError
 from django.db import IntegrityError
 from django.db.models import Q, QuerySet
 
-from runs_app import access
+from runs_app import access, audit
 from runs_app.actions import catalog
 from runs_app.engine import follow_ups
 from runs_app.models import Run, Skill
 from runs_app.models.skills import STOPPED
 from runs_app.skills import drafting, skill_md
-from sessions_app.changes import changing, writing
+from sessions_app.changes import changing
 from sessions_app.errors import Conflict
 from sessions_app.users import User
 
@@ -31,7 +31,7 @@ def save(skill: Skill) -> Skill:
         skill.status = Skill.Status.DRAFT
     skill.error = ""
     try:
-        with writing():
+        with audit.saving("skill", skill):
             before = Skill.objects.select_for_update().get(pk=skill.pk) if skill.pk else None
             if before and before.is_drafting:
                 raise ValidationError(STILL_DRAFTING)
@@ -46,7 +46,7 @@ def save(skill: Skill) -> Skill:
 
 def delete(skill: Skill) -> None:
     """Delete a skill, and take its name off the agents' lists."""
-    with writing():
+    with audit.deleting("skill", skill):
         if stored := Skill.objects.select_for_update().filter(pk=skill.pk).first():
             stored.delete()
             catalog.rename_in_lists("skills", stored.name, None)
@@ -85,6 +85,7 @@ def draft(run: Run, author: User) -> Skill:
             return skill
         skill = skill or Skill(name=drafting.free_name(f"draft-{run.id}"), run_id=run.id)
         skill.status, skill.error, skill.author = Skill.Status.DRAFTING, "", author
-        skill.save()
+        with audit.saving("skill", skill):
+            skill.save()
         follow_ups.schedule_skill(change)
         return skill

@@ -4,9 +4,11 @@ import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from runs_app import audit
 from runs_app.mcp.endpoint import ServerEndpoint, endpoint_of
 from runs_app.mcp.failures import Failure
 from runs_app.models import ToolServer
+from runs_app.models.tool_servers import OAuthRecord
 from sessions_app.errors import Conflict
 from sessions_app.text import clean, clip
 
@@ -26,6 +28,7 @@ def finish(server: ToolServer, callback_url: str, browser_session: str) -> None:
     with _explaining(server) as endpoint:
         client = oauth.app(endpoint)
         asyncio.run(client.finish_authorization(callback_url, user_id=oauth.ACCOUNT, session_id=browser_session))
+    audit.record_once("tool_server.signed_in", server.name, {})
 
 
 def sign_out(server: ToolServer) -> None:
@@ -34,6 +37,13 @@ def sign_out(server: ToolServer) -> None:
 
     with _explaining(server) as endpoint:
         asyncio.run(oauth.auth(endpoint).delete_tokens())
+    audit.record_once("tool_server.signed_out", server.name, {})
+
+
+def forget(record: OAuthRecord) -> None:
+    """Delete one value of the OAuth client's, without a word to the server."""
+    with audit.deleting("oauth_record", record, record.server.name):
+        record.delete()
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from runs_app import access, broker, encryption
+from runs_app import access, audit, broker, encryption
 from runs_app.models import Delivery, Webhook
 from runs_app.web import guard
 from sessions_app.changes import writing
@@ -24,7 +24,8 @@ def save(webhook: Webhook, *, new_secret: bool = False) -> str | None:
     if new_secret or not webhook.encrypted_secret:
         secret = "whsec_" + base64.b64encode(secrets.token_bytes(32)).decode()
         webhook.encrypted_secret = encryption.encrypt(secret)
-    webhook.save()
+    with audit.saving("webhook", webhook):
+        webhook.save()
     return secret
 
 
@@ -36,13 +37,20 @@ def check_url(url: str) -> None:
 
 
 def delete(webhook: Webhook) -> None:
-    webhook.delete()
+    with audit.deleting("webhook", webhook):
+        webhook.delete()
 
 
 def deliveries(owner: User) -> QuerySet[Delivery]:
-    """List the deliveries that a user may see and retry. One who is no longer staff loses those of others' sessions."""
+    """List the deliveries that a user may see and retry.
+
+    One who is no longer staff, or a project's member, loses those of the sessions that they reached so.
+    """
     made = Delivery.objects.filter(webhook__owner=owner).order_by("-created_at", "-id")
-    return made if access.may_subscribe_to_all(owner) else made.filter(session__owner=owner)
+    if access.may_subscribe_to_all(owner):
+        return made
+    of_projects = made.filter(session__project__in=access.projects_of(owner))
+    return made.filter(session__owner=owner, session__project=None) | of_projects
 
 
 def redeliver(delivery_id: str) -> Delivery:

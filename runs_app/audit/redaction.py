@@ -39,8 +39,7 @@ def changes(given: Mapping[str, Any]) -> dict[str, Any]:
 
 def text(value: str, limit: int = LONGEST_TEXT) -> str:
     """Return the start of a text, without the credentials and the queries of any URLs in it."""
-    if len(value) > 4 * LONGEST_TEXT:  # At a space, since half a URL would not be recognized.
-        value = value[: 4 * LONGEST_TEXT].rpartition(" ")[0] + "…"
+    value = value[: 4 * LONGEST_TEXT]  # With room for the end of any URL that starts in what is kept.
     value = clean(_QUERY.sub(rf"\1{HIDDEN}", _CREDENTIALS.sub(f"{HIDDEN}@", value)))
     return value if len(value) <= limit else value[: limit - 1] + "…"
 

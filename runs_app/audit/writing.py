@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from datetime import timedelta
 from typing import Any
 from urllib.parse import urlsplit
 
+from django.contrib.auth.models import Permission
 from django.db.models import Model
+from django.utils import timezone
 
 from runs_app import access, actors, encryption
 from runs_app.audit import redaction
@@ -14,6 +17,7 @@ from runs_app.models import AuditEntry, Repository
 from sessions_app.changes import writing
 
 LONGEST_NAME = 400
+DOUBLE_CLICK = timedelta(seconds=2)
 _EMPTY: tuple[object, ...] = (None, "", [], {})
 
 
@@ -25,18 +29,21 @@ def record(
     `action` is a noun and a verb, such as "agent.published". `target` is the name or the id of what the noun means.
     In `changes`, a field that changed maps to {"from": ..., "to": ...}. `by` is by default whoever is acting.
     """
-    AuditEntry.objects.create(
-        actor=name_of(by or actors.current()),
-        action=action,
-        target=redaction.text(str(target), LONGEST_NAME),
-        changes=redaction.changes(changes or {}),
-    )
+    AuditEntry.objects.create(**_entry(action, target, changes or {}, by))
+
+
+def record_once(action: str, target: object, changes: Mapping[str, Any], by: access.Caller | None = None) -> None:
+    """Store an entry, in a transaction of its own, for what changes no row. A double click on it counts as one."""
+    entry = _entry(action, target, changes, by)
+    with writing():
+        recent = AuditEntry.objects.filter(actor=entry["actor"], at__gt=timezone.now() - DOUBLE_CLICK)
+        if recent.order_by("-at").values(*entry).first() != entry:
+            AuditEntry.objects.create(**entry)
 
 
 def record_export(noun: str, target: object, **details: Any) -> None:
-    """Store "NOUN.exported" in a transaction of its own. Call it after the last check and before the first byte."""
-    with writing():
-        record(f"{noun}.exported", target, details)
+    """Store "NOUN.exported". Call it after the last check and before the first byte."""
+    record_once(f"{noun}.exported", target, details)
 
 
 def differences(before: Mapping[str, Any], after: Mapping[str, Any]) -> dict[str, Any]:
@@ -81,6 +88,20 @@ def name_of(caller: access.Caller | None) -> str:
     return caller.get_username() if caller else ""
 
 
+def name_of_row(row: Model) -> str:
+    """Return how an entry names a row that another refers to."""
+    return f"{row.content_type.app_label}.{row.codename}" if isinstance(row, Permission) else str(row)
+
+
+def _entry(action: str, target: object, changes: Mapping[str, Any], by: access.Caller | None) -> dict[str, Any]:
+    return {
+        "actor": name_of(by or actors.current()),
+        "action": action,
+        "target": redaction.text(str(target), LONGEST_NAME),
+        "changes": redaction.changes(changes),
+    }
+
+
 def _locked(row: Model) -> Model | None:
     return type(row)._base_manager.select_for_update(no_key=True).filter(pk=row.pk).first() if row.pk else None
 
@@ -91,7 +112,7 @@ def _target(row: Model) -> object:
 
 def _fields(row: Model) -> dict[str, Any]:
     found: dict[str, Any] = {
-        field.name: sorted(map(str, getattr(row, field.name).all())) for field in row._meta.many_to_many
+        field.name: sorted(map(name_of_row, getattr(row, field.name).all())) for field in row._meta.many_to_many
     }
     for field in row._meta.fields:
         if field.name.startswith("encrypted_"):
@@ -99,9 +120,11 @@ def _fields(row: Model) -> dict[str, Any]:
         elif field.editable and not field.primary_key:
             value = getattr(row, field.name)
             if isinstance(value, Model):
-                value = str(value)
+                value = name_of_row(value)
             elif field.name.endswith("url") and value and not isinstance(row, Repository):
                 value = _host_only(value)
+            elif field.name == "command" and " " in value:  # Arguments in the wrong field.
+                value = Hidden(value)
             found[field.name] = value
     return found
 

@@ -14,7 +14,7 @@ from agentsite.api.serializers import SessionOut
 from agentsite.api.views.base import SessionResource
 from agentsite.conf import app_settings
 from agentsite.http import downloads
-from runs_app import payloads
+from runs_app import audit, payloads
 from runs_app.actions import imports
 from runs_app.trajectories.exporting import as_lines
 from runs_app.trajectories.markdown import as_markdown
@@ -35,8 +35,9 @@ class Transfers(SessionResource):
     @action(["GET"], detail=True)
     def export(self, request: Request, pk: str) -> HttpResponseBase:
         """The branch up to the head, with its state and files."""
-        session = self.session()
-        if self.query(ExportQuery)["format"] == "markdown":
+        session, kind = self.session(), self.query(ExportQuery)["format"]
+        audit.record_export("session", session.id, format=kind)
+        if kind == "markdown":
             return downloads.inert(
                 StreamingHttpResponse(as_markdown(session)), f"{pk}.md", "text/markdown; charset=utf-8"
             )

@@ -18,13 +18,14 @@ from agentsite.dashboard.review import baselines
 from agentsite.dashboard.steps import Card
 from agentsite.dashboard.workspace import changes
 from agentsite.http import downloads
-from runs_app import access
+from runs_app import access, audit
 from runs_app.actions import merges, repositories
 from runs_app.models import ToolCall
 from runs_app.repositories import origins, rights
 from sessions_app import ids, patches, tree
 from sessions_app.models import Session, Snapshot
 from sessions_app.text import clean
+from sessions_app.users import User
 
 MOST_CONFLICTS = 200
 
@@ -62,7 +63,7 @@ def show(request: AuthenticatedRequest, session_id: str) -> HttpResponse:
         "waiting_push": _pushes(session_id).filter(status=ToolCall.Status.WAITING).first(),
         **_diff(request, session, start, call or session.head),
         **session_context.rights(request.user, session),
-        **(_push_form(session, origin, offered.get("push")) if origin and not call else {}),
+        **(_push_form(request.user, session, origin, offered.get("push")) if origin and not call else {}),
     }
     return render(request, "agentsite/review/changes.html", context)
 
@@ -78,13 +79,14 @@ def files(request: AuthenticatedRequest, session_id: str) -> HttpResponse:
 def patch(request: AuthenticatedRequest, session_id: str) -> StreamingHttpResponse:
     session, (start, end) = _session(request, session_id), _ends(request, session_id)
     chunks = patches.stream(patches.changed(start.files_id, end.files_id).files)
+    audit.record_export("workspace", session.id, format="patch")
     return downloads.inert(StreamingHttpResponse(chunks), f"{session.id}.patch", "text/x-diff")
 
 
 @action
 def push(request: AuthenticatedRequest, session_id: str) -> HttpResponse:
     session, asked = require(access.may_write, request, session_id), read(PushForm, request)
-    submissions.start_once(request, session_id, lambda: repositories.push(session_id, **asked))
+    submissions.start_once(request, session_id, lambda: repositories.push(session_id, by=request.user, **asked))
     return go_to(session)
 
 
@@ -145,10 +147,12 @@ def _diff(request: AuthenticatedRequest, session: Session, start: Snapshot, end:
     return changes.context(start.files_id, end.files_id, address, request.GET) | {"ends": ends}
 
 
-def _push_form(session: Session, origin: origins.Origin, pushed: baselines.Baseline | None) -> dict[str, Any]:
+def _push_form(
+    user: User, session: Session, origin: origins.Origin, pushed: baselines.Baseline | None
+) -> dict[str, Any]:
     if origin.repository is None:
         return {"no_push": origins.DELETED}
-    if not rights.may_use(session, origin.repository):
+    if not rights.may_use(session, origin.repository, user):
         return {"no_push": rights.refusal(session, origin.repository.name)}
     name = slugify(listing.name(session))[:40].strip("-") or session.id
     branch = origin.pushes[-1].ref if origin.pushes else origin.repository.branch_prefix + name

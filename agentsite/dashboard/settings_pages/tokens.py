@@ -21,7 +21,7 @@ class TokenForm(RowForm):
 
     def save(self) -> Secret:
         days = self.cleaned_data["days"]
-        token = tokens.create(self.request.user, self.cleaned_data["name"], timedelta(days=days) if days else None)
+        token, _ = tokens.create(self.request.user, self.cleaned_data["name"], timedelta(days=days) if days else None)
         return Secret("Your new token", token, "Send it in the header Authorization: Bearer TOKEN.")
 
 
@@ -30,9 +30,9 @@ SECTION = Section(
     title="API tokens",
     noun="token",
     purpose="They let your programs use the API in your name.",
-    rows=lambda user: AuthToken.objects.filter(user=user).select_related("details").order_by("-created"),
+    rows=tokens.of,
     form=TokenForm,
     new=lambda user: AuthToken(user=user),
-    verbs={"delete": deleting(AuthToken.delete, "Revoked")},
+    verbs={"delete": deleting(tokens.revoke, "Revoked")},
     editable=False,
 )

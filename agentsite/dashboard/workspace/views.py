@@ -14,7 +14,7 @@ from agentsite.dashboard.decorators import AuthenticatedRequest, action, page, r
 from agentsite.dashboard.forms import DeletionForm
 from agentsite.dashboard.workspace import browsing, changes, uploads
 from agentsite.http import downloads
-from runs_app import access, media
+from runs_app import access, audit, media
 from runs_app.access import may_write
 from runs_app.actions import workspaces
 from runs_app.models import ToolCall
@@ -97,6 +97,7 @@ def image(request: AuthenticatedRequest, session_id: str) -> HttpResponseBase:
 def download_all(request: AuthenticatedRequest, session_id: str) -> StreamingHttpResponse:
     snapshot = _place(request, session_id)[1]
     chunks = archives.zipped(files.entries(snapshot.files_id), snapshot.created_at)
+    audit.record_export("workspace", session_id, format="zip", snapshot=snapshot.id)
     return downloads.inert(StreamingHttpResponse(chunks), f"workspace-{snapshot.id}.zip", "application/zip")
 
 

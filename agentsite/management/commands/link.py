@@ -3,9 +3,9 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError
 
-from agentsite.auth import accounts, sign_in_links
-from agentsite.conf import app_settings
+from agentsite.auth import sign_in_links
 from agentsite.ops import schema_updates
+from runs_app import audit, links
 from sessions_app.users import User
 
 
@@ -21,11 +21,5 @@ class Command(BaseCommand):
         schema_updates.migrate()
         if (user := User.objects.filter(username=username, is_active=True).first()) is None:
             raise CommandError(f"There is no active user named {username!r}.")
-        self.stdout.write((url or _site_url()).rstrip("/") + sign_in_links.path(user))
-
-
-def _site_url() -> str:
-    if app_settings.AGENTSITE_URL:
-        return app_settings.AGENTSITE_URL
-    last = app_settings.AGENTSITE_HOME / accounts.LAST_URL_FILE
-    return str(last.read_text()) if last.exists() else "http://127.0.0.1:8000"
+        audit.record_once("user.invited", user.username, {})
+        self.stdout.write((url or links.site()).rstrip("/") + sign_in_links.path(user))

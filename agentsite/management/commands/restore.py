@@ -6,6 +6,7 @@ from django.core.management import BaseCommand
 
 from agentsite.ops import schema_updates
 from agentsite.ops.backups import operations
+from runs_app import audit
 
 
 class Command(BaseCommand):
@@ -29,7 +30,9 @@ class Command(BaseCommand):
     def handle(self, *args: Any, file: Path, replace: bool, resume: bool, other_key: bool, **options: Any) -> None:
         manifest = operations.restore(file, replace=replace, resume=resume, other_key=other_key)
         self.stdout.write(f"Restored the site as it was at {manifest.taken_at:%Y-%m-%d %H:%M:%S} UTC.")
-        if ended := schema_updates.migrate():
+        ended = schema_updates.migrate()
+        audit.record_once("site.restored", file.name, {"taken_at": manifest.taken_at})
+        if ended:
             self.stdout.write(
                 f"Ended {ended:,} run(s) that may have gone on after the backup. Their owners can check and retry them."
             )

@@ -1,11 +1,10 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.contrib.auth.hashers import make_password
 from django.core.exceptions import ValidationError
 from django.core.management import BaseCommand, CommandError
 
-from agentsite.auth import accounts, tokens
+from agentsite.auth import tokens, users
 from agentsite.conf import app_settings
 from agentsite.ops import schema_updates
 from sessions_app.changes import writing
@@ -24,25 +23,30 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, username: str, staff: bool, password: str | None, name: str, **options: Any) -> None:
         schema_updates.migrate()
-        try:
-            User(username=username).clean_fields(exclude=["password"])
-            if not User.objects.filter(username=username).exists():
-                accounts.check_username(username)
-        except ValidationError as error:
-            raise CommandError(f"username: {' '.join(error.messages)}") from None
         if len(name) > 100:
             raise CommandError("--name may have 100 characters.")
-        hashed = make_password(password or None)
-        with writing():
-            user, _ = User.objects.get_or_create(username=username, defaults={"password": hashed})
-            if not user.is_active:
-                raise CommandError(f"{username} is disabled. Enable the user in the admin first.")
-            if staff:
-                user.is_staff = True
-            if staff and app_settings.AGENTSITE_STANDALONE:
-                user.is_superuser = True
-            if password:
-                user.password = hashed
-            user.save()
-            token = tokens.create(user, name)
+        wanted: users.Changes = {"password": password} if password else {}
+        if staff:
+            wanted["is_staff"] = True
+        if staff and app_settings.AGENTSITE_STANDALONE:
+            wanted["is_superuser"] = True
+        try:
+            User(username=username).clean_fields(exclude=["password"])
+            with writing():
+                token, _ = tokens.create(_user(username, wanted), name)
+        except ValidationError as error:
+            raise CommandError(f"username: {' '.join(error.messages)}") from None
         self.stdout.write(token)
+
+
+def _user(username: str, wanted: users.Changes) -> User:
+    found = User.objects.filter(username=username)
+    if not found.exists():
+        try:
+            return users.create(username, **wanted)
+        except ValidationError:
+            if not found.exists():  # Or else another command has just made them.
+                raise
+    if not (user := found.get()).is_active:
+        raise CommandError(f"{username} is disabled. Enable the user in the admin first.")
+    return users.change(user, **wanted)
