@@ -15,7 +15,8 @@ def of(session: Session, setup: Setup, options: Mapping[str, Any], *, taken_over
         top = top.parent
     context = setup.context | options.get("context", {})
     secrets = {} if taken_over else setup.encrypted_secrets
-    return RunScope(session.end_user or None, context, top.metadata, secrets, taken_over=taken_over)
+    isolated = bool(options.get("isolated"))
+    return RunScope(session.end_user or None, context, top.metadata, secrets, isolated=isolated, taken_over=taken_over)
 
 
 def read(session: Session, run_id: str | None) -> RunScope:

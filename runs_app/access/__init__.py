@@ -24,6 +24,7 @@ from runs_app.access.projects import (
 from runs_app.access.querysets import (
     decidable_calls,
     in_project,
+    operable,
     own,
     readable,
     readable_calls,
@@ -99,6 +100,7 @@ __all__ = [
     "may_subscribe_to_all",
     "may_write",
     "may_write_state",
+    "operable",
     "operators_of",
     "own",
     "owner_of",

@@ -1,6 +1,6 @@
 """The sessions that a caller reaches, and their rows. `owner` is always the path from a row to its session's owner."""
 
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from django.db.models import Exists, F, Model, OuterRef, Q, QuerySet
 from django.db.models.functions import Coalesce
@@ -25,6 +25,11 @@ def readable(user: Caller, rows: QuerySet[M], owner: str) -> QuerySet[M]:
     if isinstance(user, EndUser):
         return own(user, rows, owner)
     return rows if may_review(user) else rows.filter(_reached(user, owner.removesuffix("owner"), Role.VIEWER))
+
+
+def operable(user: User, rows: QuerySet[M], owner: str) -> QuerySet[M]:
+    """Narrow rows to those of sessions that the user `may_operate`."""
+    return rows if user.is_staff else rows.filter(_reached(user, owner.removesuffix("owner"), Role.OPERATOR))
 
 
 def own(user: Caller, rows: QuerySet[M], owner: str, least: str = Role.VIEWER) -> QuerySet[M]:
@@ -76,17 +81,17 @@ def readable_spend(user: User, ledger: QuerySet[M]) -> QuerySet[M]:
 
 def without_rights(runs: QuerySet[M]) -> QuerySet[M]:
     """Narrow runs to those whose sender is disabled, or may no longer write to the run's session."""
-    sender, session = OuterRef("sender"), OuterRef("session")
-    above = [OuterRef(f"session{'__parent' * level}") for level in range(1, SHARE_DEPTH + 1)]
-    writers = roles_from(Role.OPERATOR)
+    sender, writers = OuterRef("sender"), roles_from(Role.OPERATOR)
     member = Membership.objects.filter(user=sender, project=OuterRef("session__project"), role__in=writers)
     shares = Share.objects.filter(user=sender, role=Role.OPERATOR)
-    allowed = Q(session__project=None, sender=F("session__owner")) | Exists(member)
-    allowed |= Q(session__project__isnull=False) & Exists(administrators().filter(pk=sender))
-    allowed |= Exists(shares.filter(session=session))
-    allowed |= Q(session__source=Session.Source.SUBAGENT) & Exists(shares.filter(session__in=above))
-    active = Exists(User._default_manager.filter(pk=sender, is_active=True))
-    return runs.annotate(sender=Coalesce("author", "session__owner")).exclude(allowed & active)
+    allowed = Q(session__project=None, sender=F("session__owner")) | Q(Exists(member))
+    allowed |= Q(session__project__isnull=False) & Q(Exists(administrators().filter(pk=sender)))
+    below = Q()
+    for path in (f"session{'__parent' * level}" for level in range(SHARE_DEPTH + 1)):
+        allowed |= below & Q(Exists(shares.filter(session=OuterRef(path))))
+        below &= Q(**{f"{path}__source": Session.Source.SUBAGENT})
+    allowed &= Q(Exists(User._default_manager.filter(pk=sender, is_active=True)))
+    return cast(QuerySet[M], runs.annotate(sender=Coalesce("author", "session__owner")).exclude(allowed))
 
 
 def _reached(user: User, path: str, least: str) -> Q:
@@ -118,5 +123,5 @@ def _of_end_user(user: EndUser, path: str) -> Q:
         "source__in": (Session.Source.API, Session.Source.IMPORT),
         "setup__agent__name__in": user.agents,
     }
-    owner_may = _is_member(user.owner, path, Role.OPERATOR) | Exists(administrators().filter(pk=user.owner.pk))
+    owner_may = _is_member(user.owner, path, Role.OPERATOR) | Q(Exists(administrators().filter(pk=user.owner.pk)))
     return Q(**{path + name: value for name, value in wanted.items()}) & owner_may

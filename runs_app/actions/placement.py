@@ -1,7 +1,5 @@
 """Which project new work belongs to, and which agents it may have there."""
 
-from typing import NoReturn
-
 from django.core.exceptions import PermissionDenied, ValidationError
 
 from runs_app import access
@@ -20,9 +18,9 @@ def project_for(caller: access.Caller, agent: Agent | None, project: Project | N
         raise ValidationError({"project": f"There is no project named {project.name!r}."})
     if agent and agent.project_id:
         if not access.readable_agents(user, Agent.objects.filter(pk=agent.pk)).exists():
-            _refuse_as_unknown(agent)
-        project = project or agent.project
-        require_fits(agent, project and project.pk)
+            raise ValidationError({"agent": f"There is no agent named {agent.name!r}."})
+        require_fits(agent, project.pk if project else agent.project_id)
+        project = agent.project
     if project and not access.may_start_in(caller, project.pk):
         raise PermissionDenied(f"Only operators and editors start work in the project {project.name}.")
     return project
@@ -39,7 +37,3 @@ def require_fits(agent: Agent | None, project_id: int | None) -> None:
     if agent and agent.project_id not in (None, project_id):
         why = f"The agent {agent.name} belongs to the project {agent.project}, and works only in its sessions."
         raise ValidationError({"agent": why})
-
-
-def _refuse_as_unknown(agent: Agent) -> NoReturn:
-    raise ValidationError({"agent": f"There is no agent named {agent.name!r}."})

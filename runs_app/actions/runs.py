@@ -189,7 +189,7 @@ def _steer(
     run = queue.first_uncancelled(change)
     if run is None or run.summing_up or run.mode == Run.Mode.COMPACT or run.is_git:
         return None
-    if run.author_id != author_id or not _may_join(options, run.options):
+    if run.author_id != author_id or run.options.get("isolated") or not _may_join(options, run.options):
         return None
     _require_room(len(run.steering))
     steer: dict[str, Any] = {"id": new_id(), "text": text, "parts": parts, "at": change.now.isoformat()}

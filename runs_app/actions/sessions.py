@@ -8,7 +8,7 @@ from django.db.models import Q
 
 from runs_app import access, audit, broker, encryption
 from runs_app.actions import catalog, end_users, placement
-from runs_app.engine import ending, follow_ups, seeding, setups
+from runs_app.engine import ending, follow_ups, second_person, seeding, setups
 from runs_app.models import Agent, LanguageModel, Run, Setup, ToolCall
 from runs_app.trajectories import outcomes
 from sessions_app import lifecycle, recording, tree
@@ -82,7 +82,10 @@ def update(session_id: str, **given: Unpack[Changes]) -> Session:
         session.title = clean(given.get("title", session.title))
         session.metadata = given.get("metadata", session.metadata)
         agent, model = _choose(session, given)
-        setup.agent, setup.model, setup.agent_version = agent, model, _version(agent, setup, given)
+        version = _version(agent, setup, given)
+        if (agent, version) != (setup.agent, setup.agent_version):
+            second_person.keep(setup)
+        setup.agent, setup.model, setup.agent_version = agent, model, version
         setup.ignore_rules = given.get("ignore_rules", setup.ignore_rules)
         for name, value in _provided(setup, given).items():
             setattr(setup, name, value)

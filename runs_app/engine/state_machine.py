@@ -138,7 +138,7 @@ def _answered(change: Change, run: Run, turn: Turn, report: Report, answer: Answ
         run.answer = message
     if message and answer.calls:
         turn.save_changes()
-        verdicts = replays.judge(run, message, answer.verdicts) if run.replay_of_id else answer.verdicts
+        verdicts = replays.judge(run, message, answer.verdicts)
         made = calls.open_all(change, run, message, verdicts, report.asked.budget.wait_seconds)
         return _advance_calls(change, run, turn, made, report)
     said = bool(answer.text.strip())
@@ -262,6 +262,6 @@ def _extension(change: Change, run: Run, chosen: plan.Plan) -> ToolCall:
     if call is None:
         key = new_id()
         call = ToolCall(id=key, key=key, session_id=run.session_id, run=run, name=EXTEND_BUDGET, index=run.turns)
-        calls.wait(change, call, ToolCall.Wait.BUDGET, chosen.budget.wait_seconds)
+        replays.ask_for_budget(change, run, call, chosen.budget.wait_seconds)
         call.save(force_insert=True)
     return call

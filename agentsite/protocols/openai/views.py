@@ -23,7 +23,7 @@ from agentsite.protocols.openai.answers import Answer
 from agentsite.protocols.openai.chat_request import ChatBody
 from agentsite.protocols.openai.parameters import Body, Json
 from agentsite.protocols.openai.responses_request import ResponseBody
-from runs_app import access
+from runs_app import access, audit
 from runs_app.actions import runs
 from runs_app.models import Agent
 from sessions_app.changes import writing
@@ -153,7 +153,8 @@ class OneResponse(ResponsesView):
     def delete(self, request: Request, response_id: str) -> Response:
         """Forget the response's id. Its messages stay in the session, where other responses build on them."""
         with writing():
-            StoredResponse.objects.filter(exchange=self.stored(response_id)).delete()
+            if StoredResponse.objects.filter(exchange=(exchange := self.stored(response_id))).delete()[0]:
+                audit.record("response.deleted", response_id, {"session": exchange.session_id})
         return Response({"id": response_id, "object": "response", "deleted": True})
 
 
