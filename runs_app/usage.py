@@ -5,17 +5,41 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Count, DateField, Expression, F, OuterRef, Q, QuerySet, Subquery, Sum, Value
-from django.db.models.functions import Cast, Coalesce
+from django.db.models import (
+    Case,
+    CharField,
+    Count,
+    DateField,
+    Expression,
+    F,
+    OuterRef,
+    Q,
+    QuerySet,
+    Subquery,
+    Sum,
+    Value,
+    When,
+)
+from django.db.models.functions import Cast, Coalesce, Concat
 
 from runs_app.models import ModelCall, Run
-from sessions_app.models import Label
+from sessions_app.models import Label, Project
 
 METADATA = "metadata."
+
+
+def version_key(agent: Expression | F, number: str) -> Expression:
+    """Return an expression such as "support v3", or only the agent's name where the column `number` is null."""
+    suffix = Concat(Value(" v"), Cast(number, CharField()))
+    return Concat(agent, Case(When(**{f"{number}__isnull": False}, then=suffix)), output_field=CharField())
+
+
 KEYS: dict[str, Expression | F] = {
     "day": Cast("at", DateField()),
     "model": F("model"),
     "agent": F("agent"),
+    "version": version_key(F("agent"), "agent_version"),
+    "project": Subquery(Project.objects.filter(pk=OuterRef("project_id")).order_by().values("name")),
     "user": F("owner__username"),
     "end_user": F("end_user"),
     "purpose": F("purpose"),

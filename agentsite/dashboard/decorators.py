@@ -15,6 +15,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from agentsite.api.errors import STATUSES
+from agentsite.http.actors import acting
 from agentsite.http.middleware import content_security_policy
 from runs_app import access
 from sessions_app.errors import Refusal
@@ -22,6 +23,8 @@ from sessions_app.models import Session
 from sessions_app.users import User
 
 logger = logging.getLogger(__name__)
+
+NOT_ALLOWED = "Your role in this session does not allow that."
 
 F = TypeVar("F", bound=forms.Form)
 View = Callable[..., HttpResponseBase]
@@ -32,13 +35,14 @@ class AuthenticatedRequest(HttpRequest):
 
 
 def page(view: View) -> View:
-    return never_cache(require_safe(login_required(content_security_policy(view))))
+    return never_cache(require_safe(login_required(content_security_policy(acting(view)))))
 
 
 def action(view: Callable[..., HttpResponse | None]) -> View:
     """Wrap a view that htmx posts to. Its effects arrive over the page's socket, and a refusal as plain text."""
 
     @require_POST
+    @acting
     @wraps(view)
     def guarded(request: HttpRequest, **route: Any) -> HttpResponse:
         try:
@@ -65,7 +69,7 @@ def action(view: Callable[..., HttpResponse | None]) -> View:
 def require(right: Callable[[User, Session], bool], request: AuthenticatedRequest, session_id: str) -> Session:
     session = access.readable_sessions(request.user).get(id=session_id)
     if not right(request.user, session):
-        raise PermissionDenied("Only the session's owner can do that.")
+        raise PermissionDenied(NOT_ALLOWED)
     return session
 
 

@@ -6,14 +6,16 @@ from typing import Any
 
 from django import template
 from django.conf import settings
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join
 from django.utils.http import urlencode
 from django.utils.safestring import SafeString
 
 from agentsite.auth import sign_in_links
 from agentsite.conf import app_settings
 from agentsite.dashboard import diffs, listing, structured
+from agentsite.dashboard.decorators import AuthenticatedRequest
 from agentsite.dashboard.steps import Step
+from agentsite.dashboard.teams import switcher
 from agentsite.dashboard.workspace.browsing import PICTURES
 from runs_app import access
 from runs_app.actions.decisions import CHOICES
@@ -22,13 +24,14 @@ from sessions_app import text
 
 register = template.Library()
 register.filter("name", listing.name)
-for rule in (access.may_administer, access.may_manage, access.may_see_tracebacks, access.role):
+for rule in (access.may_administer, access.may_manage, access.may_operate, access.may_see_tracebacks, access.role):
     register.filter(rule)
 register.filter("readable", structured.readable)
 register.filter("run_options", structured.options)
 register.filter("visible", diffs.visible)
 register.filter("plain", text.plain)
 register.filter("link_command", sign_in_links.command)
+register.filter("may_have_password", sign_in_links.may_have_password)
 register.filter("may_reset_password", sign_in_links.may_reset_password)
 
 LIMITS = {
@@ -66,6 +69,22 @@ def highlighted(code: str, language: str) -> SafeString:
 @register.simple_tag
 def icon(name: str) -> SafeString:
     return format_html('<svg class="icon" aria-hidden="true"><use href="#icon-{}"></use></svg>', name)
+
+
+@register.simple_tag
+def project_choice(request: AuthenticatedRequest) -> dict[str, Any]:
+    """The user's projects, the current one, and the query that keeps a link of the navigation in it."""
+    if not (names := switcher.offered(request).values()):
+        return {}
+    current = switcher.shown(request)
+    return {"names": names, "current": current, "query": f"?{urlencode({'project': current})}"}
+
+
+@register.simple_tag
+def project_buttons(choice: dict[str, Any]) -> SafeString:
+    """Every page has these, and a template's loop would take a few milliseconds for a hundred projects."""
+    html = '<button class="nav-item" name="project" value="{0}" aria-current="{1}"><span>{0}</span></button>'
+    return format_html_join("", html, ((name, str(name == choice["current"]).lower()) for name in choice["names"]))
 
 
 @register.simple_tag

@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 
 from benchmarks import options, report
-from benchmarks.growth import history, runs, watchers, work
+from benchmarks.growth import history, projects, runs, watchers, work
 from benchmarks.growth.workload import Figure, Workload
 from benchmarks.target import new_bench
 
@@ -15,6 +15,7 @@ WORKLOADS = {
     "start": Workload(history.start, (0,), "sessions, in an empty home"),
     "exchanges": Workload(history.exchanges, (200, 2_000), "exchanges in a session"),
     "sessions": Workload(history.sessions, (10_000, 100_000), "sessions within 90 days"),
+    "projects": Workload(projects.pages, (0, 100), "projects, each with 1,000 of the same sessions"),
     "pages": Workload(watchers.pages, (100, 1_000), "open pages of one session"),
     "sockets": Workload(watchers.sockets, (100, 1_000), "API WebSockets on one session"),
     "stalled": Workload(watchers.stalled, (20, 200), "answers of 500 kB, past watchers that do not read"),

@@ -69,7 +69,7 @@ async def exchanges(bench: Bench, sizes: Sequence[int]) -> AsyncIterator[list[Fi
 async def sessions(bench: Bench, sizes: Sequence[int]) -> AsyncIterator[list[Figure]]:
     """Each of the 90 days gets ten times as busy. As many calls wait at both sizes."""
     target = Agentsite(bench)
-    await _make_originals(target)
+    await make_originals(target)
     staff, member = await Browser(target).sign_in(), await Browser(target).sign_in("bob")
     originals = copies.keep_originals(target.database)
     for size in sizes:
@@ -122,7 +122,7 @@ async def sessions(bench: Bench, sizes: Sequence[int]) -> AsyncIterator[list[Fig
         ]
 
 
-async def _make_originals(target: Agentsite) -> None:
+async def make_originals(target: Agentsite) -> None:
     """A fifth are a member's, a fifth call a tool, one fails and one is a fork."""
     ada, bob = target.site.api, target.site.user("bob")
     for number in range(ORIGINALS - 1):

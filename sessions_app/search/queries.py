@@ -11,17 +11,23 @@ from sessions_app.search import index
 
 LATEST_FIRST = ("-created_at", "-id")
 HITS_A_LOOK = 300  # Following so many hits to their sessions costs as much as the queries of one look at the latest.
+LOOK_FACTOR = 50  # One look is enough for whoever has a fiftieth of the site's sessions.
 WIDEST = 5_000  # Sessions in a look, whose ids are its parameters.
 
 
 def sessions(
-    among: QuerySet[Session], query: str, newest: int | None = None, order: Sequence[str] = LATEST_FIRST
+    among: QuerySet[Session],
+    query: str,
+    newest: int | None = None,
+    order: Sequence[str] = LATEST_FIRST,
+    scattered: bool = False,
 ) -> QuerySet[Session]:
     """Those with all the words in their title or in one message, which may be inherited.
 
     A caller that needs only so many of the `newest` by `order` may get no others, and does not wait for every hit.
+    `among` is `scattered` if no one index has it in that order.
     """
-    if newest and (latest := _among_latest(among.order_by(*order), query, newest)) is not None:
+    if newest and (latest := _among_latest(among, order, scattered, query, newest)) is not None:
         return Session.objects.filter(id__in=latest)
     hits = Snapshot.objects.filter(id__in=messages(query).values("snapshot"))
     # Only where a fork hangs on a session, or the remains of a deleted one, is its tree worth walking.
@@ -36,6 +42,22 @@ def sessions(
     return Session.objects.filter(id__in=found.order_by(*order).values("id")[:newest]) if newest else found
 
 
+def latest_scattered(among: QuerySet[Session], order: Sequence[str], wanted: int) -> list[str]:
+    """Return the ids of the latest of these sessions, where no one index has them in that order.
+
+    The database would sort them all, or else walk the whole site's for a few. So this looks only as far back as so many
+    of the site's latest, and further if that was not enough.
+    """
+    time, latest = order[0].removeprefix("-"), among.order_by(*order).values_list("id", flat=True)
+    times = Session.with_imports.order_by(order[0]).values_list(time, flat=True)
+    width = LOOK_FACTOR * wanted
+    while floor := next(iter(times[width : width + 1]), None):
+        if len(found := list(latest.filter(**{f"{time}__gte": floor})[:wanted])) == wanted:
+            return found
+        width = max(2 * width, 2 * wanted * width // (len(found) + 1))
+    return list(latest[:wanted])
+
+
 def messages(query: str, among: QuerySet[Message] | None = None) -> QuerySet[Message]:
     """Without `among` they are everyone's: narrow them before they are shown."""
     return Message.objects.filter(id__in=index.matching(query, among=among))
@@ -46,12 +68,14 @@ def in_session(session: Session, query: str) -> QuerySet[Message]:
     return messages(query, Message.objects.filter(snapshot__in=tree.snapshots(session, with_open=True))).order_by("-id")
 
 
-def _among_latest(among: QuerySet[Session], query: str, wanted: int) -> set[str] | None:
+def _among_latest(
+    among: QuerySet[Session], order: Sequence[str], scattered: bool, query: str, wanted: int
+) -> set[str] | None:
     """Look through ever older sessions until enough match. None once it is cheaper to start from the hits."""
-    latest = among.values_list("id", flat=True)
+    latest = among.order_by(*order).values_list("id", flat=True)
     width = 2 * wanted
     while width <= WIDEST and index.count(query, most := HITS_A_LOOK + width) >= most:
-        ids = list(latest[:width])
+        ids = latest_scattered(among, order, width) if scattered else list(latest[:width])
         found = _found_among(ids, query) if ids else set()
         if len(found) >= wanted or len(ids) < width:
             return found

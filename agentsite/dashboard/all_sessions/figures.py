@@ -15,7 +15,7 @@ PURPOSES = {"title": "titles", "memory": "memories", "summary": "summaries"}
 
 @dataclass
 class Group:
-    """A day, a model, an agent or a user. `other` runs were cancelled or have not ended."""
+    """A day, a model, an agent, a version, a project or a user. `other` runs were cancelled or have not ended."""
 
     name: str
     completed: int = 0
@@ -43,7 +43,8 @@ def context(scope: Scope) -> dict[str, Any]:
         days = [str(scope.since.date() + timedelta(days=day)) for day in range(int(scope.days))]
         charted = groups = [_group(day, found.groups[day]) for day in days]
     else:
-        groups = [_group(name, amounts) for name, amounts in found.groups.items()]
+        nameless = "No project" if scope.by == "project" else ""
+        groups = [_group(name or nameless, amounts) for name, amounts in found.groups.items()]
         groups.sort(key=lambda group: (-group.spent, -group.runs, group.name))
         charted = groups[:CHARTED]
     failures = sorted(found.failures.items(), key=lambda failure: (-failure[1], failure[0]))

@@ -13,6 +13,8 @@ from django.shortcuts import get_object_or_404, render
 from agentsite.dashboard import listing
 from agentsite.dashboard.decorators import AuthenticatedRequest, page
 from agentsite.dashboard.paging import page_of, reach
+from agentsite.dashboard.teams import switcher
+from agentsite.dashboard.teams.selection import Selection
 from runs_app import access
 from sessions_app import tree
 from sessions_app.models import Message, Session
@@ -40,12 +42,12 @@ class Hit:
 
 @page
 def show(request: AuthenticatedRequest) -> HttpResponse:
-    query, reviewer = _query(request), access.may_review(request.user)
-    everyone = reviewer and bool(request.GET.get("all"))
-    context: dict[str, Any] = {"query": query, "everyone": everyone, "may_review": reviewer}
+    project = switcher.pinned(request)
+    query, selection = _query(request), Selection.of(request.user, request.GET, project)
+    context = selection.context() | {"query": query}
     if query:
-        among = Session.objects.all() if everyone else Session.objects.filter(owner=request.user)
-        found = listing.described(queries.sessions(among, query, reach(request.GET, PAGE)))
+        among, most = selection.sessions(), reach(request.GET, PAGE)
+        found = listing.described(queries.sessions(among, query, most, scattered=selection.is_scattered))
         context["page"] = shown = page_of(found.order_by("-created_at", "-id"), request.GET, PAGE)
         hits = _hits(shown.rows, query, _latest_matches(shown.rows, query))
         context["results"] = [(row, _marked(listing.name(row), query), hits[row.id]) for row in shown.rows]

@@ -56,7 +56,8 @@ def of(scope: Scope) -> Sums:
 
     Today's are always fresh. Those of the days before hardly change, and a busy site keeps them for a while.
     """
-    asked = (scope.everyone or f"user {scope.user.pk}", scope.since, scope.today, scope.by, scope.filters)
+    whose = (scope.everyone or f"user {scope.user.pk}", scope.project is None, scope.projects)
+    asked = (whose, scope.since, scope.today, scope.by, scope.filters)
     key = f"overview:{sha256(ascii(asked).encode()).hexdigest()}"
     sums: Sums | None = cache.get(key)
     if sums is None:

@@ -5,12 +5,13 @@ Events only say when to look: the page is rendered from the rows, so a missed or
 
 import asyncio
 from collections.abc import Hashable, Sequence
+from contextlib import suppress
 from typing import Any
 
 from agentsite.dashboard.live.answer import Answer, only_appends, stream
 from agentsite.dashboard.live.rendering import Rendering, View, render
-from runs_app import access
 from sessions_app.db import threads
+from sessions_app.models import Session
 from sessions_app.payloads import Frame
 from sessions_app.users import User
 
@@ -22,9 +23,9 @@ _latest: dict[Hashable, asyncio.Task[Rendering]] = {}
 class PageState:
     """Tracks what one open page shows. Its coroutines raise Session.DoesNotExist."""
 
-    def __init__(self, user: User, owner_id: int, view: View) -> None:
+    def __init__(self, user: User, audience: Hashable, view: View) -> None:
         self.seqs: dict[str, int] = {}
-        self._user, self._audience, self._view = user, access.audience(user, owner_id), view
+        self._user, self._audience, self._view = user, audience, view
         self._shown: dict[str, int] = {}
         self._answers: dict[str, Answer] = {}
 
@@ -59,12 +60,19 @@ class PageState:
         """Get a rendering with these events in it: another page's with the same view and rights, or a new one."""
         key, tried = (self._audience, self._view), None
         while (task := _latest.get(key)) and task is not tried:
-            rendering, tried = await asyncio.shield(task), task
-            if all(rendering.seqs.get(session_id, seq) >= seq for session_id, seq in seqs.items()):
-                return rendering
+            tried = task
+            with suppress(Session.DoesNotExist):  # It may only be the other page's reader who has lost it.
+                if self._suits(rendering := await asyncio.shield(task), seqs):
+                    return rendering
         task = _latest[key] = asyncio.create_task(threads.read(render, self._user, self._view))
         task.add_done_callback(lambda done: done.get_loop().call_later(SHARED_SECONDS, _forget, key, done))
         return await asyncio.shield(task)
+
+    def _suits(self, rendering: Rendering, seqs: dict[str, int]) -> bool:
+        """The other page's reader may have got another role since that page was opened."""
+        if rendering.audience != self._audience or rendering.only_for not in (None, self._user.pk):
+            return False
+        return all(rendering.seqs.get(session_id, seq) >= seq for session_id, seq in seqs.items())
 
 
 def _forget(key: Hashable, task: asyncio.Task[Rendering]) -> None:

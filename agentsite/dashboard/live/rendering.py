@@ -1,6 +1,6 @@
 """A session's live parts as HTML. It depends on no page's past, so pages that show the same can share one rendering."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -11,6 +11,7 @@ from django.utils.http import urlencode
 from agentsite.dashboard import activity, listing, session_context, transcript
 from agentsite.dashboard.live.swaps import swap
 from agentsite.dashboard.steps import Step
+from runs_app import access
 from sessions_app import tree
 from sessions_app.models import Session, Snapshot
 from sessions_app.users import User
@@ -48,6 +49,7 @@ class Rendering:
     """A page's update.
 
     `seqs` names the last event rendered, for the session and for each subagent's that is nested in the page.
+    It suits all readers of its `audience`, unless a call in it waits for a second person: then `only_for` is its user.
     """
 
     view: View
@@ -56,6 +58,8 @@ class Rendering:
     parts: list[Part]
     seqs: dict[str, int]
     streaming: list[str]
+    audience: Hashable
+    only_for: int | None
 
 
 def render(user: User, view: View) -> Rendering:
@@ -79,7 +83,9 @@ def render(user: User, view: View) -> Rendering:
     children = [card.child.session for step in live for card in step.cards if card.child and card.awaits_child]
     seqs = {each.id: each.last_seq for each in (session, *children)}
     streaming = [step.turn.id for step in live if step.turn and step.is_streaming]
-    return Rendering(view, view.address, listing.name(session), parts, seqs, streaming)
+    personal = any(card.call and card.call.waits_for_other for step in live for card in step.cards)
+    readers = access.audience(user, session), user.pk if personal else None
+    return Rendering(view, view.address, listing.name(session), parts, seqs, streaming, *readers)
 
 
 def regions_context(user: User, session: Session) -> dict[str, Any]:

@@ -6,12 +6,14 @@ from typing import Any, ClassVar
 
 from django import forms
 from django.core.exceptions import ValidationError
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpResponse, QueryDict
 from django.urls import reverse
 from django.utils.http import urlencode
 
 from agentsite.dashboard.decorators import AuthenticatedRequest
+from runs_app import access
+from sessions_app.models import Project
 from sessions_app.users import User
 
 
@@ -58,7 +60,15 @@ class RowForm(forms.Form):
     def prepare(self) -> None:
         """Fit the fields and their first values to the row and the user."""
 
-    def save(self) -> Secret | None:
+    def offer_projects(self, offered: QuerySet[Project], hint: str) -> None:
+        """Narrow the field `project` to these and the row's own. It is left out where there are none."""
+        choices = Project.objects.filter(Q(pk__in=offered.values("pk")) | Q(pk=self.row.project_id))
+        if choices.exists():
+            self.fields["project"] = forms.ModelChoiceField(choices, required=False, empty_label="None", help_text=hint)
+        else:
+            del self.fields["project"]
+
+    def save(self) -> Secret | HttpResponse | None:
         raise NotImplementedError
 
     def filled(self, *but: str) -> Any:
@@ -132,6 +142,11 @@ class Section:
     detail: str = ""
     about: Callable[[AuthenticatedRequest, Any], dict[str, Any]] = lambda request, row: {}
     filter: Filter | None = None
+    open_to: Callable[[User], bool] | None = None
+
+    def admits(self, user: User) -> bool:
+        """Whether the user has this section. Staff have all, and `open_to` names who else has it."""
+        return access.may_administer(user) or (self.open_to(user) if self.open_to else not self.staff_only)
 
     def list_url(self, row: Any) -> str:
         """The address of the list that has this row."""

@@ -9,6 +9,7 @@ from agentsite.admin.tool_servers import SecretsWidget
 from agentsite.dashboard.settings_pages.base import Group, RowForm, Section, deleting
 from runs_app.actions import repositories
 from runs_app.models import Repository
+from sessions_app.models import Project
 
 MOST_CHECKBOXES = 12
 
@@ -22,14 +23,17 @@ class RepositoryForm(RowForm):
     )
     remove_secret = forms.BooleanField(label="Remove the stored secret", required=False)
 
-    columns = ("name", "url", "known_hosts", "branch_prefix", "users", "groups")
+    columns = ("name", "url", "known_hosts", "branch_prefix", "project", "users", "groups")
     layout = (
         Group("Repository", ("name", "branch_prefix", "url")),
         Group("Credential", ("secret", "remove_secret", "known_hosts"), "Only workers read it, never a command."),
-        Group("Access", ("users", "groups"), "Who may clone it and push to it, besides staff."),
+        Group("Access", ("project", "users", "groups"), "Who may clone it and push to it, besides staff."),
     )
 
     def prepare(self) -> None:
+        self.offer_projects(
+            Project.objects.all(), "Then it is for that project's operators, and not for the users and groups here."
+        )
         self.fields["known_hosts"].widget.attrs["rows"] = 2
         if self.row.has_secret:
             self.fields["secret"].widget.attrs["placeholder"] = "One is stored. Leave this empty to keep it."
@@ -54,9 +58,11 @@ SECTION = Section(
     title="Repositories",
     noun="repository",
     purpose="Git repositories that a session can start from, and push a branch to.",
-    rows=lambda user: Repository.objects.annotate(
-        user_count=Count("users", distinct=True), group_count=Count("groups", distinct=True)
-    ).order_by("name"),
+    rows=lambda user: (
+        Repository.objects.select_related("project")
+        .annotate(user_count=Count("users", distinct=True), group_count=Count("groups", distinct=True))
+        .order_by("name")
+    ),
     form=RepositoryForm,
     new=lambda user: Repository(),
     verbs={"delete": deleting(repositories.delete)},

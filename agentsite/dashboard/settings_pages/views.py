@@ -20,6 +20,7 @@ from agentsite.dashboard.settings_pages import (
     environments,
     language_models,
     memories,
+    projects,
     repositories,
     schedules,
     skills,
@@ -29,8 +30,8 @@ from agentsite.dashboard.settings_pages import (
     webhooks,
 )
 from agentsite.dashboard.settings_pages.base import Secret, Section
+from agentsite.http.actors import acting
 from agentsite.http.middleware import content_security_policy
-from runs_app import access
 
 PAGE = 50
 SECTIONS: dict[str, Section] = {
@@ -42,6 +43,7 @@ SECTIONS: dict[str, Section] = {
         skills,
         environments,
         repositories,
+        projects,
         users,
         tokens,
         memories,
@@ -66,6 +68,7 @@ def show(request: AuthenticatedRequest, slug: str) -> HttpResponse:
 @require_http_methods(["GET", "HEAD", "POST"])
 @login_required
 @content_security_policy
+@acting
 def edit(request: AuthenticatedRequest, slug: str, pk: str = "") -> HttpResponse:
     section = _section(request, slug)
     if pk and section.editable:
@@ -86,6 +89,8 @@ def edit(request: AuthenticatedRequest, slug: str, pk: str = "") -> HttpResponse
         except ValidationError as error:
             form.refuse(error)
         else:
+            if isinstance(secret, HttpResponse):
+                return secret
             if secret:
                 return _list(request, section, secret)
             messages.success(request, f"The {section.noun} is saved.")
@@ -111,13 +116,13 @@ def act(request: AuthenticatedRequest, slug: str, pk: str, verb: str) -> HttpRes
 
 
 def _open_to(request: AuthenticatedRequest) -> list[Section]:
-    return [section for section in SECTIONS.values() if access.may_administer(request.user) or not section.staff_only]
+    return [section for section in SECTIONS.values() if section.admits(request.user)]
 
 
 def _section(request: AuthenticatedRequest, slug: str) -> Section:
     if slug not in SECTIONS:
         raise Http404
-    if SECTIONS[slug] not in _open_to(request):
+    if not SECTIONS[slug].admits(request.user):
         raise PermissionDenied("Only staff can see and change these settings.")
     return SECTIONS[slug]
 

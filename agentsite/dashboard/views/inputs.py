@@ -5,7 +5,7 @@ from agentsite.dashboard.decorators import AuthenticatedRequest, action, read, r
 from agentsite.dashboard.forms import MessageForm, OptionsForm, SeenForm, SnapshotForm
 from agentsite.dashboard.submissions import once
 from agentsite.dashboard.workspace import uploads
-from runs_app.access import may_manage, may_write
+from runs_app.access import may_operate, may_write
 from runs_app.actions import runs, sessions
 from runs_app.engine import queue
 from runs_app.engine.uploads import Upload
@@ -28,12 +28,9 @@ def send(request: AuthenticatedRequest, session_id: str) -> None:
     _require_same_branch(session, read(SeenForm, request)["head"])
     if on_busy == "interrupt":
         _require_seen(request, session_id)
+    asked = runs.RunRequest(text, on_busy=on_busy or "queue", attachments=files, **read(OptionsForm, request))
     try:
-        runs.send(
-            session_id,
-            runs.RunRequest(text, on_busy=on_busy or "queue", attachments=files, **read(OptionsForm, request)),
-            key,
-        )
+        runs.send(session_id, asked.sent_by(request.user), key)
     except Conflict as conflict:
         # The page makes a key for each text, so this one has arrived before, with another choice for a busy session.
         if conflict.code != "idempotency_key_reused":
@@ -50,19 +47,19 @@ def resend(request: AuthenticatedRequest, session_id: str) -> None:
     options = Run.objects.filter(id=replaced.run_id).values_list("options", flat=True).first() or {}
     text = read(MessageForm, request)["input"]
     edited = runs.RunRequest(text, attachments=files, **read(OptionsForm, request), **options)
-    runs.resend(session_id, replaced.id, edited)
+    runs.resend(session_id, replaced.id, edited.sent_by(request.user))
 
 
 @action
 @once
 def compact(request: AuthenticatedRequest, session_id: str) -> None:
     require(may_write, request, session_id)
-    runs.compact(session_id)
+    runs.compact(session_id, by=request.user)
 
 
 @action
 def cancel(request: AuthenticatedRequest, session_id: str) -> None:
-    require(may_manage, request, session_id)
+    require(may_operate, request, session_id)
     _require_seen(request, session_id)
     sessions.cancel(session_id)
 
@@ -74,21 +71,21 @@ def retry(request: AuthenticatedRequest, run_id: str) -> None:
     With `session`, a fork goes on where its parent's run stopped. Posted limits replace the run's own.
     """
     own = Run.objects.get(id=run_id).session_id
-    session = require(may_manage, request, clean(request.POST.get("session", own)))
+    session = require(may_operate, request, clean(request.POST.get("session", own)))
     if session.id != own and getattr(runs.inherited_stop(session), "id", None) != run_id:
         raise Conflict("head_moved", "This session does not stand where that run stopped.")
-    runs.retry(run_id, budget=read(OptionsForm, request)["budget"], in_session=session.id)
+    runs.retry(run_id, budget=read(OptionsForm, request)["budget"], in_session=session.id, by=request.user)
 
 
 @action
 def withdraw(request: AuthenticatedRequest, run_id: str) -> None:
-    require(may_manage, request, Run.objects.get(id=run_id).session_id)
+    require(may_operate, request, Run.objects.get(id=run_id).session_id)
     runs.withdraw(run_id, clean(request.POST.get("steer", "")))
 
 
 @action
 def dismiss(request: AuthenticatedRequest, run_id: str) -> None:
-    require(may_manage, request, Run.objects.get(id=run_id).session_id)
+    require(may_operate, request, Run.objects.get(id=run_id).session_id)
     runs.dismiss(run_id)
 
 

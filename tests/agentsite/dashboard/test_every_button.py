@@ -20,6 +20,7 @@ class Case(NamedTuple):
     selector: str
     stale: int
     opener: str = ""
+    then: str = ""
 
 
 def page_of(session):
@@ -67,7 +68,7 @@ def end(api, session, probe):
 
 
 def delete(api, session, probe):
-    return Case(page_of(session), "#delete", 404, "#session-menu summary")
+    return Case(page_of(session), "#fetched .primary", 404, "#session-menu summary", "#delete")
 
 
 def ignore_rules(api, session, probe):
@@ -98,8 +99,8 @@ def reach(page, case, frozen=False):
     page.goto(case.address)
     if frozen:
         freeze(page)
-    if case.opener:
-        page.locator(case.opener).click()
+    for opener in filter(None, (case.opener, case.then)):
+        page.locator(opener).click()
     return page.locator(case.selector)
 
 
@@ -121,7 +122,9 @@ def test_a_button_posts_once_and_a_stale_one_is_harmless_or_refused(page, consol
         stale.click()
     assert (first.value.status, second.value.status, len(made)) == (204, case.stale, 1)
     if case.stale >= 400:
-        expect(stale_tab.locator("#toast")).to_contain_text(second.value.text())
+        expect(stale_tab.locator("dialog[open] [data-error]" if case.then else "#toast")).to_contain_text(
+            second.value.text()
+        )
 
 
 def lose_one_reply(page, address):

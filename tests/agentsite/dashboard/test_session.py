@@ -128,6 +128,7 @@ def test_a_session_is_renamed_ended_and_deleted(chat, api, session):
     expect(button(chat, "Send")).to_be_disabled()
     chat.get_by_label("More").click()
     button(chat, "Delete session").click()
+    button(chat, "Delete for good").click()
     chat.wait_for_url(f"{api.url}/")
     api.refused(404, "GET", f"sessions/{session['id']}/")
 

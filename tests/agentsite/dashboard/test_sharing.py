@@ -7,7 +7,8 @@ from asgiref.sync import async_to_sync, sync_to_async
 from django.contrib.auth.models import Permission, User
 
 from agentsite.dashboard.live import page_state, rendering
-from runs_app.actions import sessions
+from runs_app import access
+from runs_app.actions import sessions, shares
 from sessions_app.models import Session
 from tests.agentsite.dashboard.rows import first_session, talk
 
@@ -31,7 +32,7 @@ def rendered_for(monkeypatch):
 def opened(session, *users):
     session = Session.objects.get(id=session.id)
     view = rendering.View(session.id, session.head_id, 0)
-    states = [page_state.PageState(user, session.owner_id, view) for user in users]
+    states = [page_state.PageState(user, access.audience(user, session), view) for user in users]
     for each, user in zip(states, users, strict=True):
         each.show(rendering.render(user, view))
     return states
@@ -72,3 +73,27 @@ def test_a_rendering_from_before_an_event_is_not_shown_for_it(rendered_for):
     sessions.update(session.id, title="Second")
     assert ["Second" in content for content in followed(late, session)] == [True, True]
     assert len(rendered_for) == 2
+
+
+@pytest.mark.parametrize("new_role", ["viewer", None])
+def test_a_colleagues_change_of_role_does_not_reach_my_page(rendered_for, new_role):
+    session = first_session()
+    users = [User.objects.create(username=name) for name in ("demoted", "operator")]
+    for user in users:
+        shares.share(session.id, user, "operator")
+    theirs, mine = opened(session, *users)
+    shares.share(session.id, users[0], new_role) if new_role else shares.unshare(session.id, users[0])
+    talk(session, 1)
+    event = {
+        "type": "session.updated",
+        "session": session.id,
+        "seq": Session.objects.get(id=session.id).last_seq,
+        "data": {},
+    }
+
+    async def both():
+        return await asyncio.gather(theirs.follow([event]), mine.follow([event]), return_exceptions=True)
+
+    _, (message,) = async_to_sync(both)()
+    assert rendered_for == ["demoted", "operator"]
+    assert "Rewind to here" in message["content"]

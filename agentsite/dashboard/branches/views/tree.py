@@ -60,5 +60,5 @@ def _one(request: AuthenticatedRequest, node: tree_nodes.Node) -> dict[str, Any]
     return {
         "step": transcript.steps(home, Snapshot.objects.get(id=node.id), node.depth)[-1],
         "may_rewind": is_closed and may_rewind and home.head_id != node.id,
-        "may_fork": is_closed and access.may_manage(request.user, home),
+        "may_fork": is_closed and access.may_fork(request.user, home),
     }

@@ -15,6 +15,7 @@ document.addEventListener("htmx:ws:close", ({ detail }) => {
   if (detail.code === NO_LONGER_ALLOWED) {
     showLost(false);
     over.hidden = false;
+    for (const dialog of document.querySelectorAll("dialog[open]")) dialog.close();
   } else {
     timer ??= setTimeout(showLost, BLINK_MS, true);
   }

@@ -14,8 +14,8 @@ function showSelection() {
   for (const button of form.querySelectorAll("[data-bulk]")) button.disabled = !picked;
 }
 
-const refreshNow = poll(sources.now + location.search, 2, { rendered: showSelection });
-poll(sources.period + location.search, 20, { rendered: drawCharts });
+const refreshNow = poll(sources.now, 2, { rendered: showSelection });
+poll(sources.period, 20, { rendered: drawCharts });
 
 form.addEventListener("change", ({ target }) => {
   if (target.id === "all-runs") for (const box of boxes()) box.checked = target.checked;

@@ -39,6 +39,9 @@ document.addEventListener("click", ({ target }) => {
   if ("rename" in dataset) openRename(dataset.rename);
 });
 
+const fetched = document.getElementById("fetched");
+new MutationObserver(() => fetched.open || fetched.showModal()).observe(fetched, { childList: true });
+
 // A select that was touched ignores its `selected` attributes, so it is told what the session now uses.
 for (const picker of document.querySelectorAll("select[data-chosen]")) {
   const show = () => (picker.value = picker.dataset.chosen);
