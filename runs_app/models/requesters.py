@@ -4,9 +4,8 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from runs_app.models.runs import Run
-from sessions_app.models import Message, Session
+from sessions_app.models import Session
 from sessions_app.payloads import arguments
-from sessions_app.users import User
 
 if TYPE_CHECKING:
     from runs_app.models.calls import ToolCall
@@ -43,9 +42,6 @@ def _with_origins(run_ids: Iterable[str]) -> Iterator[Run]:
 
 
 def _senders(run: Run) -> Iterator[str | None]:
+    """An input steers only a run of its own author, so steering adds nobody."""
     yield from (user.get_username() for user in (run.session.owner, run.author) if user)
-    inputs = Message.objects.filter(role=Message.Role.USER).values_list("author", flat=True)
-    yield from inputs.filter(pk=run.prompt_id)  # A retry's is that of a session that may be gone.
-    yield from inputs.filter(snapshot__session=run.session_id, snapshot__run_id=run.id)
-    if steering := [steer["author"] for steer in run.steering if steer.get("author")]:
-        yield from (user.get_username() for user in User._default_manager.filter(pk__in=steering))
+    yield run.written_by  # In a retry or a replay, it outlasts the session that the input came from.

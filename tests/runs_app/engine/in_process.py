@@ -48,7 +48,7 @@ class Engine:
 
 @pytest.fixture
 def engine(transactional_db, django_user_model, monkeypatch):
-    monkeypatch.setattr(broker, "send_on_commit", lambda run_id: None)
+    monkeypatch.setattr(broker, "send_on_commit", lambda *ids: None)
     return Engine(django_user_model.objects.create(username="ada", is_staff=True), monkeypatch)
 
 

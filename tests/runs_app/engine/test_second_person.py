@@ -66,16 +66,16 @@ def test_a_second_person_approves_each_call_and_the_requester_can_only_deny(engi
     ]
 
 
-def test_whoever_sent_or_steered_the_run_is_a_requester_also_of_its_subagents(engine, strict, bob, eve):
+def test_a_subagents_requesters_are_its_parents_and_nobody_else_can_steer_it(engine, strict, bob, eve):
     lax = engine.agent("charge")
     strict.subagents = [lax.name]
     session = engine.session(catalog.save_agent(strict))
     for user in (bob, eve):
         shares.share(session.id, user, "operator")
     run = runs.send(session.id, runs.RunRequest("Go.").sent_by(bob))
-    runs.send(session.id, runs.RunRequest("Now.", on_busy="steer").sent_by(eve))
-    assert engine.work(run, use("task", agent=lax.name, prompt="Pay."), CHARGE).steering == []
-    barred(calls_of(run)[0].child_run, engine.owner, bob, eve)
+    assert runs.send(session.id, runs.RunRequest("Now.", on_busy="steer").sent_by(eve)) != run
+    engine.work(run, use("task", agent=lax.name, prompt="Pay."), CHARGE)
+    assert decisions.awaited_users(barred(calls_of(run)[0].child_run, engine.owner, bob)) == [eve]
 
 
 def test_no_other_agent_or_version_is_a_way_round(engine, strict, charged):
