@@ -43,8 +43,10 @@ class Histories:
             first, later = self._first[row], unfinished[row]
             if later.name == revision.name:
                 return 4 if first.name == revision.name else 2
-            if first.name == later.name or any(first.pk < r.pk < revision.pk for r in self._by_name[later.name]):
-                return 0
+            used_before = any(first.pk < r.pk < revision.pk for r in self._by_name[later.name])
+            by_another = any(self._first[other].name == later.name for other in unfinished)
+            if first.name == later.name or (used_before and not by_another):
+                return 0  # It had its later name already.
             if first.name == revision.name:
                 return 3
             return int(revision.definition | {"name": later.name} == later.definition)

@@ -87,7 +87,9 @@ class AgentForm(RevisedForm):
     def prepare(self) -> None:
         user = self.request.user
         self.may_grant = access.may_administer(user)
-        self._offer_projects(user)
+        self.offer_projects(_edited_by(user, Project.objects.all(), "pk"), self.fields["project"].help_text)
+        if isinstance(project := self.fields.get("project"), forms.ModelChoiceField) and not self.may_grant:
+            project.required, project.empty_label = True, None
         self.fields["instructions"].widget.attrs["rows"] = 6
         self.fields["model"] = forms.ModelChoiceField(LanguageModel.objects.active(keep=self.row.model_id))
         environments = Environment.objects.all()
@@ -171,18 +173,6 @@ class AgentForm(RevisedForm):
             ]
             found.append((server, [self._offer(every, "All its tools, also later ones.", server.approval), *single]))
         return found
-
-    def _offer_projects(self, user: User) -> None:
-        projects = _edited_by(user, Project.objects.all(), "pk")
-        if not projects.exists():
-            del self.fields["project"]
-            return
-        self.fields["project"] = forms.ModelChoiceField(
-            projects,
-            required=not self.may_grant,
-            empty_label="None" if self.may_grant else None,
-            help_text=self.fields["project"].help_text,
-        )
 
     def _offer(self, name: str, description: str = "", usual: str = "") -> Offer:
         return Offer(name, description, usual, name in self.tools, self.rules.get(name, ""))

@@ -60,7 +60,7 @@ def show(request: AuthenticatedRequest, name: str, number: int) -> HttpResponse:
 @action
 def publish(request: AuthenticatedRequest, name: str, number: int) -> HttpResponse:
     agent = versions.publish(_agent(request, name), number, read(PublishForm, request)["replacing"])
-    messages.success(request, f"Version {number} is live.")
+    messages.success(request, f"Published version {number}.")
     return HttpResponse(status=204, headers={"HX-Redirect": reverse("agentsite:versions", args=[agent.name])})
 
 

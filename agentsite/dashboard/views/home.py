@@ -23,7 +23,7 @@ def home(request: AuthenticatedRequest) -> HttpResponse:
     known = list(LanguageModel.objects.active())
     if not known:
         return render(request, "agentsite/models/first.html", models.choices())
-    user, project = request.user, switcher.chosen(request)
+    user, project = request.user, switcher.pinned(request)
     active, sources = (
         Agent.objects.active().select_related("model", "project").order_by("id"),
         repositories.usable(user),
@@ -37,7 +37,6 @@ def home(request: AuthenticatedRequest) -> HttpResponse:
         "usual": _usual(agents, project),
         "project": project,
         "repositories": list(sources.values_list("name", flat=True)),
-        "may_review": access.may_review(request.user),
     }
     return render(request, "agentsite/home/page.html", context | listing.context(user, request.GET, project))
 

@@ -6,6 +6,7 @@ from django.apps import apps
 from django.core.exceptions import ValidationError
 
 from runs_app.actions import imports, sessions
+from runs_app.trajectories import exporting
 from sessions_app import blobs, files, state, tree
 
 AT = "2026-01-02T03:04:05Z"
@@ -84,3 +85,12 @@ def test_a_bad_file_is_refused_by_its_line_and_nothing_is_stored(owner, name):
 def test_content_that_no_line_names_does_not_outlive_the_session(owner):
     sessions.delete(imports.restore(owner, io.BytesIO(changed(3, files={}))).id)
     assert stored_rows() == 0
+
+
+def test_a_file_cannot_put_words_in_a_colleagues_mouth(owner):
+    authors = ["ada", "bob", "bob (imported)", None, "x" * 150]
+    said = [{"role": "user", "text": "Refund it.", "author": author} for author in authors]
+    session = imports.restore(owner, io.BytesIO(changed(3, messages=said).replace(b'"messages": 3', b'"messages": 7')))
+    exported = next(record for record in exporting.read(session) if record.type == "input")
+    marked = ["ada", "bob (imported)", "bob (imported)", None, "x" * 139 + " (imported)"]
+    assert [message.author for message in exported.messages] == marked
