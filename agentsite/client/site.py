@@ -26,9 +26,11 @@ class Unavailable(Failure):
 
 
 class Refused(Failure):
-    def __init__(self, status: int, message: str) -> None:
+    """`fields` has the causes for each field that the site found fault with."""
+
+    def __init__(self, status: int, message: str, fields: dict[str, list[str]] | None = None) -> None:
         super().__init__(message)
-        self.status = status
+        self.status, self.fields = status, fields or {}
 
 
 class Site:
@@ -105,6 +107,8 @@ class Site:
             response = self._http.request(method, path, json=body, headers=headers)
         except httpx2.RequestError as error:
             raise self._unreachable(error) from None
+        except UnicodeEncodeError:
+            raise Failure("What you gave is not text in UTF-8.") from None
         self._require_success(response)
         with suppress(ValueError):
             if isinstance(answer := {} if response.status_code == 204 else response.json(), dict):
@@ -116,9 +120,10 @@ class Site:
             self._has_answered, self._down_since = True, None
             return
         response.read()
-        status, message = response.status_code, ""
+        status, message, fields = response.status_code, "", None
         with suppress(ValueError, LookupError, TypeError):
-            message = str(response.json()["error"]["message"])
+            error = response.json()["error"]
+            message, fields = str(error["message"]), error.get("fields")
         if status in PASSING_STATUSES or (status == 429 and "Retry-After" in response.headers):
             raise Unavailable(f"{self.url} answered {status}. {message}".strip())
         if response.is_redirect:
@@ -126,7 +131,7 @@ class Site:
         if not message:
             raise self._not_a_site(response)
         self._has_answered = True
-        raise Refused(status, f"The site refused AGENTSITE_TOKEN: {message}" if status == 401 else message)
+        raise Refused(status, f"The site refused AGENTSITE_TOKEN: {message}" if status == 401 else message, fields)
 
     def _wait_out(self, error: Unavailable) -> None:
         """Pause before another try. Raises the error if the site has never answered, or not for a long time."""
@@ -149,7 +154,7 @@ class Site:
 
 def segment(name: str) -> str:
     """Spell a name or an id as one part of a path."""
-    return quote(name, safe="").replace(".", "%2E")
+    return quote(name, safe="", errors="surrogateescape").replace(".", "%2E")
 
 
 def _is_address(url: str) -> bool:

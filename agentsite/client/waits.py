@@ -53,7 +53,7 @@ class Waits:
     def _ask_or_tell(self, calls: list[Json]) -> bool:
         """Ask about the first call that the person can decide, if there is one. An end user sees no arguments."""
         for call in calls:
-            if call["waiting_for"] in _PROMPTS and "arguments" in call:
+            if call["waiting_for"] in _PROMPTS and "arguments" in call and not _needs_other(call):
                 self._ask(call)
                 return True
             if _wait_of(call) not in self._told:
@@ -96,6 +96,8 @@ class Waits:
         state = _STATES.get(reason, f"waits for {reason}")
         if call.get("result"):
             state = f"has run. Its result {terminal.literal(call['result'])} {state}"
+        if _needs_other(call):
+            state += " by a second person"
         words = (f"{who}'s call", call["name"], arguments, f"{state}.")
         return " ".join(filter(None, words))
 
@@ -104,6 +106,11 @@ class Waits:
             terminal.note(self._describe(call))
         state = "The run waits" if status == "waiting" else "The message is queued behind a run that waits"
         return Failure(f"{state}. Decide it at {self._site.page_of(self._session_id)}")
+
+
+def _needs_other(call: Json) -> bool:
+    """Whether only somebody else may decide it. The command's user is taken for the one who asked."""
+    return bool(call.get("needs_other")) and call["waiting_for"] in ("approval", "unknown_outcome")
 
 
 def _wait_of(call: Json) -> tuple[str, int]:

@@ -6,8 +6,8 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError
 
+from runs_app import audit
 from runs_app.models import Agent, Environment
-from sessions_app.changes import writing
 from sessions_app.errors import Conflict
 
 
@@ -16,7 +16,7 @@ def save(environment: Environment, secrets: Mapping[str, Any] | None = None) -> 
     environment.full_clean()
     environment.set_secrets(secrets or {})
     try:
-        with writing():
+        with audit.saving("environment", environment):
             environment.save()
     except IntegrityError:
         raise ValidationError({"name": "That name has just been taken."}) from None
@@ -25,7 +25,7 @@ def save(environment: Environment, secrets: Mapping[str, Any] | None = None) -> 
 
 def delete(environment: Environment) -> None:
     try:
-        with writing():
+        with audit.deleting("environment", environment):
             if users := agents_using(environment):
                 raise Conflict("in_use", f"{environment.name} is in use by: {', '.join(users)}.")
             environment.delete()

@@ -8,14 +8,13 @@ from typing import TYPE_CHECKING, Any
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError
 
-from runs_app import encryption
+from runs_app import audit, encryption
 from runs_app.mcp import pool
 from runs_app.mcp.endpoint import endpoint_of
 from runs_app.mcp.failures import Failure
 from runs_app.models import Agent, ToolServer
 from runs_app.tools import server_names
 from runs_app.tools.registry import TOOLS
-from sessions_app.changes import writing
 from sessions_app.errors import Conflict
 from sessions_app.text import clean
 
@@ -33,6 +32,7 @@ class ServedTool:
     schema: dict[str, Any]
     effect: str
     approval: str
+    read_only: bool
     unavailable: str
 
 
@@ -49,7 +49,7 @@ def save(
     if oauth_secret is not None or not server.oauth_client_id:
         server.encrypted_oauth_secret = encryption.encrypt(oauth_secret or "") if server.oauth_client_id else ""
     try:
-        with writing():
+        with audit.saving("tool_server", server):
             check_name(server.pk, server.name)
             server.save()
     except IntegrityError:
@@ -65,7 +65,7 @@ def check_name(pk: int | None, name: str) -> None:
 
 
 def delete(server: ToolServer) -> None:
-    with writing():
+    with audit.deleting("tool_server", server):
         if users := agents_using(server):
             raise Conflict("in_use", f"{server.name} is in use by: {', '.join(users)}.")
         server.delete()
@@ -88,6 +88,7 @@ def list_tools(server: ToolServer) -> list[ServedTool]:
             tool.description,
             tool.schema,
             *server.terms(tool.name),
+            server.is_read_only(tool.name),
             tool.fault,
         )
         for tool in asyncio.run(_fetch(server))

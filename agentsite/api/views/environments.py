@@ -66,24 +66,26 @@ class Environments(Resource[Environment]):
 
     @extend_schema(request=EnvironmentBody, responses={201: EnvironmentOut})
     def create(self, request: Request) -> Response:
-        return Response(_change(Environment(), self.body(EnvironmentBody)), 201)
+        return Response(_environment(change_environment(Environment(), self.body(EnvironmentBody))), 201)
 
     @extend_schema(request=EnvironmentBody)
     def partial_update(self, request: Request, name: str) -> Response:
         fields = self.body(EnvironmentBody, partial=True)
         with writing():
-            return Response(_change(self.get_queryset().select_for_update().get(name=name), fields))
+            environment = self.get_queryset().select_for_update().get(name=name)
+            return Response(_environment(change_environment(environment, fields)))
 
     def destroy(self, request: Request, name: str) -> Response:
         environments.delete(self.get_object())
         return Response(status=204)
 
 
-def _change(environment: Environment, fields: dict[str, Any]) -> EnvironmentShape:
+def change_environment(environment: Environment, fields: dict[str, Any]) -> Environment:
+    """Save it with the fields of a validated body."""
     secrets = fields.pop("secrets", None)
     for name, value in fields.items():
         setattr(environment, name, "" if value is None else value)
-    return _environment(environments.save(environment, secrets))
+    return environments.save(environment, secrets)
 
 
 router = SimpleRouter()

@@ -39,7 +39,7 @@ class ToolServerBody(Body):
     oauth_client_secret = Text(required=False, allow_blank=True, max_length=2000, help_text="Never read back.")
     effect = serializers.ChoiceField(EFFECTS, required=False)
     approval = serializers.ChoiceField(APPROVAL_RULES, required=False)
-    overrides = Options(required=False, help_text="A tool's name to its own effect, approval or both.")
+    overrides = Options(required=False, help_text="A tool's name to its own effect, approval or read_only.")
     timeout = Whole(required=False, help_text="Seconds for one call.")
 
 
@@ -58,7 +58,7 @@ class ToolServerShape(TypedDict):
     oauth_issuer: str | None
     effect: str
     approval: str
-    overrides: dict[str, dict[str, str]]
+    overrides: dict[str, dict[str, str | bool]]
     timeout: int
     created_at: str
 
@@ -69,6 +69,7 @@ class ToolShape(TypedDict):
     schema: dict[str, Any]
     effect: str
     approval: str
+    read_only: bool
 
 
 class ServedToolShape(ToolShape):
@@ -105,6 +106,7 @@ def _tool(tool: Tool) -> ToolShape:
         "schema": tool.spec.schema,
         "effect": tool.effect,
         "approval": "conditional" if callable(tool.approval) else tool.approval,
+        "read_only": tool.read_only,
     }
 
 
@@ -116,6 +118,7 @@ def _served(tool: tool_servers.ServedTool) -> ServedToolShape:
         "schema": tool.schema,
         "effect": tool.effect,
         "approval": tool.approval,
+        "read_only": tool.read_only,
         "unavailable": tool.unavailable or None,
     }
 
@@ -140,13 +143,13 @@ class ToolServers(Resource[ToolServer]):
 
     @extend_schema(request=ToolServerBody, responses={201: ToolServerOut})
     def create(self, request: Request) -> Response:
-        return Response(_change(ToolServer(), self.body(ToolServerBody)), 201)
+        return Response(_server(change_tool_server(ToolServer(), self.body(ToolServerBody))), 201)
 
     @extend_schema(request=ToolServerBody)
     def partial_update(self, request: Request, name: str) -> Response:
         fields = self.body(ToolServerBody, partial=True)
         with writing():
-            return Response(_change(self.get_queryset().select_for_update().get(name=name), fields))
+            return Response(_server(change_tool_server(self.get_queryset().select_for_update().get(name=name), fields)))
 
     def destroy(self, request: Request, name: str) -> Response:
         tool_servers.delete(self.get_object())
@@ -169,8 +172,9 @@ class Tools(Resource[Any]):
         return Response({"results": [_tool(TOOLS[name]) for name in sorted(TOOLS)], "next": None})
 
 
-def _change(server: ToolServer, fields: dict[str, Any]) -> ToolServerShape:
+def change_tool_server(server: ToolServer, fields: dict[str, Any]) -> ToolServer:
+    """Save it with the fields of a validated body."""
     secrets = [fields.pop(name, None) for name in ("env", "headers", "oauth_client_secret")]
     for name, value in fields.items():
         setattr(server, name, "" if value is None else value)
-    return _server(tool_servers.save(server, *secrets))
+    return tool_servers.save(server, *secrets)

@@ -13,12 +13,12 @@ from tests.support.waiting import PATIENCE, wait_until
 
 
 class Command:
-    """`agentsite ask` as a process. With `terminal`, its input is a pseudo-terminal, and unless that is "input" also
+    """`agentsite` as a process. With `terminal`, its input is a pseudo-terminal, and unless that is "input" also
     its standard error. `errors` is then what the terminal shows.
     """
 
     def __init__(self, stack, arguments, env, terminal, piped):
-        command, self._read = [str(AGENTSITE), "ask", *arguments], {}
+        command, self._read = [str(AGENTSITE), *arguments], {}
         if terminal:
             self._keys, slave = pty.openpty()
             stack.callback(os.close, self._keys)
@@ -66,18 +66,23 @@ class Command:
 
 
 @pytest.fixture
-def ask(tmp_path):
-    """ask(api, *arguments) starts the command as on another machine, where it must leave no file."""
+def start(tmp_path):
+    """start(api, *arguments) starts a command as on another machine, where it must leave no file."""
     with ExitStack() as stack:
 
-        def ask(api, *arguments, terminal=False, piped=b"", **variables):
+        def start(api, *arguments, terminal=False, piped=b"", **variables):
             env = {name: value for name, value in clean_environment().items() if "proxy" not in name.lower()}
             env |= {"AGENTSITE_URL": api.url, "AGENTSITE_TOKEN": api.token, "AGENTSITE_HOME": str(tmp_path / "home")}
             env |= {"DJANGO_SETTINGS_MODULE": "not.to.be.imported"}
             return Command(stack, arguments, env | variables, terminal, piped)
 
-        yield ask
+        yield start
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.fixture
+def ask(start):
+    return lambda api, *arguments, **options: start(api, "ask", *arguments, **options)
 
 
 @pytest.fixture(scope="session")
