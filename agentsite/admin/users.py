@@ -33,9 +33,9 @@ class UserCreationForm(_CheckedName, forms.AdminUserCreationForm):  # type: igno
     pass
 
 
-class PasswordForm(forms.AdminPasswordChangeForm):
+class PasswordForm(forms.AdminPasswordChangeForm):  # type: ignore[type-arg]
     def save(self, commit: bool = True) -> Any:
-        with user_records.saving(self.user):  # type: ignore[arg-type]
+        with user_records.saving(self.user):
             return super().save(commit)
 
 

@@ -21,8 +21,7 @@ from sessions_app.models import Session
 from sessions_app.users import User
 
 
-class Changes(TypedDict, total=False):
-    username: str
+class Fields(TypedDict, total=False):
     email: str
     is_active: bool
     is_staff: bool
@@ -31,9 +30,13 @@ class Changes(TypedDict, total=False):
     password: str | None  # None leaves links and single sign-on as the only ways in.
 
 
-def create(username: str, **given: Unpack[Changes]) -> User:  # type: ignore[misc]
+class Changes(Fields, total=False):
+    username: str
+
+
+def create(username: str, **given: Unpack[Fields]) -> User:
     """Make an account, by default without a password. Raises ValidationError for a name that is bad or taken."""
-    user, fields = User(password=make_password(None)), _hashed({**given, "username": username})
+    user, fields = User(password=make_password(None)), _hashed(given) | {"username": username}
     with _naming(), user_records.saving(user):
         _apply(user, fields)
     return user
@@ -162,7 +165,7 @@ def _require_allowed(me: User, user: User, changes: dict[str, Any]) -> None:
             raise PermissionDenied(reason)
 
 
-def _hashed(given: Changes) -> dict[str, Any]:
+def _hashed(given: Fields) -> dict[str, Any]:
     """Hash the password before the transaction, since that takes a while."""
     return dict(given) | ({"password": make_password(given["password"])} if "password" in given else {})
 

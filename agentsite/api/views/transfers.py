@@ -7,7 +7,7 @@ from rest_framework.fields import ChoiceField
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from agentsite.api.fields import Query
+from agentsite.api.fields import ProjectName, Query
 from agentsite.api.parsing import body_file
 from agentsite.api.schema import extend_schema
 from agentsite.api.serializers import SessionOut
@@ -27,6 +27,10 @@ class ExportQuery(Query):
     format = ChoiceField(["jsonl", "markdown"], default="jsonl")
 
 
+class ImportQuery(Query):
+    project = ProjectName(required=False, help_text="The project to put the session in.")
+
+
 class Transfers(SessionResource):
     @extend_schema(
         parameters=[ExportQuery],
@@ -43,12 +47,15 @@ class Transfers(SessionResource):
             )
         return downloads.inert(StreamingHttpResponse(as_lines(session)), f"{pk}.jsonl", JSON_LINES)
 
-    @extend_schema(request={"application/octet-stream": OpenApiTypes.BINARY}, responses={201: SessionOut})
+    @extend_schema(
+        parameters=[ImportQuery], request={"application/octet-stream": OpenApiTypes.BINARY}, responses={201: SessionOut}
+    )
     @action(["POST"], detail=False, url_path="import")
     def restore(self, request: Request) -> Response:
         """Make a session of an export. A bad or cut-off file is refused by its line, and nothing is stored."""
+        project = self.query(ImportQuery).get("project")
         with body_file(request._request, app_settings.AGENTSITE_MAX_IMPORT_BYTES) as (file, _):
-            session = imports.restore(self.user, file)
+            session = imports.restore(self.user, file, project)
         return Response(
             payloads.session(Session.objects.select_related(*payloads.SESSION_RELATIONS).get(id=session.id)), 201
         )

@@ -25,7 +25,7 @@ class Command(BaseCommand):
         schema_updates.migrate()
         if len(name) > 100:
             raise CommandError("--name may have 100 characters.")
-        wanted: users.Changes = {"password": password} if password else {}
+        wanted: users.Fields = {"password": password} if password else {}
         if staff:
             wanted["is_staff"] = True
         if staff and app_settings.AGENTSITE_STANDALONE:
@@ -39,7 +39,7 @@ class Command(BaseCommand):
         self.stdout.write(token)
 
 
-def _user(username: str, wanted: users.Changes) -> User:
+def _user(username: str, wanted: users.Fields) -> User:
     found = User.objects.filter(username=username)
     if not found.exists():
         try:
