@@ -56,6 +56,10 @@ def call(whole: Mapping[str, Any]) -> Json:
     return _only(whole, (*_CALL, "arguments", *(["result"] if whole.get("status") == "succeeded" else [])))
 
 
+def feedback(whole: Mapping[str, Any]) -> Json:
+    return _only(whole, ("run", "score", "comment", "at"))
+
+
 def frame(whole: Frame) -> Frame | None:
     kind, data = whole["type"], whole["data"]
     if not data:  # Its session was deleted while it was read.

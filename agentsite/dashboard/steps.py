@@ -89,6 +89,14 @@ class Step:
         return "Deleted" if self.changed and self.changed.only_deletes else "Uploaded"
 
     @property
+    def has_own_answer(self) -> bool:
+        """Whether it ends a run of this session that answered an input, which can be rated and added to a suite."""
+        run = self.ending
+        if not (run and run.prompt_id and run.session_id == self.session_id):
+            return False
+        return run.mode in (Run.Mode.CHAT, Run.Mode.GOAL)
+
+    @property
     def is_open(self) -> bool:
         return self.snapshot.status == Snapshot.Status.OPEN
 

@@ -33,12 +33,16 @@ class ChangedFile:
 
 
 @dataclass(frozen=True)
-class BranchDiff:
-    at: Node
-    sides: list[Branch]
+class FilesDiff:
     files: list[ChangedFile]
     file_count: int
     left_out: int
+
+
+@dataclass(frozen=True)
+class BranchDiff(FilesDiff):
+    at: Node
+    sides: list[Branch]
     state: diffs.Diff | None
 
 
@@ -56,8 +60,14 @@ def between(a: Node, b: Node, hidden: bool = False) -> BranchDiff:
         sides.append(Branch(end, steps, len(own) - len(steps), _totals(end, at)))
     old, new = rows[a.id], rows[b.id]
     changed_state = diffs.of_json(state.of(old), state.of(new)) if old.state_id != new.state_id else None
-    changed = patches.changed(old.files_id, new.files_id, hidden)
-    return BranchDiff(at, sides, _files(changed.files), len(changed.files), changed.left_out, changed_state)
+    changed = of_files(old.files_id, new.files_id, hidden, ("A", "B"))
+    return BranchDiff(**vars(changed), at=at, sides=sides, state=changed_state)
+
+
+def of_files(old: str | None, new: str | None, hidden: bool, names: tuple[str, str]) -> FilesDiff:
+    """Compare two file sets, which the page calls by these names."""
+    changed = patches.changed(old, new, hidden)
+    return FilesDiff(_files(changed.files, names), len(changed.files), changed.left_out)
 
 
 def _totals(end: Node, at: Node) -> Totals:
@@ -69,7 +79,7 @@ def _totals(end: Node, at: Node) -> Totals:
     return Totals.of(list(since.select_related("snapshot").order_by("snapshot__depth")), following.first())
 
 
-def _files(pairs: dict[str, patches.Pair]) -> list[ChangedFile]:
+def _files(pairs: dict[str, patches.Pair], names: tuple[str, str]) -> list[ChangedFile]:
     versions = dict(islice(pairs.items(), MOST_FILES))
     small = [path for path, pair in versions.items() if all(file.size <= diffs.MOST_BYTES for file in pair if file)]
     contents = blobs.read_many(file.digest for path in small[:MOST_DIFFS] for file in versions[path] if file)
@@ -85,6 +95,6 @@ def _files(pairs: dict[str, patches.Pair]) -> list[ChangedFile]:
                 diffs.Diff(note=f"Only {MOST_DIFFS} files are compared by line.") if path in small else diffs.TOO_LARGE
             )
         changed.append(
-            ChangedFile(path, "Changed" if before and after else "Only in A" if before else "Only in B", diff)
+            ChangedFile(path, "Changed" if before and after else f"Only in {names[0 if before else 1]}", diff)
         )
     return changed

@@ -32,6 +32,7 @@ export function startChat(agentsite, { orders, onRefund }) {
     } else if (type === "run.ended") {
       unended.delete(run);
       if (data.status === "failed") show(run, "note", "Sorry, that went wrong on our side. Please try again.");
+      if (data.status === "completed") showThumbs(run);
     }
     showButtons();
   }
@@ -51,6 +52,16 @@ export function startChat(agentsite, { orders, onRefund }) {
     const labels = orders().map(({ number, item }) => `Order ${number}: ${item}`);
     const choices = labels.map((text) => choice(text, { decision: "answer", text }));
     show(call, "picker", "Which order is it about?", ...choices, choice("None of these", { decision: "deny" }));
+  }
+
+  function showThumbs(run) {
+    const thumbs = [[1, "👍", "Good answer"], [-1, "👎", "Bad answer"]].map(([score, sign, ariaLabel]) => {
+      const onclick = action(() => agentsite.post(`runs/${run}/feedback/`, { score }).then(mark));
+      return Object.assign(element("button", "", sign), { value: score, ariaLabel, ariaPressed: false, onclick });
+    });
+    const mark = (given) => thumbs.forEach((thumb) => (thumb.ariaPressed = Number(thumb.value) === given?.score));
+    show(run, "thumbs", ...thumbs);
+    agentsite.get(`runs/${run}/feedback/`).then(({ results: [given] }) => given && mark(given), showProblem);
   }
 
   function showButtons() {

@@ -7,8 +7,9 @@ function holdsSelection(element) {
   return !selection.isCollapsed && selection.getRangeAt(0).intersectsNode(element);
 }
 
-// Returns a function that refreshes at once. `prepare` may change the answer, and `rendered` follows each.
-export function poll(url, seconds, { prepare, rendered } = {}) {
+// Returns a function that refreshes at once. `headers` gives those of each request.
+// `prepare` may change the answer, and `rendered` follows each.
+export function poll(url, seconds, { headers, prepare, rendered } = {}) {
   let timer;
   let latest = 0;
 
@@ -17,9 +18,10 @@ export function poll(url, seconds, { prepare, rendered } = {}) {
     const mine = ++latest;
     try {
       if (document.hidden && !asked) return;
-      const response = await fetch(url, { redirect: "manual", signal: AbortSignal.timeout(30_000) });
+      const response = await fetch(url, { headers: headers?.(), redirect: "manual", signal: AbortSignal.timeout(30_000) });
       const text = await response.text();
       if (mine !== latest) return;
+      if ([403, 404].includes(response.status)) return location.reload(); // What it shows is no longer theirs to read.
       over.hidden = response.type !== "opaqueredirect";
       lost.hidden = response.ok || !over.hidden;
       if (response.ok) await render(text, asked);

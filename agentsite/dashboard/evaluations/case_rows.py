@@ -1,0 +1,84 @@
+"""A report's cases, in the groups and the order in which its page lists them."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from runs_app.evaluations import checks
+from runs_app.evaluations.reports import CaseReport
+from runs_app.models import Result
+
+# Each group's title, and the label and the badge of a case in it.
+GROUPS = {
+    "regression": ("Regressions", "Regression", "failed"),
+    "error": ("Errors", "Error", "waiting"),
+    "flaky": ("Flaky", "Flaky", "waiting"),
+    "failed": ("Failed", "Failed", "failed"),
+    "fix": ("Fixed", "Fixed", "succeeded"),
+    "passed": ("Passed", "Passed", "succeeded"),
+    "pending": ("Unfinished", "No result", ""),
+}
+UNRECORDED = "unrecorded"
+TELLING = (Result.Outcome.FAILED, Result.Outcome.ERROR, Result.Outcome.PASSED, "")
+
+
+@dataclass(frozen=True)
+class CaseRow:
+    of: CaseReport
+
+    @property
+    def group(self) -> str:
+        tally = self.of.tally
+        applies = {
+            "regression": self.of.change == "regression",
+            "error": tally.errors,
+            "flaky": tally.flaky,
+            "failed": tally.failed,
+            "fix": self.of.change == "fix",
+            "passed": tally.passed,
+        }
+        return next((group for group, does in applies.items() if does), "pending")
+
+    @property
+    def label(self) -> str:
+        return GROUPS[self.group][1]
+
+    @property
+    def badge(self) -> str:
+        return GROUPS[self.group][2]
+
+    @property
+    def unrecorded(self) -> bool:
+        return any(result.unrecorded for result in self.of.results)
+
+    @property
+    def result(self) -> Result:
+        """The try that says most about the case: one that failed, or else one with an error."""
+        return min(self.of.results, key=lambda result: TELLING.index(result.outcome))
+
+    @property
+    def failed_check(self) -> dict[str, Any] | None:
+        return next((check for check in described(self.result) if check.get("passed") is False), None)
+
+
+def ordered(cases: Iterable[CaseReport]) -> list[CaseRow]:
+    return sorted(map(CaseRow, cases), key=lambda row: list(GROUPS).index(row.group))
+
+
+def tabs(rows: list[CaseRow]) -> list[tuple[str, str, int]]:
+    """List the filters that would show something: each one's name, title and count."""
+    counts = Counter(row.group for row in rows) + Counter(UNRECORDED for row in rows if row.unrecorded)
+    titles = {group: title for group, (title, *_) in GROUPS.items()} | {UNRECORDED: "Unrecorded calls"}
+    if counts["regression"]:
+        titles["failed"] = "Other failures"
+    return [(name, title, counts[name]) for name, title in titles.items() if counts[name]]
+
+
+def only(rows: list[CaseRow], tab: str) -> list[CaseRow]:
+    return [row for row in rows if (row.unrecorded if tab == UNRECORDED else tab in ("", row.group))]
+
+
+def described(result: Result) -> list[dict[str, Any]]:
+    """Return its checks, each with `words` that say what it asks."""
+    return [check | {"words": checks.describe(check)} for check in result.checks]
