@@ -4,7 +4,7 @@ Unlike `prune`, it spares no session for being a suite's case: retention is a pr
 """
 
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
@@ -31,10 +31,10 @@ def forecast(project: Project, days: int | None) -> Forecast:
     if days is None or project.pk is None:
         return Forecast(0, 0)
     doomed = _expired(project.pk, days)
-    return Forecast(doomed.count(), cases_of(doomed).count())
+    return Forecast(doomed.count(), _cases_of(doomed).count())
 
 
-def cases_of(doomed: QuerySet[Session]) -> QuerySet[Case]:
+def _cases_of(doomed: QuerySet[Session]) -> QuerySet[Case]:
     """Return the cases that go when these sessions are deleted, with those of their subagents."""
     ids = doomed.values("id")
     below = Q(run__session__parent__in=ids) | Q(
@@ -47,7 +47,12 @@ def due(most: int) -> list[str]:
     """Return the ids of some sessions to `expire`. It takes no lock."""
     found: list[str] = []
     for project_id, days in Project.objects.exclude(retention_days=None).values_list("id", "retention_days"):
-        if days and len(found) < most:
+        # The plain question comes first, since building the exact one for every project would take far longer.
+        if (
+            days
+            and len(found) < most
+            and Session.objects.filter(project=project_id, updated_at__lt=_limit(days)).exists()
+        ):
             found += _expired(project_id, days).order_by("updated_at").values_list("id", flat=True)[: most - len(found)]
     return found
 
@@ -76,17 +81,18 @@ def _lock_family(session_id: str) -> Session:
         return change.session
 
 
-def _expired(project_id: int, days: int) -> QuerySet[Session]:
-    """Return the project's sessions that, like all their subagents', are that old and not at work.
+def _limit(days: int) -> datetime:
+    """It moves once an hour, so that a count still holds when a person has read and confirmed it."""
+    return (timezone.now() - timedelta(days=days)).replace(minute=0, second=0, microsecond=0)
 
-    The limit moves once an hour, so that a count still holds when a person has read and confirmed it.
-    """
-    before = (timezone.now() - timedelta(days=days)).replace(minute=0, second=0, microsecond=0)
+
+def _expired(project_id: int, days: int) -> QuerySet[Session]:
+    """Return the project's sessions that, like all their subagents', are that old and not at work."""
     idle = Q(
         ~Exists(Run.objects.filter(session=OuterRef("pk"), ended_at=None)),
         ~Exists(Errand.objects.filter(session=OuterRef("pk"))),
         ~Exists(Delivery.objects.filter(session=OuterRef("pk"), due_at__isnull=False)),
-        updated_at__lt=before,
+        updated_at__lt=_limit(days),
     )
     children = Session.objects.filter(_SUBAGENT, parent=OuterRef("pk"))
     in_use = children.filter(~idle | Exists(children.filter(~idle)))  # Subagents nest two deep.

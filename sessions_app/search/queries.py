@@ -11,7 +11,8 @@ from sessions_app.search import index
 
 LATEST_FIRST = ("-created_at", "-id")
 HITS_A_LOOK = 300  # Following so many hits to their sessions costs as much as the queries of one look at the latest.
-LOOK_FACTOR = 50  # One look is enough for whoever has a fiftieth of the site's sessions.
+FIRST_LOOK = 1_500  # Sessions, among which whoever has a fiftieth of the site's finds a page of them.
+LAST_LOOK = 20_000  # Whoever has too few among so many has few enough to sort.
 WIDEST = 5_000  # Sessions in a look, whose ids are its parameters.
 
 
@@ -50,8 +51,8 @@ def latest_scattered(among: QuerySet[Session], order: Sequence[str], wanted: int
     """
     time, latest = order[0].removeprefix("-"), among.order_by(*order).values_list("id", flat=True)
     times = Session.with_imports.order_by(order[0]).values_list(time, flat=True)
-    width = LOOK_FACTOR * wanted
-    while floor := next(iter(times[width : width + 1]), None):
+    width = max(FIRST_LOOK, 2 * wanted)
+    while width <= LAST_LOOK and (floor := next(iter(times[width : width + 1]), None)):
         if len(found := list(latest.filter(**{f"{time}__gte": floor})[:wanted])) == wanted:
             return found
         width = max(2 * width, 2 * wanted * width // (len(found) + 1))

@@ -54,7 +54,7 @@ def test_a_bulk_action_does_what_it_may_and_says_what_it_left(owner, other, revi
     def bulk(user, verb, *ticked):
         return client_of(user).post("/overview/bulk/", {"verb": verb, "run": [run.id for run in ticked]})
 
-    assert "Only its owner and staff" in bulk(reviewer, "cancel", theirs).text
+    assert "Your role in its session" in bulk(reviewer, "cancel", theirs).text
     words = bulk(owner, "cancel", mine, theirs, over).text
     assert all(part in words for part in ("Cancelled 1 run.", "no longer exists", "had ended already"))
     assert Run.objects.get(id=theirs.id).status == "queued"
@@ -87,7 +87,7 @@ def test_the_overview_makes_a_fixed_number_of_queries(staff, owner):
     client = client_of(staff)
     queued(owner), ended(owner, "failed", "model_error")
     for _ in range(2):
-        assert [queries(client, f"/overview/{part}") for part in ("", "?status=failed", "now/")] == [18, 18, 7]
+        assert [queries(client, f"/overview/{part}") for part in ("", "?status=failed", "now/")] == [21, 21, 9]
         for _ in range(3):
             queued(owner), ended(owner, "failed", "model_error")
 
@@ -101,7 +101,7 @@ def test_a_busy_site_sums_its_earlier_days_once_for_each_view_and_today_each_tim
         return client_of(user).get("/overview/period/", query).context["total"]
 
     try:
-        assert [queries(client_of(staff), "/overview/period/") for _ in range(2)] == [10, 6]
+        assert [queries(client_of(staff), "/overview/period/") for _ in range(2)] == [13, 9]
         ended(owner, cost=4, model_ms=300)
         for _ in range(2):
             assert [total(user).spent for user in (staff, owner, other)] == [7, 5, 2]

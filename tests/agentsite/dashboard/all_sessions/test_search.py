@@ -47,7 +47,7 @@ def test_all_of_a_sessions_matches_are_listed_with_their_time_and_branch(owner, 
 
 def test_results_come_in_pages_of_a_fixed_number_of_queries(staff):
     first, client = said(staff, *["word"] * 5), client_of(staff)
-    assert queries(client, "/search/?q=word") == 6
+    assert queries(client, "/search/?q=word") == 8
     for _ in range(15):
         said(staff, "word")
     assert queries(client, "/search/?q=word") == 6

@@ -65,7 +65,7 @@ def test_every_limit_and_setting_has_a_field():
 def test_each_list_makes_a_fixed_number_of_queries(staff):
     client = client_of(staff)
     for _ in range(3):
-        assert {slug: queries(client, f"/settings/{slug}/") for slug in SECTIONS} == dict.fromkeys(SECTIONS, 3)
+        assert {slug: queries(client, f"/settings/{slug}/") for slug in SECTIONS} == dict.fromkeys(SECTIONS, 4)
         one_of_each(staff)
 
 

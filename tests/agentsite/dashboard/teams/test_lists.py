@@ -89,7 +89,7 @@ def test_only_members_have_a_switcher_and_a_viewer_starts_nothing(owner, other):
 
 
 def test_the_latest_of_scattered_sessions_are_found_however_far_back_they_lie(owner, other, monkeypatch):
-    monkeypatch.setattr(queries, "LOOK_FACTOR", 1)
+    monkeypatch.setattr(queries, "FIRST_LOOK", 1)
     made = [sessions.create(owner if number % 7 == 0 else other, "web") for number in range(22)]
     mine = [session.id for session in reversed(made) if session.owner == owner]
     for wanted in (1, 2, 4, 9):
