@@ -12,7 +12,7 @@ from runs_app.loop import output
 from runs_app.loop.budget import Budget
 from runs_app.loop.failures import ModelError
 from runs_app.loop.types import CallModel, ToolOptions, ToolSpec, WorkspaceRef
-from runs_app.models import Agent, LanguageModel, Run, Setup, Skill
+from runs_app.models import Agent, AgentVersion, LanguageModel, Run, Setup, Skill
 from runs_app.skills import discovery, offering
 from sessions_app.db.statements import Prepared
 from sessions_app.models import Turn
@@ -27,6 +27,13 @@ _SETUP = Prepared(
         .annotate(has_library=Exists(Skill.objects.filter(status="active")))
     ),
     str,
+)
+_VERSION = Prepared(
+    lambda agent_id, number: AgentVersion.objects.filter(agent=agent_id, number=number).select_related(
+        "revision", "model", "environment"
+    ),
+    int,
+    int,
 )
 _SKILLS = Prepared(lambda: Skill.objects.filter(status="active").values_list("name", "description"))
 
@@ -47,7 +54,9 @@ class Plan:
 def for_run(run: Run) -> Plan:
     """Read anew for each turn, so that a switch holds in mid-run. What the run itself named comes first."""
     setup = _SETUP.get(run.session_id)
-    agent = run.agent.at_version(run.agent_version) if run.agent else setup.agent_in_effect
+    agent, number = (run.agent, run.agent_version) if run.agent else (setup.agent, setup.agent_version)
+    if number and number != agent.version:
+        agent = agent.as_defined_by(_VERSION.get(agent.pk, number))
     model = run.model or (None if run.agent else setup.model) or agent.model
     budget = Budget.narrowed(agent.budget, run.budget)
     return Plan(agent, model, budget, setup, setup.cap is not None, setup.owner_active, setup.has_library)

@@ -2,7 +2,9 @@
 
 from bisect import bisect_right
 from collections import defaultdict
+from collections.abc import Callable
 from operator import attrgetter
+from typing import Any
 
 from django.db import migrations
 from django.db.models import OuterRef, Subquery
@@ -15,31 +17,32 @@ class Histories:
     them, the name tells. Before a rename, it is the row's first name, or a definition that differs by the name alone.
     """
 
-    def __init__(self, rows, revisions):
-        self.owners = {}
-        self._by_name = defaultdict(list)
+    def __init__(self, rows: list[Any], revisions: list[Any]) -> None:
+        self.owners: dict[int, Any] = {}
+        self._by_name: defaultdict[str, list[Any]] = defaultdict(list)
         for revision in revisions:
             self._by_name[revision.name].append(revision)
         last = {row.revision_id: row for row in rows}
-        first, self._first = {}, {}
+        first: dict[int, Any] = {}
+        self._first: dict[Any, Any] = {}
         for row in rows:
             free = (r for r in revisions if r.pk not in first and last.get(r.pk, row) == row)
             born = next(r for r in free if r.created_at >= row.created_at or r.pk == row.revision_id)
             first[born.pk], self._first[row] = row, born
-        unfinished = {}  # Each row's earliest revision so far, going back in time.
+        unfinished: dict[Any, Any] = {}  # Each row's earliest revision so far, going back in time.
         for revision in reversed(revisions):
             if row := last.get(revision.pk) or first.get(revision.pk) or self._continued(revision, unfinished):
                 self.owners[revision.pk], unfinished[row] = row, revision
                 if revision.pk in first:
                     del unfinished[row]
 
-    def named(self, name, at):
+    def named(self, name: str, at: Any) -> Any:
         """Return the row that had this name when that revision was made, or None if it has been deleted."""
         place = bisect_right(self._by_name[name], at.pk, key=attrgetter("pk"))
         return self.owners.get(self._by_name[name][place - 1].pk) if place else None
 
-    def _continued(self, revision, unfinished):
-        def likelihood(row):
+    def _continued(self, revision: Any, unfinished: dict[Any, Any]) -> Any:
+        def likelihood(row: Any) -> int:
             first, later = self._first[row], unfinished[row]
             if later.name == revision.name:
                 return 4 if first.name == revision.name else 2
@@ -55,7 +58,7 @@ class Histories:
         return row if row and likelihood(row) else None
 
 
-def fill(apps, schema_editor):
+def fill(apps: Any, schema_editor: Any) -> None:
     names = ("Agent", "AgentVersion", "Environment", "LanguageModel", "ModelCall", "Revision", "Skill")
     Agent, AgentVersion, Environment, LanguageModel, ModelCall, Revision, Skill = (
         apps.get_model("runs_app", name) for name in names
@@ -68,13 +71,13 @@ def fill(apps, schema_editor):
     )
     numbered = set(AgentVersion.objects.values_list("agent", flat=True))
 
-    def existing(table, name, revision):
+    def existing(table: Any, name: str | None, revision: Any) -> Any:
         return table.objects.filter(name=name, created_at__lte=revision.created_at).first()
 
-    def present_names(listed, find):
-        return listed and [(row := find(name)) and row.name for name in listed]
+    def present_names(listed: list[str] | None, find: Callable[[str], Any]) -> list[str | None] | None:
+        return None if listed is None else [(row := find(name)) and row.name for name in listed]
 
-    def references(agent, revision):
+    def references(agent: Any, revision: Any) -> dict[str, Any]:
         if revision.pk == agent.revision_id:
             return {name: getattr(agent, name) for name in ("model", "environment", "subagents", "skills")}
         then = revision.definition
@@ -85,7 +88,7 @@ def fill(apps, schema_editor):
             "skills": present_names(then.get("skills"), lambda name: existing(Skill, name, revision)),
         }
 
-    counts = defaultdict(int)
+    counts: defaultdict[Any, int] = defaultdict(int)
     for revision in revisions:
         if (agent := agents.owners.get(revision.pk)) and agent.pk not in numbered:
             counts[agent] += 1

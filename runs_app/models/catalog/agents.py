@@ -19,16 +19,7 @@ from runs_app.models.tool_servers import unserved
 from runs_app.models.versions import LISTS, AgentVersion
 from runs_app.tools import registry
 from sessions_app.changes import writing
-from sessions_app.db.statements import Prepared
 from sessions_app.models import Project
-
-_VERSION = Prepared(
-    lambda agent_id, number: AgentVersion.objects.filter(agent=agent_id, number=number).select_related(
-        "revision", "model", "environment"
-    ),
-    int,
-    int,
-)
 
 
 class Agent(Revised):
@@ -122,7 +113,9 @@ class Agent(Revised):
 
         Its name and project stay as they are now. Raises AgentVersion.DoesNotExist.
         """
-        return self if number in (None, self.version) else self.as_defined_by(_VERSION.get(self.pk, number or 0))
+        if number is None or number == self.version:
+            return self
+        return self.as_defined_by(self.versions.select_related("revision", "model", "environment").get(number=number))
 
     def as_defined_by(self, version: AgentVersion) -> "Agent":
         """Return a copy with that version's definition. It is `unusable` if its model or environment is gone."""

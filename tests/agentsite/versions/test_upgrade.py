@@ -1,9 +1,9 @@
 from tests.upkeep.database import sql
-from tests.upkeep.promises import RELEASES
+from tests.upkeep.promises import RELEASES, filling
 
 
 def test_the_first_releases_revisions_turns_and_spend_get_their_versions(make_site):
-    site = make_site(blank=True, serve=False)
+    site = make_site(blank=True, serve=False, **filling.ENVIRONMENT)
     release = next(folder for folder in RELEASES if folder.name == "0.1.0")
     site.command("restore", release / f"{'postgresql' if site.postgres else 'sqlite'}.zip")
 

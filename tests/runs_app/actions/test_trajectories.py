@@ -21,9 +21,9 @@ def restore(api, data):
 
 
 def essence(api, session):
-    """The export, without the ids and times that a copy gets anew."""
+    """The export, without the ids and times that a copy gets anew, or the mark on its authors."""
     anew = {"session", "at", "id", "tool_call"}
-    lines = export(api, session).text.splitlines()[:-1]
+    lines = export(api, session).text.replace(' (imported)"', '"').splitlines()[:-1]
     return [json.loads(line, object_pairs_hook=lambda pairs: [p for p in pairs if p[0] not in anew]) for line in lines]
 
 
