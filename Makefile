@@ -2,7 +2,7 @@ PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
-NPM_FOLDER := tests/agentsite/protocols/agui
+NPM_FOLDERS := tests/agentsite/protocols/agui tests/support/oidc_provider
 # One more process than there are cores, since many tests wait for a lease or a model.
 PYTEST := $(BIN)/python -m pytest --numprocesses=$$(($$(getconf _NPROCESSORS_ONLN) + 1)) --maxprocesses=8 --dist=worksteal
 
@@ -48,11 +48,11 @@ constraints: .venv/installed-dev
 	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 $(if $(UPGRADE),--upgrade) \
 		--quiet --no-annotate --custom-compile-command "make constraints" --output-file constraints.txt
 
-# The AG-UI client that some tests drive. Without npm, those tests are skipped.
-npm-packages: $(if $(shell command -v npm),$(NPM_FOLDER)/node_modules/.package-lock.json)
+# The AG-UI client and the OpenID Connect provider that some tests drive. Without npm, those tests are skipped.
+npm-packages: $(if $(shell command -v npm),$(NPM_FOLDERS:=/node_modules/.package-lock.json))
 
-$(NPM_FOLDER)/node_modules/.package-lock.json: $(NPM_FOLDER)/package-lock.json
-	cd $(NPM_FOLDER) && npm ci --silent --ignore-scripts --no-audit --no-fund
+%/node_modules/.package-lock.json: %/package-lock.json
+	cd $* && npm ci --silent --ignore-scripts --no-audit --no-fund
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -4,10 +4,14 @@ from django.urls import include, path
 
 from agentsite.api import docs
 from agentsite.auth import sign_in_links
+from agentsite.auth.sso import views as sso
 
 app_name = "agentsite"
 urlpatterns = [
     path("accounts/link/<int:user_id>/<str:token>/", sign_in_links.follow, name="sign-in-link"),
+    path("accounts/sso/", sso.start, name="sso"),
+    path("accounts/sso/connect/", sso.connect, name="sso_connect"),
+    path("accounts/sso/callback/", sso.finish, name="sso_callback"),
     path("api/v1/", include("agentsite.api.urls")),
     path("api/schema/", docs.SchemaView.as_view(), name="schema"),
     path("api/docs/", docs.DocsView.as_view(), name="api-docs"),

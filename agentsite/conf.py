@@ -19,9 +19,18 @@ OPENAPI = {
 
 class SiteSettings(RunsSettings):
     AGENTSITE_STANDALONE = False  # Whether the project is Agentsite's own, and not one that mounts its apps.
-    AGENTSITE_URL = ""  # The scheme, host and port.
     AGENTSITE_TRUSTED_PROXIES: Sequence[str] = ()
     AGENTSITE_CORS_ORIGINS: Sequence[str] = ()
+    AGENTSITE_DISABLE_PASSWORDS = False
+    AGENTSITE_OIDC_ISSUER = ""
+    AGENTSITE_OIDC_CLIENT_ID = ""
+    AGENTSITE_OIDC_CLIENT_SECRET = ""
+    AGENTSITE_OIDC_SCOPES: Sequence[str] = ("profile", "email")
+    AGENTSITE_OIDC_GROUPS_CLAIM = "groups"
+    AGENTSITE_OIDC_ALLOWED_DOMAINS: Sequence[str] = ()
+    AGENTSITE_OIDC_ALLOWED_GROUPS: Sequence[str] = ()
+    AGENTSITE_OIDC_STAFF_GROUPS: Sequence[str] = ()
+    AGENTSITE_OIDC_PROJECT_GROUPS: Sequence[str] = ()  # Each is GROUP=PROJECT:ROLE.
     AGENTSITE_LOG_LEVEL = "warning"
     AGENTSITE_METRICS_TOKEN = ""
     AGENTSITE_TRACING = False

@@ -99,6 +99,15 @@ def _as_origin(name: str, parts: SplitResult) -> SplitResult:
     return SplitResult(parts.scheme, parts.netloc.lower().removesuffix(usual_port), "", "", "")
 
 
+def email(name: str) -> dict[str, Any]:
+    """Return Django's settings for the mail server that the variable names, or none."""
+    ports = {"smtp": 25, "smtp+tls": 587, "smtp+ssl": 465, "consolemail": 0}
+    if not (parts := url(name, *ports)):
+        return {}
+    found: dict[str, Any] = environ.Env.email_url_config(text(name))
+    return found | {"EMAIL_PORT": parts.port or ports[parts.scheme]}
+
+
 def wants_traces() -> bool:
     endpoint = text("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT") or text("OTEL_EXPORTER_OTLP_ENDPOINT")
     return bool(endpoint) and text("OTEL_SDK_DISABLED").lower() != "true" and text("OTEL_TRACES_EXPORTER") != "none"

@@ -13,8 +13,8 @@ class RunsConfig(AppConfig):
 
     def ready(self) -> None:
         app_settings.AGENTSITE_HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
-        for module in ("runs_app.builtin_tools", "runs_app.hooks.observing", "runs_app.engine.deliveries"):
-            import_module(module)
+        for module in ("builtin_tools", "hooks.observing", "engine.deliveries", "engine.emails"):
+            import_module(f"runs_app.{module}")
         for module in app_settings.AGENTSITE_MODULES:
             try:
                 import_module(module)

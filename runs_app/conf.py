@@ -11,6 +11,7 @@ from sessions_app.conf import SessionsSettings
 
 class RunsSettings(SessionsSettings):
     AGENTSITE_HOME: Path = user_data_path("agentsite", appauthor=False)
+    AGENTSITE_URL = ""  # The scheme, host and port.
     AGENTSITE_MODULES: Sequence[str] = ()
     AGENTSITE_CELERY: Mapping[str, Any] = {}
     AGENTSITE_ALLOWED_PRIVATE_HOSTS: Sequence[str] = ()
@@ -18,7 +19,10 @@ class RunsSettings(SessionsSettings):
     AGENTSITE_SHELL_PATHS: Sequence[str] = ()
     AGENTSITE_LEASE_SECONDS = 10.0
     AGENTSITE_WEBHOOK_RETRY_SECONDS = 5.0
+    AGENTSITE_SEND_EMAIL = False
+    AGENTSITE_EMAIL_DELAY_SECONDS = 60.0
     AGENTSITE_PROBE_SECONDS = 60.0
+    AGENTSITE_EVALUATION_RUNS = 8
     AGENTSITE_MAX_QUEUED_RUNS = 100
     AGENTSITE_MAX_RESULT_CHARACTERS = 50_000
     AGENTSITE_MAX_ATTACHMENT_BYTES = 20 * 2**20

@@ -13,7 +13,9 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
+from agentsite.auth import backends
 from agentsite.conf import app_settings
+from agentsite.models import Identity
 from sessions_app.changes import writing
 from sessions_app.users import User
 
@@ -49,12 +51,19 @@ def follow(request: HttpRequest, user_id: int, token: str) -> HttpResponse:
         if user and (direct or _CONFIRMED.check_token(user, token)):
             if not (request.method == "POST" or (direct and request.method == "GET")):
                 return render(request, "agentsite/account/link.html", {"username": user.get_username()})
-            auth.login(request, user)
+            auth.login(request, user, backends.for_sessions())
             request.session[_RESET_UNTIL] = time.time() + RESET_SECONDS
         elif not request.user.is_authenticated:
             advice = f"Ask for another, or on the server run: {command(request)}"
             messages.error(request, f"That link was used already or has expired. {advice}")
     return redirect("agentsite:home")
+
+
+def may_have_password(user: User) -> bool:
+    """One who came by single sign-on may not set a password, which would outlast their place with the issuer."""
+    if app_settings.AGENTSITE_DISABLE_PASSWORDS:
+        return False
+    return user.has_usable_password() or not Identity.objects.filter(user=user).exists()
 
 
 def may_reset_password(request: HttpRequest) -> bool:

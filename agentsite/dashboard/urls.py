@@ -1,6 +1,6 @@
 from typing import Any
 
-from django.contrib.auth.views import LoginView, LogoutView
+from django.contrib.auth.views import LogoutView
 from django.urls import include, path, re_path
 
 from agentsite.dashboard.branches import urls as branches
@@ -58,8 +58,9 @@ urlpatterns = [
     path("import/", home.restore, name="import"),
     path("", include("agentsite.dashboard.all_sessions.urls")),
     path("settings/", include("agentsite.dashboard.settings_pages.urls")),
-    path("accounts/login/", LoginView.as_view(template_name="agentsite/account/login.html"), name="login"),
+    path("accounts/login/", account.SignInView.as_view(), name="login"),
     path("accounts/logout/", LogoutView.as_view(), name="logout"),
+    path("accounts/profile/", account.show, name="account"),
     path("accounts/password/", account.PasswordView.as_view(), name="password"),
 ]
 

@@ -9,6 +9,7 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from typing import Any
+from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.core import checks
@@ -16,6 +17,7 @@ from django.db import DatabaseError, connection
 from django.db.models import IntegerField
 
 from agentsite import environment as env
+from agentsite.auth.sso import claims
 from agentsite.conf import app_settings
 from runs_app import encryption
 from runs_app.models import Agent, Environment, LanguageModel, Repository, ToolServer, Webhook
@@ -156,6 +158,26 @@ def database_backend() -> Iterator[str]:
             "DATABASES uses Django's own backend, so a tool's connections cannot be taken back at its timeout, and a "
             "frozen process keeps its locks. Take the entry from agentsite.environment.database."
         )
+
+
+@_warns(11)
+def signing_in() -> Iterator[str]:
+    issuer = urlsplit(app_settings.AGENTSITE_OIDC_ISSUER)
+    if bool(issuer.netloc) != bool(app_settings.AGENTSITE_OIDC_CLIENT_ID):
+        yield "Single sign-on needs both AGENTSITE_OIDC_ISSUER and AGENTSITE_OIDC_CLIENT_ID."
+    if issuer.scheme == "http" and issuer.hostname not in ("localhost", "127.0.0.1", "::1"):
+        yield "AGENTSITE_OIDC_ISSUER is not an https:// address, so anyone on the way can sign in as anyone."
+    if app_settings.AGENTSITE_DISABLE_PASSWORDS and not issuer.netloc:
+        yield "AGENTSITE_DISABLE_PASSWORDS is on without single sign-on, so only links sign anybody in."
+    for rule in app_settings.AGENTSITE_OIDC_PROJECT_GROUPS:
+        if not claims.project_rule(rule):
+            yield f"AGENTSITE_OIDC_PROJECT_GROUPS has {rule!r}, which is ignored. Write GROUP=PROJECT:ROLE."
+
+
+@_warns(12)
+def email_links() -> Iterator[str]:
+    if app_settings.AGENTSITE_SEND_EMAIL and not app_settings.AGENTSITE_URL:
+        yield "Email is on without AGENTSITE_URL, so its links work only on this machine."
 
 
 @checks.register(TAG, checks.Tags.models)

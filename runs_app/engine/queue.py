@@ -5,8 +5,10 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from runs_app import broker
+from runs_app import broker, links
+from runs_app.engine import authors
 from runs_app.models import Run, ToolCall
+from sessions_app import payloads
 from sessions_app.changes import Change
 from sessions_app.db.statements import Prepared
 from sessions_app.models import Session
@@ -31,6 +33,7 @@ def first_uncancelled(change: Change) -> Run | None:
 def append(change: Change, *, first: bool, **fields: Any) -> Run:
     """Add a run at the back. `first` says that the queue is empty."""
     run = Run(session=change.session, created_at=change.now, ready=first, **fields)
+    run.written_by = authors.writer(run)
     run.seq = emit_status(change, run, "run.queued")
     run.insert()
     if first:
@@ -63,7 +66,9 @@ def postpone(run: Run, until: datetime) -> None:
 def suspend(change: Change, run: Run) -> None:
     """Let the run wait, with no worker."""
     run.status, run.worker = Run.Status.WAITING, None
-    emit_status(change, run, "run.waiting")
+    waiting = run.calls.filter(status=ToolCall.Status.WAITING).select_related("message").order_by("index")
+    about = {"calls": [_waiting(call) for call in waiting], "url": links.page("session", run.session_id)}
+    change.emit("run.waiting", {"id": run.id, "status": str(run.status)} | about, run.id)
     _set_session_status(change, Session.Status.WAITING)
 
 
@@ -85,11 +90,17 @@ def wake(change: Change, run: Run, call: ToolCall) -> None:
 def requeue(change: Change, steer: dict[str, Any]) -> Run:
     """Make a run of a steering input whose own run will never take it."""
     asked = {"pending_input": steer["text"], "attachments": steer["parts"], "options": steer.get("options", {})}
-    return append(change, first=False, **asked)
+    return append(change, first=False, author_id=steer.get("author"), **asked)
 
 
 def emit_status(change: Change, run: Run, kind: str) -> int:
     return change.emit(kind, {"id": run.id, "status": str(run.status)}, run.id)
+
+
+def _waiting(call: ToolCall) -> dict[str, Any]:
+    """Describe a call well enough to post it to a chat, and to decide it from there."""
+    fields = {name: getattr(call, name) for name in ("id", "name", "waiting_for", "wait_number", "needs_other")}
+    return fields | {"arguments": payloads.arguments(call.raw_arguments)}
 
 
 def _set_session_status(change: Change, status: str) -> None:

@@ -3,10 +3,11 @@ from runs_app.models.audit import AuditEntry
 from runs_app.models.calls import Decision, ToolCall
 from runs_app.models.catalog import Agent, LanguageModel, Revision
 from runs_app.models.comparisons import Comparison
+from runs_app.models.emails import EmailPreference, Notification
 from runs_app.models.end_user_tokens import EndUserToken
 from runs_app.models.environments import Environment
 from runs_app.models.errands import Errand
-from runs_app.models.evaluations import Case, Evaluation, Result, Suite
+from runs_app.models.evaluations import Bisection, Case, Evaluation, Result, Suite
 from runs_app.models.feedback import Feedback
 from runs_app.models.ledger import ModelCall
 from runs_app.models.memories import Memory
@@ -24,11 +25,13 @@ __all__ = [
     "AgentVersion",
     "Allowance",
     "AuditEntry",
+    "Bisection",
     "Case",
     "Commit",
     "Comparison",
     "Decision",
     "Delivery",
+    "EmailPreference",
     "EndUserAllowance",
     "EndUserToken",
     "Environment",
@@ -39,6 +42,7 @@ __all__ = [
     "LanguageModel",
     "Memory",
     "ModelCall",
+    "Notification",
     "Repository",
     "Result",
     "Revision",

@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from runs_app import access
 from runs_app.models import validators
-from sessions_app.models import Event
+from sessions_app.models import Event, Project
 from sessions_app.models.base import Row
 
 EVENTS = ("run.ended", "run.waiting")
@@ -21,6 +21,14 @@ class Webhook(Row):
     url = models.CharField("URL", max_length=2000, validators=[validators.validate_address])
     events = models.JSONField(default=all_events)
     all_sessions = models.BooleanField(default=False, help_text="Everyone's, while its owner is staff.")
+    project = models.ForeignKey(
+        Project,
+        models.PROTECT,
+        null=True,
+        blank=True,
+        related_name="webhooks",
+        help_text="All of this project's sessions and no others, while its owner is a member.",
+    )
     active = models.BooleanField(default=True)
     encrypted_secret = models.TextField(editable=False)
     created_at = models.DateTimeField(default=timezone.now, editable=False)
@@ -33,6 +41,16 @@ class Webhook(Row):
             raise ValidationError({"events": f"Choose from {', '.join(EVENTS)}."})
         if self.all_sessions and self.owner_id and not access.may_subscribe_to_all(self.owner):
             raise ValidationError({"all_sessions": "Only staff may hear of everyone's sessions."})
+        if self.project_id and self.all_sessions:
+            raise ValidationError({"project": "Choose either a project or everyone's sessions."})
+
+
+def told_of(owner_id: int, project_id: int | None = None) -> models.QuerySet[Webhook]:
+    """Return the webhooks whose owners may hear of a session of this owner and project, and who have asked to."""
+    told = access.webhooks_told_of(owner_id, project_id) & Q(project=None)
+    if project_id is not None:
+        told |= access.webhooks_of_members(project_id) & Q(project=project_id)
+    return Webhook.objects.filter(told)
 
 
 class Delivery(Row):

@@ -3,7 +3,7 @@
 import logging
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from typing import Any
 
@@ -13,12 +13,14 @@ from django.utils import timezone
 
 from runs_app import broker
 from runs_app.actions import decisions, schedules
+from runs_app.conf import app_settings
 from runs_app.engine import disabled_accounts, ending, subagents
 from runs_app.models import Run, Schedule, ToolCall
 from runs_app.repositories import mirrors
 from runs_app.sandbox import pool
-from runs_app.worker import follow_up_jobs, job_slots
+from runs_app.worker import email_sender, follow_up_jobs, job_slots
 from runs_app.worker.process import WorkerProcess
+from runs_app.worker.retention import RetentionJob
 from sessions_app.changes import yielding_to_writers
 from sessions_app.db import threads
 from sessions_app.search import index
@@ -39,6 +41,9 @@ class PeriodicJobs:
         self._worker = worker
         self._poll_at = self._cleanup_at = self._accounts_at = 0.0
         self._errand_threads = ThreadPoolExecutor(job_slots.SLOTS, "swept-job")
+        self._retention = RetentionJob()
+        self._email_thread = ThreadPoolExecutor(1, "email")
+        self._sending: Future[None] | None = None
 
     def due(self) -> Iterator[Job]:
         """Each job checks again, under its lock, that it is still to be done."""
@@ -52,6 +57,10 @@ class PeriodicJobs:
         yield from _each(self._sessions_of_disabled_accounts(), disabled_accounts.stop)
         yield from _each(_ids(Schedule.objects.filter(next_at__lte=now)), schedules.fire)
         yield from _each(_ids(follow_up_jobs.due(worker.id, now))[: worker.errands.room()], self._start_errand)
+        if app_settings.AGENTSITE_SEND_EMAIL and email_sender.due().exists():
+            yield self._start_sending
+        if clock >= self._retention.due_at:
+            yield self._retention
         if clock >= self._cleanup_at:
             self._cleanup_at = clock + CLEANUP_SECONDS
             yield pool.sweep
@@ -65,6 +74,11 @@ class PeriodicJobs:
         if not (found := disabled_accounts.sessions_at_work()):
             self._accounts_at = began + min((time.monotonic() - began) / ACCOUNTS_SHARE, ACCOUNTS_SECONDS)
         return found
+
+    def _start_sending(self) -> None:
+        """A slow mail server holds up only its own thread."""
+        if self._sending is None or self._sending.done():
+            self._sending = self._email_thread.submit(run_job, email_sender.send_due)
 
     def _start_errand(self, errand_id: str) -> None:
         self._errand_threads.submit(broker.run_here, errand_id, broker.RUN_ERRAND)

@@ -14,6 +14,7 @@ from tests.support.servers import postgres_programs
 NO_SKIPS = bool(os.environ.get("AGENTSITE_TEST_NO_SKIPS"))
 DOWNLOADS = NO_SKIPS or bool(os.environ.get("AGENTSITE_TEST_DOWNLOADS"))
 NODE_PACKAGES = Path(__file__).parents[1] / "agentsite/protocols/agui"
+NPM_FOLDERS = (NODE_PACKAGES, Path(__file__).parent / "oidc_provider")
 
 
 def require(marker):
@@ -39,7 +40,7 @@ def lack(marker):
             return "nginx is not installed"
         case "node" if not shutil.which("node"):
             return "Node.js is not on PATH"
-        case "node" if not (NODE_PACKAGES / "node_modules/@ag-ui/client").is_dir():
+        case "node" if not all((folder / "node_modules").is_dir() for folder in NPM_FOLDERS):
             return "The npm packages are not installed; `make npm-packages` installs them"
         case "bubblewrap" if not shutil.which("bwrap"):
             return "bwrap is not on PATH"

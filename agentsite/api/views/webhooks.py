@@ -7,7 +7,7 @@ from rest_framework.fields import ChoiceField
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from agentsite.api.fields import Body, Flag, Many, Text
+from agentsite.api.fields import Body, Flag, Many, ProjectName, Text
 from agentsite.api.schema import extend_schema, serializer_for
 from agentsite.api.views.owned import Owned, documented
 from runs_app import payloads
@@ -22,6 +22,7 @@ class WebhookBody(Body):
     url = Text()
     events = Many(child=ChoiceField(EVENTS), required=False, min_length=1, max_length=len(EVENTS))
     all_sessions = Flag(required=False, help_text="Everyone's, for staff.")
+    project = ProjectName(required=False, allow_null=True, help_text="All of its sessions, and no others.")
     active = Flag(required=False)
 
 
@@ -30,6 +31,7 @@ class WebhookShape(TypedDict):
     url: str
     events: list[str]
     all_sessions: bool
+    project: str | None
     active: bool
     secret: NotRequired[str]
     created_at: str
@@ -58,6 +60,7 @@ def _webhook(row: Webhook, secret: str | None = None) -> WebhookShape:
         "url": row.url,
         "events": row.events,
         "all_sessions": row.all_sessions,
+        "project": row.project.name if row.project else None,
         "active": row.active,
         "created_at": timestamp(row.created_at),
     }
@@ -86,7 +89,7 @@ WebhookOut, DeliveryOut = serializer_for(_webhook), serializer_for(_delivery)
 class Webhooks(Owned[Webhook]):
     """Addresses that are told when a run ends or waits. The signing `secret` is shown only when it is made."""
 
-    queryset = Webhook.objects.all()
+    queryset = Webhook.objects.select_related("project")
     serializer_class, body_class = WebhookOut, WebhookBody
 
     @extend_schema(request=None)

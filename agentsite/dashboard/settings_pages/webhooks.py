@@ -1,9 +1,9 @@
 """A user's webhooks, and what was delivered to them."""
 
-from typing import Any
+from typing import Any, cast
 
 from django import forms
-from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models import OuterRef, Q, QuerySet, Subquery
 
 from agentsite.dashboard.decorators import AuthenticatedRequest
 from agentsite.dashboard.paging import page_of
@@ -12,6 +12,7 @@ from runs_app import access
 from runs_app.actions import webhooks
 from runs_app.models import Webhook
 from runs_app.models.webhooks import EVENTS
+from sessions_app.models import Project
 from sessions_app.text import clean
 from sessions_app.users import User
 
@@ -21,12 +22,17 @@ LOG = 20
 class WebhookForm(RowForm):
     events = forms.MultipleChoiceField(choices=[(name, name) for name in EVENTS], widget=forms.CheckboxSelectMultiple)
 
-    columns = ("url", "events", "all_sessions", "active")
+    columns = ("url", "events", "project", "all_sessions", "active")
     layout = (Group("Webhook", columns, "Each request is signed as Standard Webhooks describes."),)
 
     def prepare(self) -> None:
         if not (access.may_subscribe_to_all(self.request.user) or self.row.all_sessions):
             del self.fields["all_sessions"]
+        readable = access.readable_projects(self.request.user).values("pk")
+        if choices := Project.objects.filter(Q(pk__in=readable) | Q(pk=self.row.project_id)):
+            cast(Any, self.fields["project"]).queryset = choices
+        else:
+            del self.fields["project"]
 
     def save(self) -> Secret | None:
         secret = webhooks.save(self.filled())

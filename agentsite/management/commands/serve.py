@@ -13,6 +13,7 @@ from agentsite.conf import app_settings
 from agentsite.management.arguments import add_concurrency, whole_number
 from agentsite.ops import checks, schema_updates
 from agentsite.server.web_server import WebServer
+from runs_app import links
 from runs_app.actions import catalog
 
 logger = logging.getLogger(__name__)
@@ -42,7 +43,7 @@ class Command(BaseCommand):
             settings.ALLOWED_HOSTS.append("*")
         url = f"http://{'127.0.0.1' if host in EVERYWHERE else name}:{port}"
         with suppress(OSError):  # A site on PostgreSQL need not have a home to write to.
-            (app_settings.AGENTSITE_HOME / accounts.LAST_URL_FILE).write_text(url)
+            (app_settings.AGENTSITE_HOME / links.LAST_URL_FILE).write_text(url)
         greeting = _greeting(app_settings.AGENTSITE_URL or url)
         connection.close()
         WebServer(host, port, 0 if no_worker else concurrency, greeting).serve()

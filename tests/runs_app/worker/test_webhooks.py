@@ -12,6 +12,7 @@ from runs_app.models import Delivery, Webhook
 from runs_app.worker import webhook_sender
 from tests.agentsite.admin.rows import make_session
 from tests.agentsite.rows import client_of
+from tests.support.probes import unique
 from tests.support.scripts import call, script
 from tests.support.waiting import wait_until
 
@@ -45,6 +46,9 @@ def test_waiting_and_ending_arrive_signed(lab, subscribe, receiver, probe):
     assert [delivery["status"] for delivery in log(api, webhook)] == ["delivered"] * 2
     waiting, ended = (Verifier(webhook["secret"]).verify(body, headers) for headers, body in receiver.requests)
     assert (waiting["type"], ended["type"], ended["data"]) == ("run.waiting", "run.ended", run)
+    [asked] = waiting["data"]["calls"]
+    assert (asked["id"], asked["arguments"]) == (api.tool_calls(run)[0]["id"], {"probe": str(probe)})
+    assert (asked["waiting_for"], waiting["data"]["url"]) == ("approval", f"{lab.url}/sessions/{run['session']}/")
     assert "secret" not in api.get(f"webhooks/{webhook['id']}/")
 
     secret = api.post(f"webhooks/{webhook['id']}/rotate/")["secret"]
@@ -81,6 +85,21 @@ def test_a_webhook_hears_only_what_it_may_and_asked_for(lab, subscribe, receiver
     run = bob.ask(bob.new_session(), "Hi")
     assert [len(log(ada, webhook)) for webhook in (*deaf, everyone)] + [len(log(bob, own))] == [0, 0, 0, 1, 1]
     assert {json.loads(body)["run"] for body in receiver.bodies()} == {run["id"]}
+
+
+def test_a_projects_webhook_hears_of_its_sessions_while_its_owner_is_a_member(lab, subscribe, receiver):
+    ada, bob = lab.api, lab.user("bob")
+    ada.post("projects/", name=(project := unique()))
+    bob.refused(400, "POST", "webhooks/", {"url": receiver.url, "project": project})
+    member = f"projects/{project}/members/bob/"
+    assert ada.request("PUT", member, {"role": "viewer"}).is_success
+    webhook = subscribe(bob, project=project)
+    bob.ask(bob.new_session(), "Not in it")
+    run = ada.ask(ada.new_session(project=project), "In it")
+    assert len(log(bob, webhook)) == 1
+    ada.delete(member)
+    ada.ask(run["session"], "Later")
+    assert (log(bob, webhook), [json.loads(body)["run"] for body in receiver.bodies()]) == ([], [run["id"]])
 
 
 def test_a_private_address_is_refused_when_saved(api, receiver):
