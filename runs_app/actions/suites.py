@@ -94,6 +94,14 @@ def add_runs(user: User, suite: Suite, runs: QuerySet[Run], checks: Any = None) 
     return Added(len(cases), max(usable - len(cases), 0), max(found - usable, 0))
 
 
+def add_typed(user: User, suite: Suite, cases: Sequence[Case]) -> None:
+    """Add unsaved cases that have an input: all of them, or none."""
+    _require_editor(user, suite)
+    filled = [_filled(Case(suite=suite), case.name, case.input, case.checks) for case in cases]
+    with _locked(suite):
+        _store(suite, filled)
+
+
 def import_cases(user: User, suite: Suite, data: bytes) -> list[Case]:
     """Add a typed case for each row of a file of CSV or JSON Lines: all of them, or none."""
     _require_editor(user, suite)

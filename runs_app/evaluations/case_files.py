@@ -21,6 +21,9 @@ DELIMITERS = ",;\t|"
 SHORTHANDS = ("contains", "not_contains", "matches", "calls", "never_calls", "command")
 COLUMNS = ("input", "name", *SHORTHANDS, "checks")
 ALIASES = {"prompt": "input", "question": "input", "id": "name", "expected": "contains"}
+REMARKS = ("note", "notes", "comment", "comments", "remark", "remarks")  # For the file's own readers.
+
+_JSON = re.compile(r"(?:\s|(?:#|//).*+)*+(?:\{|\[\s*[{\]])")
 
 Cells = list[tuple[str, Any]]
 
@@ -39,7 +42,9 @@ def read(data: bytes) -> Iterator[Typed]:
     if not (decoded := decode(data)):
         raise ValidationError({"file": "This is not text. Save it as CSV or JSON Lines, in UTF-8."})
     text = io.StringIO(decoded.text, newline=None).read()
-    for line, cells in _objects(text) if re.match(r"\s*(\{|\[\s*[{\]])", text) else _rows(text):
+    if text.lstrip().startswith("```"):  # As a chat gives it. The lines keep their numbers.
+        text = re.sub(r"```.*", "", text, count=1).rstrip().removesuffix("```")
+    for line, cells in _objects(text) if _JSON.match(text) else _rows(text):
         yield _case(line, cells)
 
 
@@ -115,7 +120,7 @@ def _column(name: str) -> str:
 def _require_known(line: int, names: list[str]) -> None:
     """A column that was passed over might hold what the author expects, and every case would pass without it."""
     for name in names:
-        if _column(name) not in COLUMNS:
+        if _column(name) not in (*COLUMNS, *REMARKS):
             refuse(line, f"{name[:100]!r} is not known. Remove it, or rename it to one of {', '.join(COLUMNS)}.")
     if sum(_column(name) == "input" for name in names) > 1:
         refuse(line, "there is more than one input.")
@@ -125,7 +130,7 @@ def _case(line: int, cells: Cells) -> Typed:
     _require_known(line, [name for name, _ in cells])
     texts, found = {"name": "", "input": ""}, []
     for name, value in cells:
-        if value is None or value == "":
+        if value is None or value == "" or _column(name) in REMARKS:
             continue
         if (column := _column(name)) == "checks":
             found += _checks(line, value)

@@ -107,8 +107,9 @@ def _p_value(gaps: Sequence[Fraction]) -> float:
     """The chance of a sum so far from zero, if each gap were as likely to have the other sign."""
     if not gaps:
         return 1.0
-    unit = Fraction(1, math.lcm(*(gap.denominator for gap in gaps)))
-    steps, seen = [int(abs(gap) / unit) for gap in gaps], int(abs(sum(gaps)) / unit)
+    scale = math.lcm(*(gap.denominator for gap in gaps))
+    whole = [int(gap * scale) for gap in gaps]
+    steps, seen = [abs(gap) for gap in whole], abs(sum(whole))
     if len(steps) > MOST_EXACT or sum(steps) > 5000:
         distance = max(seen - math.gcd(*steps), 0) / math.sqrt(sum(step**2 for step in steps))
         return 2 * NormalDist().cdf(-distance)
