@@ -87,7 +87,7 @@ class AgentForm(RevisedForm):
     def prepare(self) -> None:
         user = self.request.user
         self.may_grant = access.may_administer(user)
-        self.offer_projects(_edited_by(user, Project.objects.all(), "pk"), self.fields["project"].help_text)
+        self.offer_projects(_edited_by(user, Project.objects.all(), "pk"), str(self.fields["project"].help_text))
         if isinstance(project := self.fields.get("project"), forms.ModelChoiceField) and not self.may_grant:
             project.required, project.empty_label = True, None
         self.fields["instructions"].widget.attrs["rows"] = 6
