@@ -106,4 +106,4 @@ def test_only_the_access_policy_reads_a_users_rights():
     ]
     reading = re.compile(r"(\.|__|\bfilter\()(is_staff|is_superuser|has_perm)\b(?! = )|\bIsAdminUser\b")
     readers = {str(path.relative_to(CHECKOUT)) for path in sources if reading.search(path.read_text())}
-    assert readers == {"runs_app/access.py"}
+    assert {path.rpartition("/")[0] for path in readers} == {"runs_app/access"}, readers

@@ -47,7 +47,7 @@ class UserShape(TypedDict):
     is_active: bool
     reviewer: bool
     is_staff: bool
-    is_superuser: bool
+    may_appoint_staff: bool
     created_at: str
     signed_in_at: str | None
 
@@ -80,7 +80,7 @@ def _user(user: User) -> UserShape:
         "is_active": user.is_active,
         "reviewer": user.reviews if hasattr(user, "reviews") else users.is_reviewer(user),
         "is_staff": access.may_administer(user),
-        "is_superuser": user.is_superuser,
+        "may_appoint_staff": access.may_appoint_staff(user, User()),
         "created_at": timestamp(user.date_joined),
         "signed_in_at": _moment(user.last_login),
     }

@@ -1,8 +1,9 @@
 """The page of the audit trail, and its export."""
 
 import json
+from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
-from typing import Any, NamedTuple
+from typing import Any
 
 from django import forms
 from django.core.exceptions import PermissionDenied
@@ -27,18 +28,9 @@ class Filters(forms.Form):
     until = forms.DateField(label="To (UTC)", required=False, widget=forms.DateInput({"type": "date"}))
     before = forms.IntegerField(required=False, widget=forms.HiddenInput)
 
-    def wanted(self) -> dict[str, Any]:
-        """Return the filters as `reading.entries` takes them. Both days are included."""
-        given = self.cleaned_data
-        wanted = {name: given[name] for name in ("actor", "action", "target")}
-        if given["since"] and given["since"] > date.min:
-            wanted["created_after"] = datetime.combine(given["since"] - timedelta(days=1), time.max, UTC)
-        if given["until"] and given["until"] < date.max:
-            wanted["created_before"] = datetime.combine(given["until"] + timedelta(days=1), time.min, UTC)
-        return wanted
 
-
-class Detail(NamedTuple):
+@dataclass(frozen=True)
+class Detail:
     """One key of an entry's changes. `before` is None unless it had another value."""
 
     name: str
@@ -61,7 +53,7 @@ def export(request: AuthenticatedRequest) -> HttpResponseBase:
         return _page(request, form)
     if (kind := request.GET.get("format", "csv")) not in reading.CONTENT_TYPES:
         raise Http404
-    response = StreamingHttpResponse(reading.export(kind, **form.wanted()))
+    response = StreamingHttpResponse(reading.export(kind, **_wanted(form.cleaned_data)))
     return downloads.inert(response, f"audit.{kind}", reading.CONTENT_TYPES[kind])
 
 
@@ -71,10 +63,20 @@ def _filters(request: AuthenticatedRequest) -> Filters:
     return Filters(request.GET)
 
 
+def _wanted(given: dict[str, Any]) -> dict[str, Any]:
+    """Return the filters as `reading.entries` takes them. Both days are included."""
+    filters = {name: given[name] for name in ("actor", "action", "target")}
+    if given["since"] and given["since"] > date.min:
+        filters["created_after"] = datetime.combine(given["since"] - timedelta(days=1), time.max, UTC)
+    if given["until"] and given["until"] < date.max:
+        filters["created_before"] = datetime.combine(given["until"] + timedelta(days=1), time.min, UTC)
+    return filters
+
+
 def _page(request: AuthenticatedRequest, form: Filters) -> HttpResponse:
     found: list[AuditEntry] = []
     if form.is_valid():
-        rows = reading.entries(**form.wanted())
+        rows = reading.entries(**_wanted(form.cleaned_data))
         if last := AuditEntry.objects.filter(id=form.cleaned_data["before"]).first():
             rows = reading.older(rows, last)
         found = list(rows[: PAGE + 1])

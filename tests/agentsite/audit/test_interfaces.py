@@ -181,6 +181,14 @@ def test_each_export(root, other):
         assert (statuses, entries[0].changes["format"]) == ([404, 200, 200], kind)
 
 
+def test_another_protocol_names_its_caller(root):
+    client = Api(root).client
+    made = client.post("/openai/v1/responses", {"model": "default", "input": "Hi", "background": True}, format="json")
+    with recorded(f"root response.deleted {made.json()['id']}"):
+        for _ in range(2):
+            client.delete(f"/openai/v1/responses/{made.json()['id']}")
+
+
 def test_a_deletion_names_who_did_it_and_keeps_nothing_of_what_was_said(root):
     api, client = Api(root), client_of(root)
     one, two, three = (said(root, MARK, title=MARK).id for _ in range(3))

@@ -61,7 +61,7 @@ def test_who_may_change_whom():
         assert staff.send("POST", "users/", username="new", is_staff=True).status_code == 403
         assert member.send("GET", "users/").status_code == 403
     superuser("second")
-    assert root.ok("PATCH", "users/second/", is_staff=False)["is_superuser"] is False
+    assert root.ok("PATCH", "users/second/", is_staff=False)["may_appoint_staff"] is False
 
 
 @pytest.mark.parametrize("body", [{"username": "ROOT"}, {"username": "root"}, {"username": "a b"}, {"email": "no"}])
