@@ -194,7 +194,7 @@ class ToolRunner:
 
     def _event(self, call: ToolInvocation) -> hooks.ToolEvent:
         claim, arguments = self._claim, parse_arguments(call.arguments)
-        scope = claim.scope.for_hook() | {"isolated": claim.scope.isolated}
+        scope: dict[str, Any] = claim.scope.for_hook() | {"isolated": claim.scope.isolated}
         return hooks.ToolEvent(claim.session_id, claim.run_id, call.key, claim.user, call.name, arguments, **scope)
 
 

@@ -37,6 +37,7 @@ def context(user: User, comparison_id: str) -> dict[str, Any]:
     compared = access.readable_sessions(user).filter(comparisons=comparison_id).defer("metadata").first()
     return {
         "user": user,
+        "read_only": not all(access.may_decide_in(user, lane.run.session) for lane in columns),
         "merge_into": compared if compared and access.may_write(user, compared) else None,
         "comparison_id": comparison_id,
         "lanes": columns,

@@ -8,6 +8,7 @@ from typing import Any
 from django.core.paginator import Paginator
 
 from agentsite.dashboard.branches import lanes
+from runs_app import access
 from runs_app.builtin_tools.control import TASK
 from runs_app.engine import replays
 from runs_app.models import Run, ToolCall
@@ -71,6 +72,7 @@ def side_by_side(user: User, past: Run | None, run: Run, page_number: str) -> di
     is_over = replay.run.has_ended
     return {
         "user": user,
+        "read_only": not access.may_decide_in(user, run.session),
         "original": original,
         "replay": replay,
         "lanes": both,

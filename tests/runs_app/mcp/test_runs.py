@@ -124,3 +124,21 @@ def test_a_program_gets_its_secrets_and_nothing_of_the_workers(api):
     environment = json.loads(Registered(api, **stdio(ROGUE), env={"TOKEN": "hunter2"}).result("env"))
     assert environment.pop("TOKEN") == "hunter2"
     assert environment.keys() <= {"HOME", "LOGNAME", "PATH", "SHELL", "TERM", "USER", "LC_CTYPE"}
+
+
+def test_a_servers_rules_can_ask_for_a_second_person_and_let_an_isolated_run_read(api):
+    overrides = {"pid": {"approval": "never", "read_only": True}, "env": {"approval": "never"}}
+    server = Registered(api, **stdio(ROGUE), approval="never", overrides=overrides)
+    new_calls = [call(f"{server.name}__{name}") for name in ("pid", "env")]
+    past = api.ask(api.new_session(agent=server.agent), script("Before.", *new_calls, "After.", by_request=True))
+    replay = api.post(f"runs/{past['id']}/replay/", isolated=True)
+    api.wait_for(replay, "completed")
+    assert [(each["status"], each["caveat"]) for each in api.tool_calls(replay)] == [
+        ("succeeded", None),
+        ("failed", "unrecorded"),
+    ]
+    api.patch(server.path, approval="other", overrides={})
+    _, made = server.use("pid")
+    assert made["needs_other"]
+    api.refused(403, "POST", f"tool-calls/{made['id']}/decide/", {"decision": "approve"})
+    assert api.rows("tool-calls/", shared="true") == []
