@@ -37,7 +37,9 @@ def apply(user: User, suite: Suite, entry: Entry, *, delete: bool) -> int:
     others = set(stored) - set(matches.values())
     for case in others if delete else ():
         suites.delete_case(user, case)
-    _each(given, lambda index: _store(user, suite, wanted[index], matches.get(index)))
+    typed: list[Case] = []
+    _each(given, lambda index: _store(user, suite, wanted[index], matches.get(index), typed))
+    suites.add_typed(user, suite, typed)
     return 0 if delete else len(others)
 
 
@@ -67,7 +69,7 @@ def _wanted(body: CaseBody, fields: Any) -> Case:
         raise ValidationError("Give a mapping with an input or a run.")
     body.run_validation(fields)
     run, text = fields.get("run"), fields.get("input") or ""
-    if bool(run) == bool(text):
+    if (run and text) or not (run or text.strip()):
         raise ValidationError("Give either an input or a run.")
     usual = [checks.SAME_CALLS] if run else []
     name = " ".join((fields.get("name") or "").split())
@@ -102,12 +104,19 @@ def _matches(wanted: list[Case], stored: list[Case]) -> dict[int, Case]:
     return matches
 
 
-def _store(user: User, suite: Suite, wanted: Case, stored: Case | None) -> None:
+def _store(user: User, suite: Suite, wanted: Case, stored: Case | None, typed: list[Case]) -> None:
+    """Change or add a case. New typed ones collect in `typed`, to be added together and yet in their order."""
     fields: Entry = {"name": wanted.name, "input": wanted.input, "checks": wanted.checks}
-    if stored is None:
+    if stored:
+        if any(getattr(stored, name) != value for name, value in fields.items()):
+            suites.update_case(user, stored, **fields)
+    elif not wanted.run_id:
+        checks.validate(wanted.checks, has_run=False)
+        typed.append(wanted)
+    else:
+        suites.add_typed(user, suite, typed)
+        typed.clear()
         try:
-            suites.add_case(user, suite, run=wanted.run if wanted.run_id else None, **fields)
+            suites.add_case(user, suite, run=wanted.run, **fields)
         except Run.DoesNotExist:
             raise ValidationError({"run": "This site has no such run, or you may not read it."}) from None
-    elif any(getattr(stored, name) != value for name, value in fields.items()):
-        suites.update_case(user, stored, **fields)

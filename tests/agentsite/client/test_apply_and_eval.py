@@ -55,6 +55,10 @@ def test_a_change_goes_from_a_dump_through_a_draft_and_its_evaluation_to_the_sit
     assert (code, "0 regressions" in report, "100% (95% interval" in report) == (0, True, True)
     assert command("apply", "a.yaml")[1] == f"agents.{agent}: changed, as version 2\n1 of 2 definitions changed.\n"
     assert [case["run"] for case in api.rows(f"suites/{suite}/cases/")] == [run["id"]]
+    cases, other = [{"input": "Before"}, {"run": run["id"]}, {"input": "After"}], unique("suite")
+    (tmp_path / "b.yaml").write_text(yaml.safe_dump({"suites": {other: {"cases": cases}}}))
+    assert [command("apply", "b.yaml")[0] for _ in range(2)] == [0, 0]
+    assert [case["input"] for case in api.rows(f"suites/{other}/cases/")] == ["Before", "Hello", "After"]
 
 
 def test_what_the_site_refuses_is_named_by_file_line_and_field(command, tmp_path):
