@@ -1,13 +1,13 @@
 """A report's cases, in the groups and the order in which its page lists them."""
 
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from runs_app.evaluations import checks
 from runs_app.evaluations.reports import CaseReport
-from runs_app.models import Result
+from runs_app.models import Case, Result
 
 # Each group's title, and the label and the badge of a case in it.
 GROUPS = {
@@ -77,6 +77,17 @@ def tabs(rows: list[CaseRow]) -> list[tuple[str, str, int]]:
 
 def only(rows: list[CaseRow], tab: str) -> list[CaseRow]:
     return [row for row in rows if (row.unrecorded if tab == UNRECORDED else tab in ("", row.group))]
+
+
+def in_full(rows: Sequence[CaseRow]) -> list[CaseRow]:
+    """Read the texts and checks of these rows, which a brief report leaves out. A case deleted meanwhile is dropped."""
+    cases = Case.objects.select_related("run__prompt").in_bulk([row.of.case.id for row in rows])
+    results = Result.objects.in_bulk([result.id for row in rows for result in row.of.results])
+    return [
+        CaseRow(replace(row.of, case=cases[row.of.case.id], results=[results[each.id] for each in row.of.results]))
+        for row in rows
+        if row.of.case.id in cases and all(each.id in results for each in row.of.results)
+    ]
 
 
 def described(result: Result) -> list[dict[str, Any]]:

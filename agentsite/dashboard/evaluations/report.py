@@ -57,8 +57,9 @@ def _stamp(user: User, evaluation: Evaluation) -> str:
 
 def _context(request: AuthenticatedRequest, evaluation: Evaluation) -> dict[str, Any]:
     user, tab = request.user, request.GET.get("only", "")
-    report, agent = reports.report(user, evaluation), readable_agent(user, evaluation)
+    report, agent = reports.report(user, evaluation, brief=True), readable_agent(user, evaluation)
     rows = case_rows.ordered(report.cases)
+    shown = Paginator(case_rows.only(rows, tab), PAGE).get_page(request.GET.get("page"))
     series = reports.series(user, evaluation.suite, agent) if agent else []
     baseline = evaluation.baseline if report.baseline else None
     return rights(user, evaluation.suite) | {
@@ -75,7 +76,8 @@ def _context(request: AuthenticatedRequest, evaluation: Evaluation) -> dict[str,
         "chart": chart.of(series, evaluation, report.summary),
         "tabs": case_rows.tabs(rows),
         "tab": tab,
-        "page": Paginator(case_rows.only(rows, tab), PAGE).get_page(request.GET.get("page")),
+        "page": shown,
+        "rows": case_rows.in_full(list(shown)),
         "can_bisect": agent and baseline and _is_earlier_version(baseline, evaluation),
     }
 

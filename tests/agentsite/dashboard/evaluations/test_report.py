@@ -19,7 +19,7 @@ def test_regressions_come_first_then_errors_and_flaky_cases(owner, agent):
     client, address = client_of(owner), f"/evaluations/{evaluation.id}/"
 
     def listed(**query):
-        return [row.of.case.input for row in client.get(address, query).context["page"]]
+        return [row.of.case.input for row in client.get(address, query).context["rows"]]
 
     assert listed() == ["<b>broke</b>", "error", "flaky", "fails", "fixed", "passes"]
     assert listed(only="unrecorded") == ["<b>broke</b>", "flaky", "fails"]
