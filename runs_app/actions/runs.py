@@ -9,7 +9,7 @@ from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 
 from runs_app import access
-from runs_app.actions import catalog, client_tools, end_users, placement, retries
+from runs_app.actions import agent_rights, catalog, client_tools, end_users, placement, retries
 from runs_app.actions.retries import inherited_stop as inherited_stop
 from runs_app.actions.run_requests import RunRequest as RunRequest
 from runs_app.actions.sessions import require_idle, require_open
@@ -216,6 +216,7 @@ def enqueue(change: Change, **fields: Any) -> Run:
     _require_sender(change.session, run, chosen)
     if run.is_git:  # It calls no model, so no budget or cap is about it.
         return run
+    agent_rights.require_pin(chosen.agent, run.agent or chosen.setup.agent)  # The live version may have changed since.
     if chosen.budget.max_cost:
         require_prices(chosen.model)
     attachments.require_support(chosen.model, run.attachments)

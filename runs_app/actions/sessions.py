@@ -158,17 +158,22 @@ def remove(session_id: str) -> lifecycle.Orphans:
     with changing(session_id) as change:
         if change.session.runs.filter(parent_call__status=ToolCall.Status.WAITING).exists():
             raise Conflict("session_busy", "Its parent waits for this subagent. Cancel it first.")
-        family = _lock_family(change.session)
-        for some in lifecycle.batches(family):
-            held = Run.objects.filter(session__in=some, ended_at=None).exclude(worker=None)
-            for run_id in held.values_list("id", flat=True):
-                broker.notify_worker(run_id, "cancel")
-        remains = lifecycle.orphans_of(family)
-        outcomes.preserve(remains.shared)
         if change.session.purpose != Session.Purpose.EVALUATION:
             audit.record("session.deleted", session_id, _whose(change.session))
-        lifecycle.delete(family)
-        return remains
+        return remove_locked([change.session])
+
+
+def remove_locked(locked: Sequence[Session]) -> lifecycle.Orphans:
+    """Like `remove`, for sessions of which the transaction holds the locks. It checks and records nothing."""
+    family = _lock_family(locked)
+    for some in lifecycle.batches(family):
+        held = Run.objects.filter(session__in=some, ended_at=None).exclude(worker=None)
+        for run_id in held.values_list("id", flat=True):
+            broker.notify_worker(run_id, "cancel")
+    remains = lifecycle.orphans_of(family)
+    outcomes.preserve(remains.shared)
+    lifecycle.delete(family)
+    return remains
 
 
 def require_open(session: Session) -> None:
@@ -183,11 +188,11 @@ def require_idle(session: Session) -> None:
         raise Conflict("session_busy", "The session has a run that has not ended. Wait for it, or cancel it.")
 
 
-def _lock_family(session: Session) -> list[Session]:
-    """The session, its subagents' sessions and the forks that evaluations made, each locked after its parent."""
+def _lock_family(sessions: Sequence[Session]) -> list[Session]:
+    """The sessions, their subagents' sessions and the forks that evaluations made, each locked after its parent."""
     dependent = Session.objects.filter(Q(source=Session.Source.SUBAGENT) | Q(purpose=Session.Purpose.EVALUATION))
     children = dependent.select_for_update(no_key=True).defer("metadata")
-    family, level = [session], [session]
+    family, level = list(sessions), list(sessions)
     while level := [child for some in lifecycle.batches(level) for child in children.filter(parent__in=some)]:
         family += level
     return family

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from rest_framework.decorators import action
 from rest_framework.exceptions import PermissionDenied, ValidationError
 from rest_framework.fields import ChoiceField, DateTimeField
@@ -28,6 +28,7 @@ from agentsite.api.serializers import SessionOut
 from agentsite.api.views.base import ScopeQuery, SessionResource
 from runs_app import access, payloads, usage
 from runs_app.actions import sessions, workspaces
+from runs_app.models import AgentVersion
 from sessions_app import labels
 from sessions_app.models import Session
 from sessions_app.models.session import of_end_user
@@ -197,7 +198,9 @@ def _filtered(rows: QuerySet[Session], query: dict[str, Any]) -> QuerySet[Sessio
     if "purpose" not in query:
         rows = rows.exclude(purpose=Session.Purpose.EVALUATION)
     if model := query.get("model"):
-        rows = rows.filter(Q(setup__model=model) | Q(setup__model=None, setup__agent__model=model))
+        pinned = AgentVersion.objects.filter(agent=OuterRef("setup__agent"), number=OuterRef("setup__agent_version"))
+        agents = Q(setup__agent_version=None, setup__agent__model=model) | Q(Exists(pinned.filter(model=model)))
+        rows = rows.filter(Q(setup__model=model) | Q(agents, setup__model=None))
     return rows
 
 

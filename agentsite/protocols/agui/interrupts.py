@@ -38,7 +38,8 @@ def tool_call_id(call: ToolCall) -> str | None:
 
 def describe(caller: access.Caller, call: ToolCall, url: str) -> ag.Interrupt:
     """Each wait of a call has an id of its own, so that an answer to one cannot settle the next."""
-    facts: dict[str, Any] = {"waitingFor": call.waiting_for, "mayDecide": access.may_decide(caller, call.waiting_for)}
+    may = access.may_decide(caller, call.waiting_for) and access.owner_of(caller).get_username() not in call.requesters
+    facts: dict[str, Any] = {"waitingFor": call.waiting_for, "mayDecide": may}
     seen: messages.Json = payloads.call(call)
     if isinstance(caller, access.EndUser):
         seen = end_user_view.call(seen)

@@ -5,6 +5,8 @@ import json
 import pytest
 from websockets.exceptions import ConnectionClosed
 
+from tests.runs_app.repositories.project import Project
+from tests.support.git_server import GitServer, git
 from tests.support.probes import unique
 from tests.support.scripts import call, calls, hold, invocation, say, script
 from tests.support.waiting import wait_until
@@ -37,7 +39,7 @@ def test_their_runs_and_subagents_work_under_their_name_and_without_secrets(agen
     run = colleague.ask(session, script(look()))
     assert (run["author"], identity(colleague, run)) == (colleague.username, (colleague.username, []))
 
-    colleague.ask(session, script(call("task", agent=agent, prompt=script(look()))))
+    colleague.wait_for(colleague.send(session, script(call("task", agent=agent, prompt=script(look())))), "completed")
     (child,) = colleague.rows("sessions/", parent=session["id"])
     assert identity(colleague, *colleague.rows(f"sessions/{child['id']}/runs/")) == (colleague.username, [])
     assert authors(owner, child) == [colleague.username]
@@ -133,3 +135,16 @@ def test_losing_a_share_closes_the_socket_and_cancels_a_waiting_run(agent, api, 
     assert api.wait_for(run, "cancelled")["end_reason"] == "revoked"
     assert api.refused(409, "POST", f"runs/{run['id']}/retry/", {})["code"] == "sender_revoked"
     assert api.rows(f"sessions/{session['id']}/shares/") == []
+
+
+def test_a_push_needs_the_senders_own_right_and_bears_their_name(api, team, new_user, share, tmp_path):
+    owner, operator = team.join("operator"), team.join("operator")
+    session = owner.new_session(agent=team.agent)
+    guest, body = share(owner, session, new_user()), {"branch": "agent/fix", "message": "Fix"}
+    with GitServer(tmp_path) as server:
+        remote = Project(api, server, project=team.name)
+        assert remote.clone(session, owner)["status"] == "completed"
+        remote.put(session, "a.txt", b"two\n")
+        guest.refused(403, "POST", f"sessions/{session['id']}/push/", body)
+        assert operator.wait_for(operator.post(f"sessions/{session['id']}/push/", **body))["status"] == "completed"
+        assert git(remote.bare, "log", "-1", "--format=%an", "agent/fix").strip() == operator.username
