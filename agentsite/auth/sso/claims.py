@@ -39,7 +39,7 @@ class Person:
         return not groups or not self.groups.isdisjoint(groups)
 
     @property
-    def is_staff(self) -> bool | None:
+    def in_staff_group(self) -> bool | None:
         """None on a site whose staff are appointed by hand."""
         groups = app_settings.AGENTSITE_OIDC_STAFF_GROUPS
         return not self.groups.isdisjoint(groups) if groups else None

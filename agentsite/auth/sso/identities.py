@@ -30,8 +30,8 @@ def account_of(person: Person) -> User:
             raise PermissionDenied("Your account on this site is disabled.")
         _take_roles(person, user)
         changes: users.Changes = {"email": person.email} if person.email else {}
-        if person.is_staff is not None and access.follows_claims(user):
-            changes["is_staff"] = person.is_staff
+        if person.in_staff_group is not None and access.follows_claims(user):
+            changes["is_staff"] = person.in_staff_group
         return users.change(user, **changes)
 
 
