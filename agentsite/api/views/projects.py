@@ -90,7 +90,9 @@ def _forecast(found: retention.Forecast) -> ForecastShape:
     return {"sessions": found.sessions, "cases": found.cases}
 
 
-ProjectOut, SavedProjectOut, MemberOut = map(serializer_for, (_project, _saved_project, _member))
+ProjectOut = serializer_for(_project)
+SavedProjectOut = serializer_for(_saved_project)
+MemberOut = serializer_for(_member)
 
 
 class Projects(Resource[Project]):
