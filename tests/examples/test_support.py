@@ -149,6 +149,9 @@ def an_answer_streams_as_text_across_a_reload_and_an_expired_token(shop, page, p
     send(page, script("Still here."))
     expect(page.locator(".assistant")).to_have_text([f"{HOSTILE} and the rest.", "Still here."])
     expect(page.locator("#log img")).to_have_count(0)
+    page.get_by_role("button", name="Bad answer").last.click()
+    expect(page.get_by_role("button", name="Bad answer", pressed=True)).to_have_count(1)
+    assert len(shop.admin.rows("runs/", all=1, feedback=-1)) == 1
 
 
 def an_order_is_picked_after_a_reload_and_refunded_once_when_staff_approve(shop, page, staff):
