@@ -16,10 +16,12 @@ from runs_app.models import Agent, Allowance, Case, Evaluation, LanguageModel, R
 from sessions_app import lifecycle
 from sessions_app.changes import publish_on_commit, writing, yielding_to_writers
 from sessions_app.errors import Conflict, TooMany
+from sessions_app.models import Session
 from sessions_app.users import User
 
 MOST_REPEATS = 20
 MOST_RESULTS = 20_000
+SESSIONS_AT_ONCE = 25
 
 
 def start(
@@ -131,12 +133,14 @@ def freeing(results: QuerySet[Result]) -> Iterator[None]:
 
 def delete_sessions(session_ids: Sequence[str]) -> int:
     deleted = 0
-    for session_id in session_ids:
-        with suppress(ObjectDoesNotExist):
-            with yielding_to_writers():
-                remains = sessions.remove(session_id)
-            lifecycle.free(remains)
-            deleted += 1
+    for some in lifecycle.batches(session_ids, SESSIONS_AT_ONCE):
+        with yielding_to_writers(), writing():
+            rows = Session.objects.select_for_update(no_key=True).filter(id__in=some)
+            if not (locked := list(rows.defer("metadata").order_by("id"))):
+                continue
+            remains = sessions.remove_locked(locked)
+        lifecycle.free(remains)
+        deleted += len(locked)
     return deleted
 
 

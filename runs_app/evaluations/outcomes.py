@@ -58,7 +58,7 @@ def read(result_id: str) -> Ended | None:
     return Ended(result, transcript, error, failure, lacked, unrecorded, cost)
 
 
-def decide(ended: Ended, verdicts: Sequence[Check]) -> tuple[Outcome, str]:
+def decide(ended: Ended, verdicts: Sequence[Check]) -> tuple[str, str]:
     """Return the outcome and its detail. A check that could not be made is an error, whatever the others say."""
     if ended.error:
         return Outcome.ERROR, ended.error
@@ -71,7 +71,8 @@ def decide(ended: Ended, verdicts: Sequence[Check]) -> tuple[Outcome, str]:
 
 
 def _with_subagents(run: Run) -> tuple[list[Run], list[ToolCall]]:
-    family, calls, level = [run], [], [run]
+    family, level = [run], [run]
+    calls: list[ToolCall] = []
     while level:
         made = list(_calls([each.id for each in level]))
         tasks = [call.id for call in made if call.waiting_for == ToolCall.Wait.SUBAGENT]
@@ -117,7 +118,7 @@ def _mishaps(family: Sequence[Run]) -> tuple[str, str]:
     """Say whether a fallback answered, which tells nothing of the model under test, and whether a tool was missing."""
     fell_back = lacked = ""
     events = Event.objects.filter(session__in=[run.session_id for run in family])
-    for data in events.filter(type__in=["model.fell_back", "run.warning"]).values_list("data", flat=True):
+    for data in filter(None, events.filter(type__in=["model.fell_back", "run.warning"]).values_list("data", flat=True)):
         if "to" in data:
             fell_back = f"The model {data['from']} failed, and {data['to']} answered in its place: {data['reason']}"
         elif " unavailable" in data["message"]:

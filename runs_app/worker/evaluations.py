@@ -25,8 +25,11 @@ logger = logging.getLogger(__name__)
 
 SWEEP_SECONDS = 2.0
 POLL_SECONDS = 2.0
-CPU_SHARE = 0.4  # While the process uses more than this, runs are started more slowly.
+# While the process uses more of a core than this, runs are started more slowly.
+CPU_SHARE, CPU_SHARE_BESIDE_PEOPLE = 0.6, 0.15
+PEOPLE_SECONDS = 10  # For how long after a person's run the lower share holds.
 LONGEST_PAUSE = 1.0
+SAVED_SECONDS = 2.0  # Of idle time that can be spent later, so that a small evaluation never pauses.
 
 
 class Evaluations:
@@ -34,13 +37,13 @@ class Evaluations:
 
     def __init__(self, worker_id: str, concurrency: int, providers: Providers) -> None:
         self.size = max(min(app_settings.AGENTSITE_EVALUATION_RUNS, concurrency // 2), 1)
-        self.sweep_at = 0.0
+        self.sweep_at = self._people_until = 0.0
         self._worker_id, self._providers = worker_id, providers
         self._loop = asyncio.get_running_loop()
         self._drivers: dict[str, tuple[int, asyncio.Task[None]]] = {}  # With their owners.
         self._endings: dict[str, asyncio.Event] = {}
         self._pacing = asyncio.Lock()
-        self._start_at, self._cpu = time.monotonic(), time.process_time()
+        self._start_at = self._cpu = 0.0
         self._stopped = False
 
     def sweep(self, *, take_over: bool) -> None:
@@ -49,6 +52,10 @@ class Evaluations:
             self.sweep_at = now + SWEEP_SECONDS
             if found := list(steps.due(self._worker_id, take_over=take_over).values_list("id", "owner")[:1000]):
                 self._loop.call_soon_threadsafe(self._take, found)
+
+    def give_way(self) -> None:
+        """Note that a person's run has started here, so that others are likely to follow."""
+        self._people_until = time.monotonic() + PEOPLE_SECONDS
 
     def run_ended(self, run_id: str) -> None:
         if run_id in self._endings:
@@ -66,12 +73,18 @@ class Evaluations:
 
     def _take(self, found: list[tuple[str, int]]) -> None:
         """One user's evaluations take half of the room at most."""
+        if not self._drivers:
+            self._start_at, self._cpu = 0.0, time.process_time()
         for evaluation_id, owner in found:
             theirs = Counter(owner for owner, _ in self._drivers.values())[owner]
             has_room = len(self._drivers) < self.size and theirs < max(self.size // 2, 1)
             if has_room and evaluation_id not in self._drivers and not self._stopped:
-                self._drivers[evaluation_id] = owner, asyncio.create_task(self._drive(evaluation_id))
-                self._drivers[evaluation_id][1].add_done_callback(lambda _, key=evaluation_id: self._drivers.pop(key))
+                self._add_driver(evaluation_id, owner)
+
+    def _add_driver(self, evaluation_id: str, owner: int) -> None:
+        task = asyncio.create_task(self._drive(evaluation_id))
+        self._drivers[evaluation_id] = owner, task
+        task.add_done_callback(lambda _: self._drivers.pop(evaluation_id))
 
     async def _drive(self, evaluation_id: str) -> None:
         under_way: set[asyncio.Task[None]] = set()
@@ -109,8 +122,9 @@ class Evaluations:
         """Wait until the process has been idle for its share of the time. With a slow model it always has."""
         async with self._pacing:
             now, cpu = time.monotonic(), time.process_time()
-            self._start_at = min(max(self._start_at + (cpu - self._cpu) / CPU_SHARE, now), now + LONGEST_PAUSE)
-            self._cpu = cpu
+            share = CPU_SHARE_BESIDE_PEOPLE if now < self._people_until else CPU_SHARE
+            earned = max(self._start_at + (cpu - self._cpu) / share, now - SAVED_SECONDS)
+            self._start_at, self._cpu = min(earned, now + LONGEST_PAUSE), cpu
             await asyncio.sleep(self._start_at - now)
 
     def _follow(self, claim: steps.Claim, result: Result, *, may_have_ended: bool) -> asyncio.Task[None]:

@@ -67,6 +67,8 @@ class WorkerProcess:
         try:
             if not (self.draining or self.stalled) and (claim := await self._claim(run_id)):
                 slot.owner = claim.user.pk
+                if not claim.scope.isolated:
+                    self.evaluations.give_way()
                 await self._run(Runner(claim, self.providers))
         finally:
             self.runs.leave(slot)

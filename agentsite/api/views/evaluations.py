@@ -146,7 +146,7 @@ def _once_ended(view: Resource[Any], show: Callable[[User], Mapping[str, Any]]) 
     if not seconds > 0 or now["ended_at"]:
         return Response(now)
     rate_limits.require_stream_room(view.caller)
-    unended = view.queryset.model.objects.filter(id=now["id"], ended_at=None)
+    unended = view.get_queryset().filter(id=now["id"], ended_at=None)
     body = _after_waiting(view.viewer, unended, now, show, seconds)
     return StreamingHttpResponse(body, content_type="application/json")
 

@@ -194,7 +194,7 @@ class Suites(SuiteResource):
         if project := wanted.pop("project", None):
             rows = access.in_project(self.user, rows, "session__owner", project)
         else:
-            rows = self.visible(rows, "session__owner", everyones)
+            rows = (access.readable if everyones else access.own)(self.user, rows, "session__owner")
         if score := wanted.pop("feedback", None):
             rows = rows.filter(id__in=Feedback.objects.filter(score=score).values("run"))
         if agent := wanted.pop("agent", None):

@@ -35,7 +35,7 @@ class Command(BaseCommand):
     def handle(self, *args: Any, older_than: int | None, dry_run: bool, vacuum: bool, **options: Any) -> None:
         schema_updates.migrate()
         before = timezone.now() - timedelta(days=older_than) if older_than else None
-        counts = {}
+        counts: dict[str, int] = {}
         for heap in pruning.categories(before):
             batches = heap.find()
             if options["verbosity"] > 1 and heap.name == pruning.SESSIONS:
