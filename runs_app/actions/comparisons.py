@@ -66,7 +66,8 @@ def replay(
     if agent is None and past.turn:
         if agent_version is None:  # A version brings its model, as an agent does.
             model = model or LanguageModel.objects.filter(name=past.turn.model).first()
-        agent = Agent.objects.filter(name=past.turn.agent).first()
+            agent_version = past.agent_version if past.agent else None
+        agent = past.agent or Agent.objects.filter(name=past.turn.agent).first()
     if agent:
         given |= {"agent": agent, "model": None}
     if agent_version is not None:
