@@ -184,11 +184,8 @@ def _matching_draft(agent: Agent, fields: Entry) -> int | None:
     wanted = copy.copy(agent)
     for name, value in fields.items():
         setattr(wanted, name, value)
-    for version in versions.history(agent).filter(published_at=None):
-        is_whole = not version.deleted("model", "environment", "subagents", "skills")
-        if is_whole and agent.as_defined_by(version).definition() == wanted.definition():
-            return version.number
-    return None
+    version = versions.matching(wanted)
+    return version.number if version and version.is_draft else None
 
 
 @contextmanager

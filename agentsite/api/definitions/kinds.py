@@ -41,7 +41,7 @@ class Kind:
     @cached_property
     def defaults(self) -> Entry:
         """Its other fields, in the order in which they are written, each with the value that a new row has."""
-        names = [name for name in self.body().fields if name not in ("name", "note", *self.secrets)]
+        names = [name for name in self.body().get_fields() if name not in ("name", "note", *self.secrets)]
         defaults = {field.name: field.get_default() for field in self.table._meta.fields}
         return {name: defaults[name] for name in sorted(names, key=lambda name: _POSITIONS.get(name, 0))}
 
