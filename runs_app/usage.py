@@ -39,7 +39,7 @@ KEYS: dict[str, Expression | F] = {
     "model": F("model"),
     "agent": F("agent"),
     "version": version_key(F("agent"), "agent_version"),
-    "project": Subquery(Project.objects.filter(pk=OuterRef("project_id")).order_by().values("name")),
+    "project": Coalesce(Subquery(Project.objects.filter(pk=OuterRef("project_id")).values("name")), Value("")),
     "user": F("owner__username"),
     "end_user": F("end_user"),
     "purpose": F("purpose"),

@@ -1,5 +1,6 @@
 """The same sessions without projects, and then divided among them."""
 
+import asyncio
 import sqlite3
 from collections.abc import AsyncIterator, Sequence
 from contextlib import closing
@@ -29,13 +30,13 @@ async def pages(bench: Bench, sizes: Sequence[int]) -> AsyncIterator[list[Figure
     originals = copies.keep_originals(target.database)
     target.site.server.terminate()
     copies.fill(target.database, originals, count * SESSIONS // history.ORIGINALS, days=90)
-    target.serve()
+    await _serve(target)
     await many(WAITING * len(PEOPLE), target.start_waiting)
     await until(partial(_all_wait, target))
     for size in sizes:
         target.site.server.terminate()
         _divide(target.database, count, into_projects=bool(size))
-        target.serve()
+        await _serve(target)
         one = "project=p0" if size else "all=1"
         paths = {
             "list of one's own": ("/?", "Order"),
@@ -54,6 +55,11 @@ async def pages(bench: Bench, sizes: Sequence[int]) -> AsyncIterator[list[Figure
         ]
 
 
+async def _serve(target: Agentsite) -> None:
+    target.serve()
+    await asyncio.sleep(0.5)  # For the client to notice that its old connections are closed.
+
+
 async def _all_wait(target: Agentsite) -> bool:
     return len((await target.get("tool-calls/", status="waiting", limit=500))["results"]) == WAITING * len(PEOPLE)
 
@@ -61,7 +67,7 @@ async def _all_wait(target: Agentsite) -> bool:
 def _divide(path: Path, count: int, into_projects: bool) -> None:
     """Deal out the sessions, each copy of the originals to the next project. The owners are the same either way.
 
-    The member of a few has all sessions of those, and the member of all a fifth of the others. The sessions that wait
+    The member of all owns a fifth of each project, and the member of a few the rest of those. The sessions that wait
     lie in the few, and are made old, so that the lists have to look past them.
     """
     with closing(sqlite3.connect(path)) as database, database:
@@ -69,7 +75,7 @@ def _divide(path: Path, count: int, into_projects: bool) -> None:
         values = users | {"count": count, "few": min(FEW, count), "each": history.ORIGINALS}
         place = "iif(status = 'waiting', rowid % :few, (rowid - 1) / :each % :count)"
         waits = "CASE rowid % 3 WHEN 0 THEN :ada WHEN 1 THEN :bob ELSE :cy END"
-        others = f"iif({place} < :few, :bob, iif(rowid % 5 = 3, :cy, :ada))"
+        others = f"iif((rowid + rowid / :each / :count) % 5 = 3, :cy, iif({place} < :few, :bob, :ada))"
         if not into_projects:
             database.execute(f"UPDATE {SESSION} SET owner_id = iif(status = 'waiting', {waits}, {others})", values)
             then = "datetime('now', '-91 days')"

@@ -50,7 +50,7 @@ def test_results_come_in_pages_of_a_fixed_number_of_queries(staff):
     assert queries(client, "/search/?q=word") == 8
     for _ in range(15):
         said(staff, "word")
-    assert queries(client, "/search/?q=word") == 6
+    assert queries(client, "/search/?q=word") == 8
     assert "?q=word&amp;page=2" in client.get("/search/?q=word").text
     assert {key: len(hits) for key, hits in found(staff, q="word", page=2).items()} == {first.id: 3}
 
