@@ -8,6 +8,7 @@ from typing import Any
 
 from pydantic_ai import messages as sent
 
+from runs_app import access
 from runs_app.engine.calls import ANSWER_SLOT
 from runs_app.engine.claims import Claim
 from runs_app.loop.budget import Budget
@@ -15,14 +16,15 @@ from runs_app.loop.endpoints import ModelEndpoint
 from runs_app.loop.llm import history as model_history
 from runs_app.loop.llm.request import known_needs
 from runs_app.loop.types import CallModel, Entry, ToolOptions, WorkspaceRef
-from runs_app.models import LanguageModel, Revision, Run
+from runs_app.models import Agent, LanguageModel, Revision, Run
 from runs_app.worker import message_files
 from runs_app.worker.model_context import MEMORIES, ModelContext
 from sessions_app import blobs, tree
-from sessions_app.models import Message, Session, Turn
+from sessions_app.models import Message, Role, Session, Turn
 from sessions_app.users import User
 
 WITHHELD = "[Only the session's owner can see these memories.]"
+WITHHELD_INSTRUCTIONS = "[Only members of the agent's project can see its instructions.]"
 
 Json = dict[str, Any]
 
@@ -43,8 +45,8 @@ class SentRequest:
     output_schema: Json | None = None
 
 
-def request(turn: Turn, viewer: User) -> SentRequest:
-    """Select the turn's `snapshot` with it."""
+def request(turn: Turn, session: Session, viewer: User) -> SentRequest:
+    """Select the turn's `snapshot` with it. `session` is the one in which the viewer reads the turn."""
     revisions = Revision.objects.filter(pk__in=[turn.agent_revision or 0, turn.model_revision or 0])
     definitions = dict(revisions.values_list("pk", "definition"))
     agent = definitions.get(turn.agent_revision or 0, {})
@@ -67,7 +69,7 @@ def request(turn: Turn, viewer: User) -> SentRequest:
     return SentRequest(
         model={"name": turn.model} | {name: getattr(endpoint, name) for name in served_by},
         settings=(endpoint.settings if endpoint else {}) | enforced,
-        instructions=_for_viewer(preamble["instructions"], turn, viewer),
+        instructions=_for_viewer(preamble["instructions"], turn, session, viewer),
         tools=preamble["tools"],
         messages=[shape for message in history for shape in _shapes(message)],
         is_recorded=bool(turn.preamble_id),
@@ -93,8 +95,12 @@ def _history(turn: Turn, viewer: User) -> list[Entry]:
     return [message_files.load(entry, None) if message_files.are_missing(entry) else entry for entry in shown]
 
 
-def _for_viewer(instructions: str, turn: Turn, viewer: User) -> str:
-    """Memories come last. They are of sessions that the right to read this one says nothing about."""
+def _for_viewer(instructions: str, turn: Turn, session: Session, viewer: User) -> str:
+    """The right to read a session says nothing about its agent, nor about the memories, which come last."""
+    agent = Agent.objects.filter(versions__revision=turn.agent_revision or 0).only("project").first()
+    project_id = (agent or session).project_id  # A deleted agent was of its session's project, or of none.
+    if project_id and not access.has_role(viewer, project_id, Role.VIEWER):
+        return WITHHELD_INSTRUCTIONS
     start, found, _ = instructions.partition(MEMORIES)
     if found and not Session.objects.filter(id=turn.snapshot.session_id or "", owner=viewer).exists():
         return f"{start}{found}\n{WITHHELD}"

@@ -50,9 +50,15 @@ def require_change(agent: Agent, live: Agent | None) -> None:
 
 
 def require_pin(pinned: Agent, live: Agent) -> None:
-    """Require the right to run a version that is not live. The live one's `other` rules bind it in any case."""
-    if _is_restricted():
-        _refuse(_grants(pinned, live), f"Only staff can run version {pinned.version}, since it would")
+    """Require the right to run this version. An end user has their owner's, since only the owner pins.
+
+    Rules that it lacks need no refusal: the live version's `other` rules bind it in any case.
+    """
+    actor = actors.current()
+    if pinned.version != live.version and actor and not access.may_administer(access.owner_of(actor)):
+        lead = f"Only staff can run version {pinned.version}, since it would"
+        _refuse(_grants(pinned, live), lead)
+        _refuse(_unguarded(pinned, live), lead)
 
 
 def require_removal(agent: Agent) -> None:

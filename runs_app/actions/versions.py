@@ -23,11 +23,11 @@ def history(agent: Agent) -> QuerySet[AgentVersion]:
     return agent.versions.select_related("revision", "model", "environment", "author").order_by("number")
 
 
-def draft(agent: Agent, changes: Mapping[str, Any], note: str = "") -> AgentVersion:
+def draft(agent: Agent, changes: Mapping[str, Any], note: str = "", *, reuse: bool = True) -> AgentVersion:
     """Store the live definition, with these fields changed, as a version that does not go live.
 
-    `model` and `environment` are given as rows. Nothing is stored if the live version or a draft has that very
-    definition: it is returned instead.
+    `model` and `environment` are given as rows. With `reuse`, the live version or a draft that has that very
+    definition is returned instead, and nothing is stored.
     """
     with writing():
         live = _locked(agent)
@@ -39,13 +39,21 @@ def draft(agent: Agent, changes: Mapping[str, Any], note: str = "") -> AgentVers
                 raise ValidationError({name: "This is not part of a version. Change it on the agent itself."})
         _validate(drafted, live)
         note = catalog.checked_note(note)
-        for known in history(live).filter(models.Q(published_at=None) | models.Q(number=live.version)):
-            if not known.deleted(*_KINDS) and live.as_defined_by(known).definition() == drafted.definition():
-                return known
+        if reuse and (known := matching(drafted)):
+            return known
         version = drafted.add_version(live.next_version(), drafted.new_revision(), note, live=False)
         differences = audit.differences(live.definition(), drafted.definition())
         audit.record("agent.drafted", live.name, {"version": version.number} | differences)
         return history(live).get(pk=version.pk)
+
+
+def matching(changed: Agent) -> AgentVersion | None:
+    """Return the live version, or else the draft, that is defined as this agent is with its unsaved changes."""
+    candidates = history(changed).filter(models.Q(published_at=None) | models.Q(number=changed.version))
+    for version in sorted(candidates, key=lambda each: each.is_draft):
+        if not version.deleted(*_KINDS) and changed.as_defined_by(version).definition() == changed.definition():
+            return version
+    return None
 
 
 def publish(agent: Agent, number: int, replacing: int | None = None) -> Agent:

@@ -32,6 +32,7 @@ from runs_app.models import Agent, LanguageModel
 from runs_app.models.validators import MAX_KEY_LENGTH
 from runs_app.presets import PRESETS
 from sessions_app.changes import writing
+from sessions_app.models import Project
 from sessions_app.payloads import timestamp
 
 RETIRED = "Refused for new sessions and runs. Sessions that have it go on."
@@ -252,10 +253,13 @@ class Agents(CatalogResource):
     def get_queryset(self) -> QuerySet[Agent]:
         return access.readable_agents(self.caller, super().get_queryset())
 
-    def create(self, request: Request) -> Response:
-        if not agent_rights.edits_any(self.user):
+    def check_permissions(self, request: Request) -> None:
+        """Once there are projects, changing an unknown agent must fail as changing another project's does: by 404."""
+        super().check_permissions(request)
+        if request.method in SAFE_METHODS or agent_rights.edits_any(self.user):
+            return
+        if not self.detail or not Project.objects.exists():
             self.permission_denied(request)
-        return super().create(request)
 
     def partial_update(self, request: Request, name: str) -> Response:
         agent_rights.require_editor(self.get_object())

@@ -10,7 +10,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.routers import SimpleRouter
 
-from agentsite.api.fields import Body, ModelName, Query, VersionNumber
+from agentsite.api.fields import Body, ModelName, Query, Text, VersionNumber
 from agentsite.api.schema import extend_schema, serializer_for
 from agentsite.api.views.base import Resource
 from agentsite.api.views.catalog import AgentOut, DefinitionBody, DefinitionShape
@@ -21,6 +21,7 @@ from sessions_app.payloads import timestamp
 
 
 class DraftBody(DefinitionBody):
+    name = Text(required=False, help_text="Only the agent's own, as a version's `definition` has it.")
     model = ModelName(required=False)
 
 
@@ -89,15 +90,13 @@ class Versions(Resource[Agent]):
         """The agent's versions, oldest first."""
         return self.page(versions.history(self.get_object()), VersionOut)
 
-    @extend_schema(request=DraftBody, responses={201: VersionOut, 200: VersionOut})
+    @extend_schema(request=DraftBody, responses={201: VersionOut})
     @versions.mapping.post
     def draft(self, request: Request, name: str) -> Response:
-        """Make a draft: the live version, with these fields changed. 200 if it, or a draft, is defined so already."""
-        agent = self._editable()
-        changes, next_number = self.body(DraftBody), agent.next_version()
+        """Make a draft: the live version, with these fields changed. Nothing goes live."""
+        agent, changes = self._editable(), self.body(DraftBody)
         note = changes.pop("note", "")
-        version = versions.draft(agent, changes, note)
-        return Response(_version(version), 201 if version.number >= next_number else 200)
+        return Response(_version(versions.draft(agent, changes, note, reuse=False)), 201)
 
     @extend_schema(parameters=[OpenApiParameter("number", int, "path")])
     @action(["GET"], detail=True, url_path=r"versions/(?P<number>[0-9]{1,9})", url_name="version")

@@ -36,12 +36,17 @@ def test_each_change_is_a_version_with_its_author_and_note(admin):
     admin.refused(404, "GET", "agents/default/diff/", to=10**30)
 
 
-def test_a_draft_is_made_once_and_goes_live_only_when_published(admin):
+def test_each_request_makes_a_draft_while_the_form_and_apply_reuse_one(admin, agent):
+    whole = admin("GET", f"{VERSIONS}1/")["definition"]
+    for number, body in enumerate([{"instructions": "New"}, {"instructions": "New", "note": "Again"}, whole], 2):
+        draft = admin("POST", VERSIONS, 201, **body)
+        assert (draft["version"], draft["draft"], draft["note"]) == (number, True, body.get("note", ""))
+    assert [versions.draft(agent, changes).number for changes in ({"instructions": "New"}, {})] == [2, 1]
+
+
+def test_a_draft_goes_live_only_when_published(admin):
     draft = admin("POST", VERSIONS, 201, instructions="New", tools=["read_file"])
-    assert (
-        admin("POST", VERSIONS, 200, instructions="New", tools=["read_file"]) == draft == admin("GET", f"{VERSIONS}2/")
-    )
-    assert admin("POST", VERSIONS, 200, instructions="")["live"]
+    assert draft == admin("GET", f"{VERSIONS}2/")
     assert admin("GET", AGENT)["instructions"] == ""
     assert admin("PATCH", AGENT, recall=False)["version"] == 3
     assert "Version 3 has gone live" in admin.refused(409, "POST", PUBLISH, version=2, replacing=1)
@@ -60,7 +65,7 @@ def test_a_draft_is_validated_as_an_agent_is(admin):
         ({"tools": ["nothing"]}, "No tool is named 'nothing'"),
         ({"budget": {"max_cost": 1}}, "max_cost needs prices"),
         ({"subagents": ["nobody"]}, "No agent is named 'nobody'"),
-        ({"name": "other"}, "Unknown field"),
+        ({"name": "other"}, "not part of a version"),
         ({"instructions": "x", "note": "x" * 2001}, "at most 2,000"),
     ]:
         assert cause in admin.refused(400, "POST", VERSIONS, **body)

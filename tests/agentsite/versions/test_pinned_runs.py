@@ -13,8 +13,10 @@ def test_a_pinned_run_has_that_versions_model_instructions_tools_approvals_and_b
     pinned, plain = api.new_session(agent=agent, agent_version=2), api.new_session(agent=agent)
     assert api.session(pinned)["model"] == "claude"
 
-    api.ask(plain, text := script(unique("answer")), agent_version=2)
+    tried = api.ask(plain, text := script(unique("answer")), agent_version=2)
     assert "DRAFT-TEXT" in json.dumps(model_server.requests(text))
+    replay = api.wait_for(api.post(f"runs/{tried['id']}/replay/"))
+    assert [turn["agent_version"] for turn in api.turns(replay["session"])][-1:] == [2]
     api.ask(plain, script("Live again."))
     assert [(turn["agent_version"], turn["model"]) for turn in api.turns(plain)] == [(2, "claude"), (1, "chat")]
 

@@ -3,9 +3,13 @@
 import pytest
 from django.urls import reverse
 
+from runs_app.engine import plan, starting, turns
+from runs_app.models import Run
 from runs_app.tools import tool
 from runs_app.tools.registry import TOOLS
+from sessions_app.changes import changing
 from sessions_app.models import Project
+from tests.agentsite.versions.conftest import Caller
 
 CLERK = "agents/clerk/"
 GUARDS = {"write_file": "other", "crm__*": "other"}
@@ -40,6 +44,11 @@ def test_only_members_read_and_only_editors_change(editor, member, role, read, c
     assert ('value="clerk"' in person.client.get("/").text) == may_start
 
 
+def test_without_projects_a_members_change_is_forbidden_whatever_it_names(owner):
+    for method, path in [("POST", "agents/"), ("PATCH", "agents/none/"), ("DELETE", "agents/none/")]:
+        assert "do not have permission" in Caller(owner).refused(403, method, path)
+
+
 def test_an_editor_makes_drafts_and_publishes_only_in_their_project(editor):
     assert (
         editor("POST", "agents/", name="mine", model="small", project="shop", tools=["read_file"])["project"] == "shop"
@@ -72,6 +81,39 @@ def test_what_only_staff_may_do_is_refused_by_every_way_in(admin, editor):
         # The live version's rules bind a pinned one, so only its grants need refusing.
         editor("POST", "sessions/", 201 if "approvals" in change else 403, agent="clerk", agent_version=number)
     assert admin("GET", CLERK)["version"] == 1
+
+
+def test_a_pin_neither_keeps_nor_lends_what_only_staff_give(admin, editor):
+    admin("PATCH", CLERK, network=True)
+    early = editor("POST", "sessions/", agent="clerk", agent_version=2)
+    admin("PATCH", CLERK, network=False)
+    of_staff = admin("POST", "sessions/", agent="clerk", agent_version=2)
+    for session in (early, of_staff, editor("POST", f"sessions/{of_staff['id']}/fork/")):
+        assert "the network" in editor.refused(403, "POST", f"sessions/{session['id']}/runs/", input="Hi")
+    admin("POST", f"sessions/{of_staff['id']}/runs/", input="Hi")
+    editor("PATCH", f"sessions/{early['id']}/", agent_version=None)
+    editor("POST", f"sessions/{early['id']}/runs/", input="Hi")
+
+
+def test_a_draft_cannot_be_pinned_to_do_without_a_rule_that_came_later(admin, editor):
+    editor("POST", "agents/", name="twin", model="small", project="shop")
+    editor("POST", "agents/twin/versions/", tools=["shell"])
+    admin("PATCH", CLERK, approvals=GUARDS | {"shell": "other"})
+    assert "another agent has" in editor.refused(403, "POST", "sessions/", agent="twin", agent_version=2)
+
+
+def test_a_share_does_not_show_the_instructions_of_a_projects_agent(admin, editor, member):
+    admin("POST", f"{CLERK}versions/", instructions="DRAFT-TEXT")
+    session, viewer, guest = admin("POST", "sessions/", agent="clerk", agent_version=2), member("viewer"), member(None)
+    admin("PUT", f"sessions/{session['id']}/shares/outsider/", role="operator")
+    run = Run.objects.get(id=admin("POST", f"sessions/{session['id']}/runs/", input="Hi")["id"])
+    with changing(session["id"]) as change:
+        starting.start(change, run, chosen := plan.for_run(run))
+        turn = turns.open_next(change, run, chosen)
+    for address in (f"/turns/{turn.id}/", f"/turns/{turn.id}/request.json"):
+        assert "DRAFT-TEXT" in viewer.client.get(address).text
+        assert "DRAFT-TEXT" not in (page := guest.client.get(address).text)
+        assert "Only members" in page
 
 
 def test_an_editor_cannot_widen_a_network_by_dropping_its_environment(admin, editor):

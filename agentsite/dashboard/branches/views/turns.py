@@ -25,7 +25,7 @@ LONGEST_INSTRUCTIONS = 100_000
 @page
 def show(request: AuthenticatedRequest, turn_id: str) -> HttpResponse:
     turn, session, run = _find(request, turn_id)
-    sent = inspection.request(turn, request.user)
+    sent = inspection.request(turn, session, request.user)
     latest_first = Paginator(list(enumerate(sent.messages, 1))[::-1], MESSAGES_A_PAGE).get_page(request.GET.get("page"))
     following = Turn.objects.filter(snapshot__parent=turn.snapshot_id, run_id=turn.run_id)
     context = {
@@ -60,7 +60,8 @@ def progress(request: AuthenticatedRequest, turn_id: str) -> HttpResponse:
 
 @page
 def as_json(request: AuthenticatedRequest, turn_id: str) -> HttpResponse:
-    sent = inspection.request(_find(request, turn_id)[0], request.user)
+    turn, session, _ = _find(request, turn_id)
+    sent = inspection.request(turn, session, request.user)
     return JsonResponse(vars(sent), json_dumps_params={"indent": 2})
 
 
