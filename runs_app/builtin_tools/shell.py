@@ -5,7 +5,6 @@ import math
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from typing import Annotated
 
@@ -72,14 +71,14 @@ def _carry_out(ctx: ToolContext, command: str, skip_setup: bool, cancel: threadi
     if isolated and app_settings.AGENTSITE_UNSANDBOXED_SHELL:
         raise ToolError("The command did not run: this run is isolated, and this worker has no sandbox.")
     environment, conditions = environments.load(ctx.options)
-    with pool.borrow(ctx.session_id, isolated=isolated) as checkout:
+    with pool.borrow(ctx.session_id) as checkout:
         with suppress(DatabaseError):
             pool.sweep()
         call = _Call(ctx, checkout, conditions, cancel)
         setup = Setup(checkout, environment, ctx.place.files_id)
         notes = call.set_up(setup) if setup.sync(ctx.files, cancel) and not skip_setup else []
         if isolated:
-            call = _Call(ctx, checkout, replace(conditions, network=False, hosts=()), cancel)
+            call = _Call(ctx, checkout, environments.isolate(environment, conditions), cancel)
         ending = call.run(command, app_settings.AGENTSITE_SHELL_SECONDS)
         if ending.code or ending.stopped:
             ctx.caveat = "nonzero_exit"

@@ -69,6 +69,8 @@ def open_all(
         call.network, call.environment_id, call.caveat = verdict.network, verdict.environment, verdict.caveat
         call.needs_other = verdict.needs_other
         if verdict.action in SETTLED_AS:
+            if verdict.changes and call.turn:
+                call.changes = effects.repeat(change, call.turn.snapshot, verdict.changes)
             if verdict.parts and call.turn:
                 files.keep(call.turn.snapshot, [part["digest"] for part in verdict.parts])
             settle(change, call, SETTLED_AS[verdict.action], verdict.text, verdict.parts)
@@ -175,7 +177,7 @@ def finish(change: Change, call: ToolCall, result: Result) -> None:
     status, text = "succeeded" if result.status == "held" else str(result.status), result.text
     call.caveat, call.traceback = result.caveat, result.traceback
     try:
-        effects.apply(change, call.turn.snapshot, result)
+        call.changes = effects.apply(change, call.turn.snapshot, result)
     except (ValueError, TooLarge) as error:
         text = f"The call's changes to files and state were not kept. {error}\n\nIt returned: {text}"
         status, call.caveat = Status.FAILED, Caveat.EDITS_DROPPED

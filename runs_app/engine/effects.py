@@ -1,18 +1,23 @@
 """Storing what a call did besides its text: its changes to files and state, and its media."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-from runs_app.loop.types import CommitRef, Media, Result, WorkspaceRef
+from runs_app.loop.types import CommitRef, FileEdit, Media, Result, WorkspaceRef
 from runs_app.models import Commit, Repository
 from runs_app.tools import storage
 from sessions_app import blobs, files, state
 from sessions_app.changes import Change
-from sessions_app.models import Snapshot
+from sessions_app.errors import TooLarge
+from sessions_app.models import FileSet, Snapshot
 
 
-def apply(change: Change, snapshot: Snapshot, result: Result) -> None:
-    """Lay the call's changes over those of the calls that ended while it ran. All or nothing."""
+def apply(change: Change, snapshot: Snapshot, result: Result) -> dict[str, Any] | None:
+    """Lay the call's changes over those of the calls that ended while it ran. All or nothing.
+
+    Returns what `repeat` needs to make them again, or None if nothing changed.
+    """
+    files_before = snapshot.files_id
     start = result.based_on or WorkspaceRef(snapshot.files_id, snapshot.state_id)
     document = state.merged(start.state_id, snapshot.state_id, list(result.patch)) if result.patch else None
     if result.files:
@@ -26,6 +31,27 @@ def apply(change: Change, snapshot: Snapshot, result: Result) -> None:
         snapshot.state_id = state.store(document)
         snapshot.save_changes()
         change.emit("state.patched", {"patch": list(result.patch)}, snapshot.run_id)
+    made = {"files": snapshot.files_id if snapshot.files_id != files_before else None, "patch": list(result.patch)}
+    return {name: value for name, value in made.items() if value} or None
+
+
+def repeat(change: Change, snapshot: Snapshot, changes: Mapping[str, Any]) -> dict[str, Any] | None:
+    """Make a recorded call's changes again, and return them as `apply` does.
+
+    None of them is made if a file that the call changed is not as the call found it, or if its patch does not apply.
+    """
+    edits, found = {}, snapshot.files_id
+    if "files" in changes:
+        if not (made := FileSet.objects.filter(id=changes["files"]).first()):
+            return None
+        found = made.parent_id
+        for path, file in files.changes(made.id, made.depth).items():
+            edits[path] = FileEdit(b"", file.executable, file.digest, file.size, file.link) if file else FileEdit(None)
+    result = Result("", "succeeded", "", edits, changes.get("patch", ()), WorkspaceRef(found, snapshot.state_id))
+    try:
+        return apply(change, snapshot, result)
+    except (ValueError, TooLarge):
+        return None
 
 
 def keep_media(snapshot: Snapshot, media: Sequence[Media]) -> list[dict[str, Any]]:

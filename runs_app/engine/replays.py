@@ -23,6 +23,7 @@ from sessions_app.models import Message
 from sessions_app.text import parse_arguments
 
 AS_USUAL = ("write_file", "read_file", "edit_file", "list_files", "search_files", "update_state", "done")
+FETCH_URL = "fetch_url"
 NOT_RUN = ("answer", "client")
 ACTIONS: dict[str, Any] = {"succeeded": "give", "failed": "fail", "denied": "deny"}
 
@@ -106,9 +107,10 @@ def _in_isolation(name: str, verdict: Verdict, record: ToolCall | None) -> Verdi
         if not (asks and refused):
             return dataclasses.replace(verdict, action="run")
     if record:
-        return _recorded(verdict, record)
-    if verdict.reach == "read_only" and not asks:
-        return verdict
+        return dataclasses.replace(_recorded(verdict, record), changes=record.changes)
+    # The approval of a fetch guards what its URL would carry out.
+    if verdict.reach == "read_only" and not verdict.needs_other and not (asks and name == FETCH_URL):
+        return dataclasses.replace(verdict, action="run")
     return dataclasses.replace(verdict, action="fail", text=UNRECORDED, caveat="unrecorded", needs_other=False)
 
 

@@ -10,7 +10,7 @@ from sessions_app.models import Message, Turn
 _COPIED = ("role", "text", "thinking", "origin", "automatic")
 _CALL_COPIED = (
     *("serial", "polls", "invalid", "network", "environment_id", "caveat", "pins_files", "files_id"),
-    *("withheld", "withheld_status", "withheld_parts", "needs_other"),
+    *("withheld", "withheld_status", "withheld_parts", "needs_other", "changes"),
 )
 
 

@@ -58,7 +58,7 @@ class WorkspaceRef:
 class ToolOptions:
     """What an agent allows its tools. `allowed_hosts` says that its environment, given by id, may reach some.
 
-    With `isolated`, commands get no secrets, and only the environment's setup gets the network or those hosts.
+    With `isolated`, only the environment's setup gets its secrets, and the network or those hosts.
     """
 
     network: bool = False
@@ -166,6 +166,7 @@ class Verdict:
     With `client`, `text` holds the arguments as the client is to get them.
     With `ask` and `pins_files`, it asks once the calls before it have ended, and runs on the files as they were then.
     With `needs_other`, it is approved by somebody who did not ask for it. `reach` is what running it would touch.
+    `changes` are those of a recorded call, to be made again with its result.
     """
 
     action: Literal["run", "ask", "once", "answer", "client", "invalid", "deny", "fail", "give"]
@@ -178,6 +179,7 @@ class Verdict:
     pins_files: bool = False
     caveat: Caveat = ""
     parts: Sequence[Mapping[str, Any]] = ()
+    changes: Mapping[str, Any] | None = None
     needs_other: bool = False
     reach: Literal["workspace", "read_only", "outside"] = "outside"
 

@@ -81,6 +81,7 @@ class ToolCall(Row):
     withheld = models.TextField(blank=True, help_text="A result that waits for approval before the model sees it.")
     withheld_status = models.CharField(max_length=10, choices=Status, blank=True, help_text="That result's status.")
     withheld_parts = models.JSONField(default=list, help_text="That result's media, as a message's parts.")
+    changes = models.JSONField(null=True, help_text="The file set that it made, and its patch to the state.")
     invalid = models.BooleanField(default=False)
     fingerprint = models.CharField(max_length=16, blank=True)
     decided_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
@@ -133,7 +134,7 @@ class ToolCall(Row):
     @cached_property
     def requesters(self) -> list[str]:
         """The names of the users who may only deny it. There are none unless it `waits_for_other`."""
-        return requesters.of(self) if self.waits_for_other else []
+        return requesters.of(self.run_id) if self.waits_for_other else []
 
     @property
     def is_clients(self) -> bool:

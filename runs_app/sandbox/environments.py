@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from dataclasses import replace
 
 from runs_app.loop.types import ToolOptions
 from runs_app.models import Environment
@@ -20,10 +21,7 @@ def mask(environment_id: int, text: str) -> str:
 
 
 def load(options: ToolOptions) -> tuple[Environment | None, Conditions]:
-    """Raises ToolError if the environment is gone, or its secrets cannot be read.
-
-    In an isolated run not even the setup gets the secrets: it runs the workspace's code, and its files stay.
-    """
+    """Raises ToolError if the environment is gone, or its secrets cannot be read."""
     if options.environment is None:
         return None, Conditions(options.network)
     environment = storage.query(Environment.objects.filter(id=options.environment).first)
@@ -34,7 +32,7 @@ def load(options: ToolOptions) -> tuple[Environment | None, Conditions]:
     except ValueError as error:
         message = f"The command did not run. A secret of the environment {environment.name} cannot be read: {error}."
         raise ToolError(message) from None
-    variables = environment.variables | ({} if options.isolated else secrets)
+    variables = environment.variables | secrets
     if "PATH" in variables:
         default = bubblewrap.environment()["PATH"]
         variables["PATH"] = re.sub(r"\$PATH\b|\$\{PATH\}", lambda _: default, variables["PATH"])
@@ -42,3 +40,10 @@ def load(options: ToolOptions) -> tuple[Environment | None, Conditions]:
     hosts = environment.allowed_hosts if options.allowed_hosts else ()
     network = options.network and not hosts
     return environment, Conditions(network, hosts, variables, Secrets(secrets.values()), with_cache=True)
+
+
+def isolate(environment: Environment | None, conditions: Conditions) -> Conditions:
+    """Return the conditions of an isolated run's commands: no network and no secrets, which are still masked."""
+    secret = environment.encrypted_secrets if environment else ()
+    variables = {name: value for name, value in conditions.variables.items() if name not in secret}
+    return replace(conditions, network=False, hosts=(), variables=variables)

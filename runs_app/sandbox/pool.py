@@ -22,14 +22,11 @@ IDLE_SECONDS = 24 * 3600
 
 
 @contextmanager
-def borrow(session_id: str, *, isolated: bool = False) -> Iterator[Checkout]:
-    """The session's checkout, or a further one while a frozen worker or a cancelled call still has that.
-
-    Isolated runs have checkouts of their own, since another run's commands may have left secrets in its cache.
-    """
+def borrow(session_id: str) -> Iterator[Checkout]:
+    """The session's checkout, or a further one while a frozen worker or a cancelled call still has that."""
     _root().mkdir(mode=0o700, exist_ok=True)
     for number in itertools.count():
-        place = _root() / f"{session_id}.{'isolated-' * isolated}{number}"
+        place = _root() / f"{session_id}.{number}"
         place.mkdir(exist_ok=True)
         with _lock(place) as locked:
             if locked:

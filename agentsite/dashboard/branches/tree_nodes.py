@@ -45,7 +45,8 @@ def of(user: User, session: Session) -> dict[str, Node]:
     root = tree.branch(session.head_id).values_list("id", "session")[0]
     related = tree.offspring(Snapshot.objects.filter(id=root[0]))
     readable = access.readable_sessions(user).filter(Q(forked_from__in=related) | Q(id=root[1] or ""))
-    others = listing.described(readable.exclude(id=session.id)).order_by("created_at")
+    readable = readable.exclude(id=session.id).exclude(purpose=Session.Purpose.EVALUATION)
+    others = listing.described(readable).order_by("created_at")
     sessions = {each.id: each for each in (session, *others)}
     rows = Snapshot.objects.filter(id__in=related).order_by("depth", "created_at", "id")
     nodes: dict[str, Node] = {}

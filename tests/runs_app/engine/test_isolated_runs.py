@@ -3,6 +3,7 @@
 # ruff: noqa: F811 - the fixtures are imported
 
 import pytest
+from django.urls import reverse
 
 from runs_app import hooks
 from runs_app.actions import catalog, comparisons, decisions, environments, runs, sessions, versions
@@ -10,6 +11,7 @@ from runs_app.engine import calls
 from runs_app.models import Environment, Memory, Run, ToolCall, ToolServer
 from runs_app.testing import use
 from runs_app.tools import OutcomeUnknown, ToolContext
+from sessions_app import files, state
 from sessions_app.changes import changing
 from sessions_app.errors import Conflict
 from tests.runs_app.engine.in_process import calls_of, charged, engine, outcomes  # noqa: F401
@@ -30,23 +32,68 @@ def test_a_call_gets_its_record_and_without_one_only_a_read_only_tool_runs(engin
 
     register(read_only=True)(look)
     register(read_only=True, approval="always", name="peek")(look)
-    agent = engine.agent("charge", "look", "peek", "remember", "ask_user", "write_file", "read_file", "push")
+    register(read_only=True, approval="other", name="pry")(look)
+    tools = ["charge", "look", "peek", "pry", "fetch_url", "remember", "ask_user", "write_file", "read_file", "push"]
+    agent = engine.agent(*tools, approvals={"fetch_url": "always"})
     past = engine.ask(
         engine.session(agent), [use("charge", cents=1), use("look", key="a")], "Ok.", client_tools=[CLIENT_TOOL]
     )
     known = [use("charge", cents=1), use("look", key="a")]
-    own = [use("look", key="b"), use("write_file", path="f", content="x"), use("read_file", path="f")]
-    new = [use("charge", cents=2), use("peek", key="c"), use("remember", fact="Tea."), use("ask_user", question="?")]
-    new += [use("locate"), use("push", branch="agent/x", message="m")]
+    own = [use("peek", key="b"), use("write_file", path="f", content="x"), use("read_file", path="f")]
+    new = [use("charge", cents=2), use("pry", key="c"), use("remember", fact="Tea."), use("ask_user", question="?")]
+    new += [use("locate"), use("push", branch="agent/x", message="m"), use("fetch_url", url="nowhere")]
     run = isolate(engine, past, [*known, *own, *new], "Ok.")
     assert run.status == "completed"
-    expected = [("succeeded", "replayed")] * 2 + [("succeeded", "")] * 3 + [("failed", "unrecorded")] * 6
+    expected = [("succeeded", "replayed")] * 2 + [("succeeded", "")] * 3 + [("failed", "unrecorded")] * 7
     assert [outcome[1:] for outcome in outcomes(run)] == expected
     assert calls_of(run)[0].result.text == "Receipt 1"
     assert (charged, looked, Memory.objects.count()) == ([1], [("a", False), ("b", True)], 0)
 
     again = engine.work(comparisons.replay(run.id, engine.owner, "api"), use("charge", cents=2), "Ok.")
     assert (outcomes(again), charged) == ([("charge", "failed", "unrecorded")], [1])
+
+
+def test_a_record_brings_its_changes_unless_the_files_differ(engine, register):
+    ran = []
+
+    @register
+    def download(ctx: ToolContext) -> str:
+        ran.append(ctx.call_id)
+        ctx.files["data/order"] = ctx.files["wanted"] + b" is paid"
+        del ctx.files["wanted"]
+        ctx.state["orders"] = 1
+        return "Saved."
+
+    def steps(order):
+        return (
+            use("write_file", path="wanted", content=order),
+            use("download"),
+            use("read_file", path="data/order"),
+            ".",
+        )
+
+    def left(run):
+        return list(files.listing(run.snapshot.files_id)), state.of(run.snapshot), calls_of(run)[2].status
+
+    past = engine.ask(engine.session(engine.agent("download", "write_file", "read_file")), *steps("7"))
+    run = isolate(engine, past, *steps("7"))
+    assert left(run) == left(isolate(engine, run, *steps("7"))) == (["data/order"], {"orders": 1}, "succeeded")
+    assert "7 is paid" in calls_of(run)[2].result.text
+    assert (left(isolate(engine, past, *steps("8"))), len(ran)) == ((["wanted"], {}, "failed"), 1)
+
+
+def test_an_evaluation_does_not_show_in_the_original_session(engine, client):
+    past = engine.ask(engine.session(engine.agent()), "Ok.")
+    before = past.session.updated_at, past.session.last_seq
+    run = engine.work(comparisons.run_in_fork(past, engine.owner, "api", "evaluation", {}, isolated=True), "Ok.")
+    past.session.refresh_from_db()
+    assert (past.session.updated_at, past.session.last_seq) == before
+    replayed = isolate(engine, past, "Ok.")
+    client.force_login(engine.owner)
+    tree = client.get(reverse("agentsite:tree", args=[past.session_id])).text
+    assert (replayed.snapshot_id in tree, run.snapshot_id in tree) == (True, False)
+    replays = client.get(reverse("agentsite:replay", args=[past.id])).text
+    assert (replayed.id in replays, run.id in replays) == (True, False)
 
 
 def test_subagents_run_with_the_records_of_the_originals(engine, charged):
@@ -140,7 +187,7 @@ def test_only_staff_say_that_a_servers_tool_is_read_only():
 
 
 @pytest.mark.bubblewrap
-def test_commands_get_no_secret_and_only_the_setup_gets_the_proxy(engine, settings, tmp_path):
+def test_only_the_setup_gets_the_secrets_and_the_proxy(engine, settings, tmp_path):
     settings.AGENTSITE_HOME = tmp_path
     setup = 'echo cache > .gitignore; echo "${#TOKEN} ${HTTPS_PROXY:+proxy}" >> cache'
     environment = Environment(name="ci", setup=setup, variables={"MODE": "ci"}, allowed_hosts=["packages.invalid"])
@@ -154,11 +201,8 @@ def test_commands_get_no_secret_and_only_the_setup_gets_the_proxy(engine, settin
     past = engine.ask(engine.session(agent), probe, "Ok.")
     assert printed(past) == "12 proxy / ci 12 proxy"
     run = isolate(engine, past, probe, "Ok.")
-    assert printed(run) == "0 proxy / ci 0 "
+    assert printed(run) == "12 proxy / ci 0 "
     assert printed(engine.ask(run.session, probe, "Ok.")) == "12 proxy / ci 12 proxy"
-    with changing(run.session_id) as change:  # In the session whose other checkout now holds what the secret made.
-        later = runs.enqueue(change, pending_input="Go.", options={"isolated": True})
-    assert printed(engine.work(later, probe, "Ok.")) == "0 proxy / ci 0 "
 
     online = isolate(
         engine, past, [probe, use("shell", command="true")], "Ok.", agent=engine.agent("shell", network=True)

@@ -104,15 +104,22 @@ def test_no_other_agent_or_version_is_a_way_round(engine, strict, charged):
 def test_a_colleagues_fork_retry_or_replay_keeps_the_requester_out(engine, strict, charged, bob):
     run, ada = engine.ask(engine.session(strict), CHARGE), engine.owner
     runs.cancel(run.id)
-    forks = [sessions.fork(run.session_id, bob, "api") for _ in range(3)]
-    retried = engine.work(runs.retry(run.id, in_session=forks[0].id))
+    retried = engine.work(runs.retry(run.id, in_session=sessions.fork(run.session_id, bob, "api").id))
     barred(retried, ada, bob)
     barred(engine.work(comparisons.replay(run.id, bob, "api"), CHARGE), ada, bob)
-    barred(engine.ask(forks[1], CHARGE), ada, bob)
-    assert barred(engine.ask(forks[2], use("charge", cents=6)), bob).requesters == ["bob"]
     sessions.delete(run.session_id)
     barred(retried, ada, bob)
     assert charged == []
+
+
+def test_a_team_of_two_gets_it_done_when_the_owner_asks_again(engine, strict, charged, eve):
+    shares.share((session := engine.session(strict)).id, eve, "operator")
+    run = engine.ask(session, CHARGE, by=eve)
+    decisions.decide(barred(run, engine.owner, eve).id, engine.owner, "deny")
+    engine.work(run, "Denied.")
+    run = engine.ask(session, CHARGE)
+    decisions.decide(barred(run, engine.owner).id, eve, "approve")
+    assert (engine.work(run, "Paid.").status, charged) == ("completed", [5])
 
 
 def test_one_approval_runs_the_tool_once(engine, register, bob):

@@ -96,6 +96,7 @@ def choose_winner(request: AuthenticatedRequest, comparison_id: str, run_id: str
 def replay(request: AuthenticatedRequest, run_id: str) -> HttpResponse:
     run = get_object_or_404(lanes.runs(request.user), id=run_id)
     replays = lanes.runs(request.user).filter(session__parent=run.session_id, replay_of=run)
+    replays = replays.exclude(session__purpose=Session.Purpose.EVALUATION)
     listed = list(replays.order_by("-created_at")[:MOST_LISTED])
     agents = agents_for(request.user, run.session.project_id, Agent.objects.active())
     spent = usage.of_runs(listed)
