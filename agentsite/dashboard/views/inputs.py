@@ -46,7 +46,7 @@ def resend(request: AuthenticatedRequest, session_id: str) -> None:
     files = [Upload(part["path"], blobs.read(part["digest"])) for part in parts if part["type"] == "file"]
     options = Run.objects.filter(id=replaced.run_id).values_list("options", flat=True).first() or {}
     text = read(MessageForm, request)["input"]
-    edited = runs.RunRequest(text, attachments=files, **read(OptionsForm, request), **options)
+    edited = runs.RunRequest(text, attachments=files, **read(OptionsForm, request), **runs.RunRequest.askable(options))
     runs.resend(session_id, replaced.id, edited.sent_by(request.user))
 
 
