@@ -11,11 +11,12 @@ from sessions_app.models.base import IdField, Row
 
 
 class TokenDetails(models.Model):
-    """An API token's name and last use, for which Knox has no columns."""
+    """An API token's name, origin and last use, for which Knox has no columns."""
 
     token = models.OneToOneField(AuthToken, models.CASCADE, primary_key=True, related_name="details")
     name = models.CharField(max_length=100, blank=True)
     last_used_at = models.DateTimeField(null=True, help_text="To the minute.")
+    made_with = models.CharField(max_length=16, blank=True, help_text="The id of the token that asked for this one.")
 
     def __str__(self) -> str:
         return self.name

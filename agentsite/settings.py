@@ -164,7 +164,7 @@ WHITENOISE_USE_FINDERS = True  # Served from where they lie: there is no collect
 
 REST_FRAMEWORK = {"DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema"}
 SPECTACULAR_SETTINGS = OPENAPI | {
-    "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},
+    "SWAGGER_UI_SETTINGS": {"deepLinking": True, "filter": True, "validatorUrl": None},
 }
 
 LOGGING = config.configuration(AGENTSITE_LOG_FORMAT, AGENTSITE_LOG_LEVEL, AGENTSITE_MODULES)

@@ -1,15 +1,18 @@
-"""Django's own pages for users and groups, with the site's rule for names and its audit trail."""
+"""Django's own pages for users and groups, with the site's rules and its audit trail."""
 
-from typing import Any
+from typing import Any, cast
 
 from django.contrib import admin
+from django.contrib.admin.utils import unquote
 from django.contrib.auth import admin as auth_admin
 from django.contrib.auth import forms
 from django.contrib.auth.models import Group, User
+from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 
 from agentsite.auth import user_records, users
+from agentsite.conf import app_settings
 from runs_app import audit
 from sessions_app.changes import writing
 
@@ -62,11 +65,30 @@ class _RecordedAdmin(admin.ModelAdmin[Any]):
 class UserAdmin(_RecordedAdmin, auth_admin.UserAdmin):  # type: ignore[type-arg]
     form, add_form, change_password_form = UserChangeForm, UserCreationForm, PasswordForm
 
+    def get_readonly_fields(self, request: HttpRequest, obj: User | None = None) -> list[str]:
+        fixed = _fixed(request, obj) - {"password"}
+        return [*super().get_readonly_fields(request, obj), *sorted(fixed)]
+
+    def has_delete_permission(self, request: HttpRequest, obj: User | None = None) -> bool:
+        return super().has_delete_permission(request, obj) and "is_active" not in _fixed(request, obj)
+
+    def user_change_password(self, request: HttpRequest, id: str, form_url: str = "") -> HttpResponse:  # noqa: A002
+        if "password" in _fixed(request, self.get_object(request, unquote(id))):
+            raise PermissionDenied
+        return super().user_change_password(request, id, form_url)
+
     def recording(self, row: User) -> Any:
         return user_records.saving(row)
 
     def delete_model(self, request: HttpRequest, obj: User) -> None:
         users.delete(obj)
+
+
+def _fixed(request: HttpRequest, user: User | None) -> set[str]:
+    """Return the fields that the settings page would not let them change. A project's admin keeps Django's rules."""
+    if user is None or not app_settings.AGENTSITE_STANDALONE:
+        return set()
+    return set(users.fixed_fields(cast(User, request.user), user))
 
 
 class GroupAdmin(_RecordedAdmin, auth_admin.GroupAdmin):

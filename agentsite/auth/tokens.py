@@ -1,11 +1,12 @@
 """Making and revoking API tokens, and noting when they are used."""
 
 import logging
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timedelta
 
 from django.core.cache import cache
-from django.core.exceptions import ValidationError
+from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import DatabaseError, InterfaceError, connection, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -31,7 +32,7 @@ def create(
 ) -> tuple[str, AuthToken]:
     """Return a new token for the user, of which only a digest is stored, and its row.
 
-    `parent` is the token that asks for it. The new one expires with that, or earlier.
+    `parent` is the token that asks for it. The new one is revoked with that, and expires no later.
     """
     expires_at = timezone.now() + expiry if expiry else None
     if parent and parent.expiry:
@@ -40,20 +41,37 @@ def create(
             raise ValidationError({"expires_in": cause})
         expires_at = expires_at or parent.expiry
     with writing():
+        _lock(user)
+        if parent and not AuthToken.objects.filter(pk=parent.pk).exists():
+            raise PermissionDenied("Your token has just been revoked.")
         row, token = AuthToken.objects.create(user, expiry=None)
         row.expiry = expires_at  # Knox takes only a duration, which it counts from a moment later.
         row.save(update_fields=["expiry"])
-        TokenDetails.objects.create(token=row, name=name)
-        made_with = {"made_with": id_of(parent)} if parent else {}
-        audit.record("token.created", id_of(row), _about(row) | {"expires_at": expires_at} | made_with)
+        origin = {"made_with": id_of(parent)} if parent else {}
+        TokenDetails.objects.create(token=row, name=name, **origin)
+        audit.record("token.created", id_of(row), _about(row) | {"expires_at": expires_at} | origin)
     return str(token), row
 
 
-def revoke(token: AuthToken) -> None:
+def revoke(token: AuthToken, asking: AuthToken | None = None) -> None:
+    """Revoke a token with all that stem from it, so that a stolen one leaves no way in.
+
+    If `asking` stems from it, that takes its place instead: this is how a program replaces its token.
+    """
     with writing():
-        about = _about(token)
-        if AuthToken.objects.filter(pk=token.pk).delete()[0]:
-            audit.record("token.revoked", id_of(token), about)
+        _lock(token.user)
+        made_with: dict[str, list[AuthToken]] = defaultdict(list)
+        doomed = []
+        for row in of(token.user).select_related("user"):
+            (doomed if row == token else made_with[details(row).made_with]).append(row)
+        for row in doomed:  # It grows on the way.
+            for made in made_with[id_of(row)]:
+                if made == asking:
+                    TokenDetails.objects.filter(token=made).update(made_with=details(doomed[0]).made_with)
+                else:
+                    doomed.append(made)
+            audit.record("token.revoked", id_of(row), _about(row))
+            row.delete()
 
 
 def of(user: User) -> QuerySet[AuthToken]:
@@ -75,6 +93,11 @@ def note_use(digest: str) -> None:
     """Record that the token was just used, at most once a minute in each process."""
     if cache.add(f"token-use:{digest}", True, USE_PRECISION_SECONDS):
         transaction.on_commit(lambda: _recorder.submit(_record_use, digest, timezone.now()))
+
+
+def _lock(user: User) -> None:
+    """Keep a token from making another while it is being revoked."""
+    User._base_manager.select_for_update(no_key=True).get(pk=user.pk)
 
 
 def _about(token: AuthToken) -> dict[str, object]:

@@ -7,11 +7,12 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from django.contrib.auth.models import Permission
+from django.db import DatabaseError
 from django.db.models import Model
 from django.utils import timezone
 
 from runs_app import access, actors, encryption
-from runs_app.audit import redaction
+from runs_app.audit import postponed, redaction
 from runs_app.audit.redaction import Hidden
 from runs_app.models import AuditEntry, Repository
 from sessions_app.changes import writing
@@ -42,8 +43,14 @@ def record_once(action: str, target: object, changes: Mapping[str, Any], by: acc
 
 
 def record_export(noun: str, target: object, **details: Any) -> None:
-    """Store "NOUN.exported". Call it after the last check and before the first byte."""
-    record_once(f"{noun}.exported", target, details)
+    """Store "NOUN.exported". Call it after the last check and before the first byte.
+
+    People need their data most when the database takes no writes. The export then goes on, and its entry follows.
+    """
+    try:
+        record_once(f"{noun}.exported", target, details)
+    except DatabaseError as error:
+        postponed.add(AuditEntry(**_entry(f"{noun}.exported", target, details, None)), error)
 
 
 def differences(before: Mapping[str, Any], after: Mapping[str, Any]) -> dict[str, Any]:

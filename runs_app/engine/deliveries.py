@@ -26,6 +26,9 @@ def _on_events(session: Session, frames: list[Frame]) -> None:
         listening = _LISTENING.all(session.owner_id)
     else:
         listening = _LISTENING_IN_PROJECT.all(session.owner_id, session.project_id)
+    if listening and session.purpose == Session.Purpose.REPLAY:
+        isolated = set(session.runs.filter(options__isolated=True).values_list("id", flat=True))
+        wanted = [frame for frame in wanted if frame["run"] not in isolated]
     for webhook_id, kinds in listening:
         for frame in wanted:
             if frame["type"] in kinds:

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import timedelta
 from smtplib import SMTPRecipientsRefused
 
@@ -14,7 +15,8 @@ from runs_app import access, links
 from runs_app.actions import decisions, emails
 from runs_app.engine import authors
 from runs_app.models import Notification, Run, ToolCall
-from sessions_app.changes import writing
+from sessions_app.changes import changing, writing
+from sessions_app.models import Session
 from sessions_app.users import User
 
 logger = logging.getLogger(__name__)
@@ -30,8 +32,9 @@ def due() -> QuerySet[Notification]:
 
 
 def send_due() -> None:
-    for notification_id in list(due().filter(user=None).values_list("id", flat=True)[:BATCH]):
-        _address(notification_id)
+    for notification_id, session_id in list(due().filter(user=None).values_list("id", "run__session")[:BATCH]):
+        with suppress(Session.DoesNotExist), changing(session_id):  # Whoever deletes it would miss the new rows.
+            _address(notification_id)
     for user in User.objects.filter(pk__in=due().values("user")):
         if claimed := _claim(user):
             _attempt(user, claimed)
@@ -39,11 +42,10 @@ def send_due() -> None:
 
 def _address(notification_id: int) -> None:
     """Replace a notification by one for each user whom it concerns now."""
-    with writing():
-        if found := Notification.objects.select_for_update().filter(id=notification_id).first():
-            found.delete()
-            about = {"run_id": found.run_id, "call_id": found.call_id, "due_at": found.due_at}
-            Notification.objects.bulk_create(Notification(user=user, **about) for user in _concerned(found))
+    if found := Notification.objects.filter(id=notification_id).first():
+        found.delete()
+        about = {"run_id": found.run_id, "call_id": found.call_id, "due_at": found.due_at}
+        Notification.objects.bulk_create(Notification(user=user, **about) for user in _concerned(found))
 
 
 def _concerned(notification: Notification) -> list[User]:
@@ -92,10 +94,12 @@ def _message(user: User, notifications: Sequence[Notification]) -> mail.EmailMes
     )
     paragraphs = [_describe(each) for each in notifications[:LISTED]]
     if (more := len(notifications) - LISTED) > 0:
-        paragraphs.append(f"And {more} more:\n{links.page('inbox' if waits else 'overview')}")
+        paragraphs.append(_linked(f"And {more} more.", "inbox" if waits else "overview"))
+    if settings_page := links.page("account"):
+        paragraphs.append(f"To stop these emails:\n{settings_page}")
     return mail.EmailMessage(
         f"[Agentsite] {'. '.join(filter(None, subjects))}",
-        "\n\n".join([*paragraphs, f"To stop these emails:\n{links.page('account')}\n"]),
+        "\n\n".join(paragraphs) + "\n",
         to=[user.email],
         headers={"Auto-Submitted": "auto-generated"},
         connection=mail.get_connection(timeout=settings.EMAIL_TIMEOUT or TIMEOUT),
@@ -110,7 +114,12 @@ def _describe(notification: Notification) -> str:
         what = f"the agent waits for {decisions.AWAITED[call.waiting_for]}"
     else:
         what = f"a call of {call.name} waits for {decisions.AWAITED[call.waiting_for]}"
-    return f'In "{" ".join(str(run.session).split())}", {what}.\n{links.page("session", run.session_id)}'
+    return _linked(f'In "{" ".join(str(run.session).split())}", {what}.', "session", run.session_id)
+
+
+def _linked(text: str, page: str, *arguments: str) -> str:
+    """Put the page's address under the text, unless the project leaves the dashboard out."""
+    return "\n".join(filter(None, [text, links.page(page, *arguments)]))
 
 
 def _counted(count: int, one: str, many: str) -> str:

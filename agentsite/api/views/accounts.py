@@ -60,6 +60,7 @@ class TokenShape(TypedDict):
     id: str
     name: str
     starts_with: str
+    made_with: str | None
     created_at: str
     last_used_at: str | None
     expires_at: str | None
@@ -97,6 +98,7 @@ def _token(token: AuthToken) -> TokenShape:
         "id": tokens.id_of(token),
         "name": details.name,
         "starts_with": token.token_key[:8],
+        "made_with": details.made_with or None,
         "created_at": timestamp(token.created),
         "last_used_at": _moment(details.last_used_at),
         "expires_at": _moment(token.expiry),
@@ -182,9 +184,9 @@ class Tokens(Resource[AuthToken]):
 
     @extend_schema(parameters=[OpenApiParameter("token_id", str, OpenApiParameter.PATH)])
     def destroy(self, request: Request, token_id: str) -> Response:
-        """Revoke a token."""
+        """Revoke a token, and those that were made with it, other than the one that asks."""
         rows = tokens.of(self.user) if len(token_id) == tokens.ID_LENGTH else AuthToken.objects.none()
-        tokens.revoke(get_object_or_404(rows, digest__startswith=token_id))
+        tokens.revoke(get_object_or_404(rows, digest__startswith=token_id), request.auth)
         return Response(status=204)
 
 

@@ -59,6 +59,24 @@ def project_rule(text: str) -> tuple[str, str, str] | None:
     return (group, project, role) if group and project and role in Role.values else None
 
 
+def groups_matter() -> bool:
+    """Whether any setting names a group."""
+    return bool(
+        app_settings.AGENTSITE_OIDC_ALLOWED_GROUPS
+        or app_settings.AGENTSITE_OIDC_STAFF_GROUPS
+        or app_settings.AGENTSITE_OIDC_PROJECT_GROUPS
+    )
+
+
+def groups_claim(claims: Mapping[str, Any]) -> object:
+    """Read the claim by its name, or else by a path such as realm_access.roles. Returns None if it is missing."""
+    name = app_settings.AGENTSITE_OIDC_GROUPS_CLAIM
+    found: Any = claims
+    for key in [name] if name in claims else name.split("."):
+        found = found.get(key) if isinstance(found, Mapping) else None
+    return found
+
+
 def _address(value: object) -> str:
     try:
         validate_email(str(value))
@@ -68,9 +86,5 @@ def _address(value: object) -> str:
 
 
 def _groups(claims: Mapping[str, Any]) -> frozenset[str]:
-    """Read the claim by its name, or else by a path such as realm_access.roles."""
-    name = app_settings.AGENTSITE_OIDC_GROUPS_CLAIM
-    found: Any = claims
-    for key in [name] if name in claims else name.split("."):
-        found = found.get(key) if isinstance(found, Mapping) else None
+    found = groups_claim(claims)
     return frozenset([found] if isinstance(found, str) else map(str, found) if isinstance(found, list | dict) else ())

@@ -1,6 +1,7 @@
 """The exchange with the issuer. Import it only when somebody signs in: Authlib is large."""
 
 import logging
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
@@ -11,12 +12,15 @@ from authlib.integrations.django_client import OAuth
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest
 from joserfc.errors import JoseError
+from joserfc.jwk import OctKey
 
+from agentsite.auth.sso.claims import groups_claim, groups_matter
 from agentsite.conf import app_settings
 
 logger = logging.getLogger(__name__)
 
 TIMEOUT = 10
+_FAILURES = (AuthlibBaseError, JoseError, OSError, RuntimeError, TypeError, ValueError)
 _REFUSALS = {
     "access_denied": "The sign-in was cancelled, or the identity provider refused it.",
     "mismatching_state": "That sign-in was used already, has expired, or began in another browser. Try again.",
@@ -37,12 +41,29 @@ def claims(request: HttpRequest) -> dict[str, Any]:
         token = client.authorize_access_token(request)
         if "userinfo" not in token:
             raise ValueError("It sent no ID token.")
-        return dict(client.userinfo(token=token) if _needs_userinfo(client, token) else {}) | dict(token["userinfo"])
+        signed = dict(token["userinfo"])
+        if not re.fullmatch(r"[ -~]{1,255}", str(signed["sub"])):
+            raise ValueError("The subject is not 1 to 255 characters of ASCII.")
+        more = _userinfo(client, token)
+        if more.get("email") != signed.get("email", more.get("email")):
+            more.pop("email_verified", None)  # It speaks of another address.
+        return more | signed
 
 
-def _needs_userinfo(client: Any, token: dict[str, Any]) -> bool:
-    wanted = {"email", "email_verified", "preferred_username", app_settings.AGENTSITE_OIDC_GROUPS_CLAIM}
-    return "userinfo_endpoint" in client.load_server_metadata() and not wanted <= token["userinfo"].keys()
+def _userinfo(client: Any, token: dict[str, Any]) -> dict[str, Any]:
+    """Ask for what the ID token lacks. A failure stops the sign-in only if rights depend on the missing groups."""
+    signed = token["userinfo"]
+    lacks_groups = groups_matter() and groups_claim(signed) is None
+    lacks_more = not {"email", "email_verified", "preferred_username"} <= signed.keys()
+    if not ((lacks_groups or lacks_more) and client.server_metadata.get("userinfo_endpoint")):
+        return {}
+    try:
+        return dict(client.userinfo(token=token))
+    except _FAILURES as error:
+        if lacks_groups:
+            raise
+        logger.warning("The issuer's userinfo failed, so only the ID token counts: %s", ascii(str(error)[:500]))
+        return {}
 
 
 @contextmanager
@@ -52,7 +73,7 @@ def _exchange() -> Iterator[Any]:
     credentials = app_settings.AGENTSITE_OIDC_CLIENT_ID, app_settings.AGENTSITE_OIDC_CLIENT_SECRET
     try:
         yield _client(app_settings.AGENTSITE_OIDC_ISSUER, *credentials, scope)
-    except (AuthlibBaseError, JoseError, OSError, RuntimeError, ValueError) as error:
+    except _FAILURES as error:
         if words := _REFUSALS.get(getattr(error, "error", "")):
             raise PermissionDenied(words) from None
         logger.warning("Single sign-on failed: %s", ascii(str(error)[:500]))
@@ -64,10 +85,17 @@ def _exchange() -> Iterator[Any]:
 @lru_cache(1)
 def _client(issuer: str, client_id: str, secret: str, scope: str) -> Any:
     """Return a client that keeps the issuer's metadata and keys, and refuses metadata that names another issuer."""
-    return OAuth().register(
+    client = OAuth().register(
         "agentsite",
         client_id=client_id,
         client_secret=secret or None,
         server_metadata_url=f"{issuer.removesuffix('/')}/.well-known/openid-configuration",
         client_kwargs={"scope": scope, "code_challenge_method": "S256", "default_timeout": TIMEOUT},
     )
+    metadata = client.load_server_metadata()
+    methods = metadata.get("token_endpoint_auth_methods_supported") or []
+    if secret and "client_secret_post" in methods and "client_secret_basic" not in methods:
+        client.client_kwargs["token_endpoint_auth_method"] = "client_secret_post"
+    if secret and metadata.get("id_token_signing_alg_values_supported") == ["HS256"]:  # Its key is the secret.
+        metadata["jwks"] = {"keys": [OctKey.import_key(secret).as_dict()]}
+    return client

@@ -2,7 +2,8 @@ from datetime import timedelta
 from io import StringIO
 
 import pytest
-from django.contrib.auth.models import Group, User
+from django.contrib.auth.models import Group, Permission, User
+from django.core.exceptions import PermissionDenied
 from django.core.management import call_command
 from django.db.models import ProtectedError
 from django.test import Client
@@ -116,6 +117,46 @@ def test_a_token_makes_none_that_outlives_it(agent):
     assert api.ok("POST", "tokens/", expires_in=60)["expires_at"] < end
     assert "outlives" in api.send("POST", "tokens/", expires_in=301).json()["error"]["fields"]["expires_in"][0]
     assert api.ok("POST", "end-user-tokens/", end_user="c1", agents=[agent.name])["expires_at"] == end
+
+
+def test_a_token_is_revoked_with_those_that_stem_from_it_except_the_asking_one():
+    def made_by(api, name):
+        return Api(token=api.ok("POST", "tokens/", name=name)["token"])
+
+    def revoke(api, other):
+        api.ok("DELETE", f"tokens/{other.ok('GET', 'me/')['token']['id']}/")
+        return [token["name"] for token in api.ok("GET", "tokens/")["results"]]
+
+    apart, first = Api(ada := users.create("ada")), Api(token=tokens.create(ada, "first")[0])
+    old = made_by(first, "old")
+    made_by(made_by(old, "child"), "grandchild")
+    new = made_by(old, "new")
+    with recorded(*["ada token.revoked"] * 3):
+        assert revoke(new, old) == ["new", "first", ""]
+    revoked = tokens.of(ada).get(details__name="first")
+    assert revoke(apart, first) == [""]
+    with pytest.raises(PermissionDenied):
+        tokens.create(ada, parent=revoked)
+
+
+def test_the_admin_keeps_the_limits_of_the_settings_page():
+    root, clerk, bob = superuser(), users.create("clerk", is_staff=True), users.create("bob")
+    clerk.user_permissions.set(Permission.objects.filter(codename__in=["change_user", "delete_user"]))
+    joined = {"date_joined_0": "2026-01-01", "date_joined_1": "0:00"}
+    clients = {me: client_of(me) for me in (clerk, root)}
+    with recorded():
+        for me, user, form in [
+            (clerk, bob, {"username": "bob", "is_active": "on", "is_staff": "on", "is_superuser": "on"}),
+            (clerk, root, {"username": "other", "email": "clerk@example.com"}),
+            (root, root, {"username": "root"}),
+        ]:
+            assert clients[me].post(f"/admin/auth/user/{user.pk}/change/", form | joined).status_code == 302
+        password = dict.fromkeys(["password1", "password2"], "a new one!")
+        assert clients[clerk].post(f"/admin/auth/user/{root.pk}/password/", password).status_code == 403
+        for client in clients.values():
+            chosen = {"action": "delete_selected", "post": "yes", "_selected_action": [root.pk]}
+            assert client.post(f"/admin/auth/user/{root.pk}/delete/", {"post": "yes"}).status_code == 403
+            assert client.post("/admin/auth/user/", chosen).status_code == 403
 
 
 def test_the_settings_pages_record_users_caps_and_tokens():
