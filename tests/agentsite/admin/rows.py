@@ -4,24 +4,32 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 
 from agentsite.auth import tokens
-from agentsite.models import ClientKey, Exchange, StoredResponse
-from runs_app.actions import catalog, end_users, runs, sessions, workspaces
+from agentsite.models import ClientKey, Exchange, Identity, StoredResponse
+from runs_app.actions import catalog, end_users, projects, runs, sessions, shares, workspaces
 from runs_app.models import (
     Agent,
     Allowance,
+    Bisection,
+    Case,
     Commit,
     Comparison,
     Decision,
     Delivery,
+    EmailPreference,
     EndUserAllowance,
     Environment,
     Errand,
+    Evaluation,
+    Feedback,
     LanguageModel,
     Memory,
     ModelCall,
+    Notification,
     Repository,
+    Result,
     Schedule,
     Skill,
+    Suite,
     ToolCall,
     ToolServer,
     Webhook,
@@ -31,7 +39,7 @@ from runs_app.models.tool_servers import OAuthRecord
 from sessions_app import blobs, recording
 from sessions_app.changes import changing
 from sessions_app.files import Content
-from sessions_app.models import LongMessage, Piece, Summary
+from sessions_app.models import LongMessage, Piece, Project, Summary
 from tests.support.probes import unique
 
 
@@ -80,3 +88,27 @@ def fill_every_table():
     Schedule.objects.create(owner=session.owner, name="Daily", cron="0 9 * * *", agent=session.setup.agent, input="Go")
     webhook = Webhook.objects.create(owner=session.owner, url="https://example.com/hook")
     Delivery.objects.create(webhook=webhook, session=session, seq=1, type="run.ended", status="failed", due_at=None)
+    EmailPreference.objects.create(user=session.owner, failed=False)
+    Notification.objects.create(user=session.owner, run=run, call=call, due_at=timezone.now())
+    _fill_teams(session)
+    _fill_evaluations(run)
+
+
+def _fill_teams(session):
+    colleague = User.objects.create(username=unique())
+    Identity.objects.create(user=colleague, issuer="https://example.com", subject=unique())
+    project = projects.save(Project(name=unique()))
+    projects.set_member(project, colleague, "viewer")
+    shares.share(session.id, colleague, "viewer")
+
+
+def _fill_evaluations(run):
+    owner, agent = run.session.owner, run.session.setup.agent
+    Feedback.objects.create(run=run, user=owner, score=-1, comment="Too long.")
+    suite = Suite.objects.create(name=unique(), owner=owner, project=Project.objects.latest("pk"))
+    case = Case.objects.create(suite=suite, run=run)
+    evaluation = Evaluation.objects.create(
+        suite=suite, owner=owner, agent=agent, agent_name=agent.name, agent_version=1
+    )
+    Result.objects.create(evaluation=evaluation, case=case, run=run, outcome="failed")
+    Bisection.objects.create(evaluation=evaluation, case=case, owner=owner, good=1, bad=2)

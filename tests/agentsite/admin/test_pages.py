@@ -6,25 +6,30 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
+from agentsite.models import Identity
 from runs_app.models import (
     Agent,
     Allowance,
+    Case,
     EndUserAllowance,
     EndUserToken,
     Environment,
+    Evaluation,
     LanguageModel,
     Memory,
     Repository,
     Schedule,
     Skill,
+    Suite,
     ToolServer,
     Webhook,
 )
 from runs_app.models.tool_servers import OAuthRecord
-from sessions_app.models import Message, Session
+from sessions_app.models import Membership, Message, Project, Session, Share
 from tests.agentsite.admin.rows import fill_every_table
 
 TABLES = [table for app in ("sessions_app", "runs_app", "knox") for table in apps.get_app_config(app).get_models()]
+TABLES.append(Identity)
 each_table = pytest.mark.parametrize("table", TABLES, ids=lambda table: table.__name__)
 
 
@@ -66,12 +71,15 @@ def test_a_list_makes_no_query_for_each_row_and_loads_no_blob(staff, table):
 def test_history_cannot_be_added_changed_or_deleted_even_by_a_superuser(admin_client):
     fill_every_table()
     editable = {LanguageModel, Agent, Allowance, EndUserAllowance, Memory, Schedule, ToolServer, Webhook}
-    editable |= {Environment, Repository, Skill}
+    editable |= {Environment, Repository, Skill, Project, Membership, Share, Suite}
     for table in set(TABLES) - editable:
         row = table.objects.first()
         assert admin_client.post(url(table, "add")).status_code == 403
         assert admin_client.post(url(table, "change", row.pk)).status_code == 403
-        if table not in (Session, OAuthRecord, EndUserToken) and table._meta.app_label != "knox":
+        if (
+            table not in (Session, OAuthRecord, EndUserToken, Case, Evaluation, Identity)
+            and table._meta.app_label != "knox"
+        ):
             assert admin_client.post(url(table, "delete", row.pk), {"post": "yes"}).status_code == 403
 
 

@@ -22,6 +22,7 @@ def is_made_up(value):
 def before_call(context, case, kwargs):
     if case.method != "DELETE" and not case.path.endswith("/end/"):
         real = KNOWN | dict.fromkeys(["id", "name", "username"], KNOWN.get(case.path.split("/")[3]))
+        real |= {"number": 2, "username": "invited"}
         for name, value in (case.path_parameters or {}).items():
             if is_made_up(value):
                 case.path_parameters[name] = real[name]
@@ -31,8 +32,17 @@ def before_call(context, case, kwargs):
     for part in (case.body, case.query):
         if isinstance(part, dict):
             part.update({name: real for name, real in REAL.items() if is_made_up(part.get(name))})
-            part.update({name: ours for name, ours in PINNED.items() if isinstance(part.get(name), str)})
-    if isinstance(case.body, dict) and "provider" in case.body:
-        case.body["base_url"] = KNOWN["address"]
-        if case.body["provider"] == "local":
-            case.body["provider"] = "openai-compatible"
+            pin(part)
+
+
+def pin(value):
+    """At every depth, since a document of definitions holds whole models and tool servers."""
+    if isinstance(value, dict):
+        value.update({name: ours for name, ours in PINNED.items() if isinstance(value.get(name), str)})
+        if "provider" in value:
+            value["base_url"] = KNOWN["address"]
+            if value["provider"] == "local":
+                value["provider"] = "openai-compatible"
+    if isinstance(value, dict | list):
+        for inner in value.values() if isinstance(value, dict) else value:
+            pin(inner)

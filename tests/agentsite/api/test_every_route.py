@@ -1,21 +1,19 @@
 """Every route and method, as each kind of person. No answer holds a key or shows a stranger the owner's work."""
 
-from itertools import product
-
 import pytest
 from django.apps import apps
 from django.contrib import admin
 from django.contrib.auth.models import Group, User
 from django.contrib.contenttypes.models import ContentType
 from django.core import serializers
-from django.test import Client
 from django.urls import URLResolver, get_resolver, resolve, reverse
 
-from agentsite.dashboard.settings_pages.views import SECTIONS
-from runs_app.models import EndUserToken, Run, ToolCall
+from runs_app.models import Run
 from tests.agentsite.api import routes
-from tests.agentsite.api.routes import ADMIN, IN, METHODS, SIGN_IN, Rule
-from tests.agentsite.api.world import PRIVATE, a_world, undone
+from tests.agentsite.api.rights import ADMIN, IN, SIGN_IN, WITHOUT_PROJECT
+from tests.agentsite.api.routes import METHODS
+from tests.agentsite.api.visitors import TABLES, Visitor, walk, walk_as_end_users
+from tests.agentsite.api.world import PRIVATE, a_world
 
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore:No directory at")]
 
@@ -26,56 +24,11 @@ def world(db, settings, tmp_path):
         yield world
 
 
-def settings_routes():
-    for slug, section in SECTIONS.items():
-        listing, touching, row = routes.SETTINGS[slug]
-        yield f"/settings/{slug}/", {"GET": listing}
-        if section.new:
-            yield f"/settings/{slug}/new/", {"GET": listing, "POST": listing}
-        if section.editable:
-            yield f"/settings/{slug}/{row}/", {"GET": touching, "POST": touching}
-        for verb in section.verbs:
-            yield f"/settings/{slug}/{row}/{verb}/", {"POST": touching}
-
-
-TABLES = {
-    "api": {f"/api/v1/{path}": rules for path, rules in routes.API.items()},
-    "open": routes.OPEN,
-    "pages": routes.PAGES,
-    "settings": dict(settings_routes()),
-}
-
-
 def patterns(resolver=None, prefix=""):
     """Each route of the URL configuration, spelt as `resolve(...).route` spells it."""
     for entry in (resolver or get_resolver()).url_patterns:
         route = URLResolver._join_route(prefix, str(entry.pattern))
         yield from patterns(entry, route) if isinstance(entry, URLResolver) else [(route, entry)]
-
-
-class Visitor:
-    def __init__(self, world, name, by_token=False):
-        self.world, self.name, self.client = world, name, Client(headers={"host": "localhost"})
-        if name != "nobody" and by_token:
-            self.client.defaults["HTTP_AUTHORIZATION"] = f"Bearer {world.tokens[name]}"
-        elif name != "nobody":
-            self.client.force_login(world.users[name])
-        self.cookies = self.client.cookies.output(attrs=[], header="", sep=";")
-
-    def ask(self, method, path, form=None):
-        """What came of it, in the words of a Rule. Its effects are undone."""
-        self.client.cookies.load(self.cookies)
-        with undone():
-            response = self.client.post(path, form) if form else self.client.generic(method, path)
-            endless = response.streaming and response.is_async
-            said = f"{response.headers} {response.cookies} {b'' if endless else response.getvalue()}"
-        where = f"{method} {path} as {self.name}"
-        assert not [key for key in self.world.keys if key in said], where
-        assert self.name not in ("nobody", "outsider") or PRIVATE not in said, where
-        self.said, status = said, response.status_code
-        if status == 401 or "/login/?next=" in response.get("Location", ""):
-            return SIGN_IN
-        return IN if status < 400 or status in (400, 409) else status
 
 
 def test_no_route_is_left_out(world):
@@ -86,35 +39,22 @@ def test_no_route_is_left_out(world):
 
 @pytest.mark.parametrize("table", TABLES)
 def test_each_route_lets_in_just_those_whom_it_should(world, table, caplog):
-    visitors = Rule(*(Visitor(world, name, by_token=table == "api") for name in Rule._fields))
-    wrong, forms = [], {"redeliver": {"delivery": world.delivery.id}}
+    visitors = {name: Visitor(world, name, by_token=table == "api") for name in WITHOUT_PROJECT}
+    wrong = list(walk(TABLES[table], visitors.values()))
     for template, rules in TABLES[table].items():
         path = template.format(**vars(world))
-        form = forms.get(path.split("/")[-2])
-        for method, rule in rules.items():
-            if (found := Rule(*(visitor.ask(method, path, form) for visitor in visitors))) != rule:
-                wrong.append(f"{method} {template}: {found}")
-        insider = visitors.staff if all(rule.staff == IN for rule in rules.values()) else visitors.owner
+        is_for_staff = all(rule.expects(WITHOUT_PROJECT["staff"]) == IN for rule in rules.values())
         for method in set(METHODS) - rules.keys():
-            if (found := insider.ask(method, path)) != 405:
+            if (found := visitors["staff" if is_for_staff else "owner"].ask(method, path)) != 405:
                 wrong.append(f"{method} {template} has no rule, and gave {found}")
-        assert visitors.outsider.ask("OPTIONS", path) in (IN, SIGN_IN, 403, 404, 405), template
+        assert visitors["outsider"].ask("OPTIONS", path) in (IN, SIGN_IN, 403, 404, 405), template
     assert not wrong, "\n".join(wrong)
     assert not [key for key in world.keys if key in caplog.text]
 
 
 def test_an_end_user_gets_only_the_routes_that_are_named_and_only_for_their_own(world):
     User.objects.filter(username="owner").update(is_staff=True, is_superuser=True)
-    ToolCall.objects.update(session=world.session, run=world.run, waiting_for="answer")
-    EndUserToken.objects.update(write_state=True)
-    kim, lee = (Visitor(world, name, by_token=True) for name in ("kim", "lee"))
-    wrong = []
-    for template, method in product(routes.API, METHODS):
-        path, named = f"/api/v1/{template}".format(**vars(world)), template in routes.END_USERS[method].split()
-        expected = (IN, 404 if "{" in template else IN) if named else (403, 403)
-        if (found := (kim.ask(method, path), lee.ask(method, path))) != expected or PRIVATE in lee.said:
-            wrong.append(f"{method} {template}: {found}")
-    assert wrong == []
+    assert list(walk_as_end_users(world, kim=True, lee=False)) == []
 
 
 def test_an_end_users_token_opens_no_page(world):
@@ -156,12 +96,12 @@ def admin_paths():
 
 
 def test_only_staff_get_into_the_admin(world):
-    nobody, outsider, reviewer, owner, staff = (Visitor(world, name) for name in Rule._fields)
+    nobody, outsider, reviewer, owner, staff = (Visitor(world, name) for name in WITHOUT_PROJECT)
     paths = list(admin_paths())
     assert len(paths) > 5 * len(admin.site._registry)
     for path in paths:
         for visitor, method in ((nobody, "GET"), (outsider, "GET"), (reviewer, "POST"), (owner, "POST")):
-            assert visitor.ask(method, path) == getattr(ADMIN, visitor.name), path
+            assert visitor.ask(method, path) == ADMIN.expects(visitor.standings), path
         assert staff.ask("GET", path) in (IN, 403, 404, 405), path
 
 
@@ -202,7 +142,7 @@ def test_a_form_that_is_refused_does_not_show_its_secret_again(world):
         *(f"/settings/models/{world.model.pk}/", "/settings/tool-servers/new/", "/models/connect/"),
         *(f"/models/{world.model.pk}/key/", "/admin/runs_app/languagemodel/add/", "/admin/runs_app/toolserver/add/"),
     ):
-        assert staff.ask("POST", path, form) == IN
+        assert staff.ask("POST", path, form) in (IN, 400)
     for path, body in (
         ("models/usual/", {"api_key": f"{secret} x"}),
         ("models/usual/", {"api_key": [secret]}),

@@ -10,7 +10,9 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 from tests.agentsite.api.people import newcomer, submit
-from tests.agentsite.api.routes import IN, SOCKETS, Rule
+from tests.agentsite.api.rights import IN, IN_PROJECT, OWNER_AS, WITHOUT_PROJECT
+from tests.agentsite.api.routes import SOCKETS
+from tests.support.probes import unique
 from tests.support.scripts import hold, say, script
 from tests.support.waiting import PATIENCE
 
@@ -23,12 +25,29 @@ def staff(site):
         yield browser
 
 
-def work_of(api):
-    session = api.new_session()
+@pytest.fixture
+def project(api):
+    """A project's name, and its agent's."""
+    name = api.post("projects/", name=unique("project"))["name"]
+    return name, api.new_agent(project=name)
+
+
+def set_role(api, path, role):
+    api.request("PUT" if role else "DELETE", path, {"role": role} if role else None).raise_for_status()
+
+
+def work_of(api, **fields):
+    session = api.new_session(**fields)
     run = api.ask(session, "Hi")
     comparison = api.post(f"sessions/{session['id']}/compare/", input="Hi", models=["chat", "chat"])
     replay = api.post(f"runs/{run['id']}/replay/")
-    return {"session": session["id"], "head": session["head"], "comparison": comparison["id"], "replay": replay["id"]}
+    work = {"session": session["id"], "head": session["head"], "comparison": comparison["id"], "replay": replay["id"]}
+    return work | {"replayed_in": replay["session"]}
+
+
+def share(api, work, name, role):
+    for session in (work["session"], work["replayed_in"]):
+        set_role(api, f"sessions/{session}/shares/{name}/", role)
 
 
 @contextmanager
@@ -67,16 +86,87 @@ def test_no_socket_is_left_out():
 def test_each_socket_lets_in_just_those_whom_it_should(site, api, outsider, staff):
     with newcomer(site, staff) as owner, newcomer(site, staff, reviewer="on") as reviewer:
         work = work_of(owner.api)
-        everyone = Rule({}, outsider.authorization, reviewer.cookie, owner.cookie, api.authorization)
+        everyone = ({}, outsider.authorization, reviewer.cookie, owner.cookie, api.authorization)
         for template, rule in SOCKETS.items():
             path = template.format(**work)
-            for name, headers in everyone._asdict().items():
+            for (name, standings), headers in zip(WITHOUT_PROJECT.items(), everyone, strict=True):
                 with opened(site, path, headers) as socket:
-                    assert bool(socket) == (getattr(rule, name) == IN), f"{template} as {name}"
+                    assert bool(socket) == (rule.expects(standings) == IN), f"{template} as {name}"
             with opened(site, path, owner.cookie, origin="https://elsewhere.example") as socket:
                 assert not socket, template
         with opened(site, "/ws/nothing/", owner.cookie) as socket:
             assert not socket
+
+
+def test_each_socket_and_protocol_keeps_to_roles_and_shares(site, api, staff, project):
+    """One colleague has each role and each share in turn, and ends as a former member."""
+    name, agent = project
+
+    def wrongly_answered(person, standings):
+        for template, rule in SOCKETS.items():
+            with opened(site, template.format(**work), person.cookie) as socket:
+                if bool(socket) != (rule.expects(standings, in_project=True) == IN):
+                    yield template
+        said = [{"id": "1", "role": "user", "content": "Hi"}]
+        for path, body in {  # The other protocols answer from other threads, so they too need a real site.
+            "/openai/v1/responses": {"model": agent, "input": "Hi", "background": True},
+            f"/agui/{agent}/": {"threadId": unique(), "runId": "run", "messages": said},
+        }.items():
+            status = person.api.request("POST", site.url + path, body).status_code
+            if status not in ((200,) if "operator" in standings.split() else (403, 404)):
+                yield f"{path}: {status}"
+
+    with newcomer(site, staff) as owner, newcomer(site, staff) as colleague:
+        owners, colleagues = (f"projects/{name}/members/{person.name}/" for person in (owner, colleague))
+        set_role(api, owners, "operator")
+        work = work_of(owner.api, agent=agent)
+        assert list(wrongly_answered(colleague, IN_PROJECT["outsider"])) == []
+        for role in ("viewer", "operator"):
+            share(api, work, colleague.name, role)
+            assert list(wrongly_answered(colleague, IN_PROJECT[f"shared_{role}"])) == [], role
+        for role in ("viewer", "operator", "editor", None):
+            set_role(api, colleagues, role)
+            assert list(wrongly_answered(colleague, IN_PROJECT[role or "former"])) == [], role
+        with owner.api.end_user(None, agent) as kim:
+            hers = f"/ws/v1/sessions/{kim.new_session(agent=agent)['id']}/"
+            for role, standings in OWNER_AS.items():
+                set_role(api, owners, role)
+                assert list(wrongly_answered(owner, standings)) == [], role
+            with opened(site, hers, kim.authorization) as socket:
+                assert not socket
+
+
+def test_losing_a_role_or_a_share_closes_all_that_it_opened(site, api, staff, project):
+    name, agent = project
+    with ExitStack() as stack:
+        owner, viewer, guest = (stack.enter_context(newcomer(site, staff)) for _ in range(3))
+        roles = {
+            f"projects/{name}/members/{owner.name}/": "operator",
+            f"projects/{name}/members/{viewer.name}/": "viewer",
+        }
+        for path, role in roles.items():
+            set_role(api, path, role)
+        work, kim = work_of(owner.api, agent=agent), stack.enter_context(owner.api.end_user(None, agent))
+        share(api, work, guest.name, "operator")
+        paths = [path.format(**work) for path in SOCKETS if "{" in path]
+        asked = [
+            (path, person.cookie)
+            for person in (owner, viewer)
+            for path in (*paths, f"/ws/pages/sessions/?project={name}")
+        ]
+        asked += [(path, guest.cookie) for path in paths if "comparisons" not in path]
+        asked.append((f"/ws/v1/sessions/{kim.new_session(agent=agent)['id']}/", kim.authorization))
+        sockets = [stack.enter_context(opened(site, path, headers)) for path, headers in asked]
+        stream = f"sessions/{work['session']}/stream/"
+        streams = [stack.enter_context(person.api.stream(stream)) for person in (owner, viewer, guest)]
+
+        for path in roles:
+            set_role(api, path, None)
+        share(api, work, guest.name, None)
+
+        assert {closing_code(socket) for socket in sockets} == {4403}
+        for each in streams:
+            assert "run.ended" in [event["type"] for event in each]
 
 
 def test_an_end_user_opens_only_the_api_socket_of_their_own_session(site, api):

@@ -8,7 +8,10 @@ from functools import partial
 from types import SimpleNamespace
 
 import pytest
+from django.contrib.auth.models import User
+from django.db import transaction
 
+from runs_app.models import AuditEntry
 from tests.agentsite.api import examples
 from tests.agentsite.api.examples import curl, python
 from tests.support.scripts import call, script
@@ -18,11 +21,12 @@ pytestmark = pytest.mark.slow
 
 CURL = {
     *("README", "automation", "changes", "environments", "long-runs", "mcp", "repositories", "rules"),
-    *("structured-output", "trajectories", "workspace"),
+    *("structured-output", "trajectories", "workspace", "audit", "evaluations", "teams"),
 }
 PYTHON = {
     "README",
     "api",
+    "audit",
     "automation",
     "hooks",
     "mcp-server",
@@ -161,6 +165,38 @@ def test_a_session_is_exported_and_imported(showroom, bash):
     api.ask(session, "Olá")
     copy = json.loads(bash("".join(curl("trajectories")), ID=session["id"]))
     assert (copy["source"], api.texts(copy)) == ("import", ["Olá", "ok"])
+
+
+def test_a_project_gets_a_member_and_an_agent_and_a_change_of_rights_is_in_the_trail(showroom, bash):
+    api, site = showroom.api, {"AGENTSITE_URL": showroom.url, "AGENTSITE_TOKEN": showroom.api.token}
+    bob = showroom.user("bob")
+    api.new_agent(name="helpdesk")
+    bash("".join(curl("teams")), **site)
+    assert bob.new_session(agent="helpdesk")["project"] == "support"
+    api.patch("users/bob/", email="bob@example.com")
+    newest = json.loads(bash("".join(curl("audit")), **site))["results"][0]
+    assert (newest["actor"], newest["changes"]["email"]["to"]) == ("ada", "bob@example.com")
+
+
+def test_a_projects_own_view_leaves_an_entry(db, rf):
+    names = {"transaction": transaction}
+    exec(python("audit"), names)
+    request = rf.post("/")
+    request.user = User.objects.create(username="ada")
+    names["refund"](request, "A1")
+    entries = AuditEntry.objects.filter(action="order.refunded")
+    assert list(entries.values_list("actor", "target", "changes")) == [("ada", "A1", {"amount": 20})]
+
+
+def test_the_good_answers_become_a_suite_on_which_a_draft_is_evaluated(showroom, bash):
+    api, site = showroom.api, {"AGENTSITE_URL": showroom.url, "AGENTSITE_TOKEN": showroom.api.token}
+    run = api.ask(api.new_session(agent=(agent := api.new_agent())), "Hi")
+    api.post(f"runs/{run['id']}/feedback/", score=1)
+    api.post(f"agents/{agent}/versions/", instructions="Be brief.")
+    text = "".join(curl("evaluations")).replace("support", agent)  # Another example has an agent of that name.
+    bash(f'PATH="$PWD/.venv/bin:$PATH"\n{text}', **site)
+    (evaluation,) = api.rows("suites/refunds/evaluations/")
+    assert (evaluation["agent_version"], evaluation["passed"]) == (2, 1)
 
 
 def test_the_readmes_tool_waits_for_approval_and_gets_its_calls_id(showroom):

@@ -41,6 +41,7 @@ def test_the_docs_page_works_with_nothing_from_another_host(site, open_page):
     page, urls = open_page(site, username=None), []
     page.on("request", lambda request: urls.append(request.url))
     page.goto("/api/docs/")
+    page.get_by_placeholder("Filter by tag").fill("sessions")  # Of so many routes it draws only those in view.
     page.locator("#operations-sessions-sessions_fork_create .opblock-summary-control").dispatch_event("click")
     expect(page.get_by_text("Nothing is copied.")).to_be_visible()
     assert [url for url in urls if not url.startswith((site.url, "data:"))] == []

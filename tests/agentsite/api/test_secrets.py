@@ -33,7 +33,8 @@ def test_no_key_is_in_an_answer_a_page_an_export_the_log_or_the_home(showroom, r
     paths = [
         f"/api/v1/{tail}" for tail in ("models/", "tool-servers/", "webhooks/", "runs/", "tool-calls/", deliveries)
     ]
-    paths += ["/overview/now/", "/inbox/", "/settings/tokens/"]
+    paths += ["/overview/now/", "/inbox/", "/settings/tokens/", "/audit/", "/audit/export/?format=csv"]
+    paths += [f"/api/v1/{tail}" for tail in ("audit/export/", "definitions/", "tokens/", "users/", "me/")]
     for each in (session["id"], run["session"]):
         tails = ("messages/", "turns/", "snapshots/", "events/", "export/", "export/?format=markdown")
         paths += [f"/sessions/{each}/", *(f"/api/v1/sessions/{each}/{tail}" for tail in tails)]

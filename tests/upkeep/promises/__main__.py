@@ -1,4 +1,4 @@
-"""Record what the version in pyproject.toml promises. It needs PostgreSQL's programs."""
+"""Record what the version in pyproject.toml promises. It needs PostgreSQL's programs and the tests' issuer."""
 
 import argparse
 import gzip
@@ -10,12 +10,14 @@ import tempfile
 import threading
 import tomllib
 from contextlib import ExitStack
+from datetime import UTC, datetime
 from pathlib import Path
 from zipfile import ZipFile
 
 import django
 
 from tests.support.git_server import GitServer
+from tests.support.issuer import Issuer
 from tests.support.model_server import ModelServer
 from tests.support.probes import FOLDER_VARIABLE, Probe
 from tests.support.processes import CHECKOUT
@@ -25,11 +27,13 @@ from tests.support.site import Site, clean_environment
 from tests.support.waiting import wait_until
 from tests.upkeep import answers
 from tests.upkeep.database import sql, tables
-from tests.upkeep.promises import FOLDER, filling
+from tests.upkeep.promises import FOLDER, filling, filling_by_pages
 
 # Nothing may depend on the day on which a recording is opened, or name the machine that made it.
 POSTPONE_TICKS = "UPDATE runs_app_schedule SET next_at = '2999-01-01 09:00:00' WHERE NOT paused"
 END_LEASE = "UPDATE runs_app_worker SET host = 'recorded', lease_until = '2000-01-01 00:00:00'"
+UNSENT_EMAIL = {"AGENTSITE_EMAIL_URL": "consolemail://", "AGENTSITE_EMAIL_DELAY_SECONDS": "3600"}
+POSTPONE_EMAIL = "UPDATE runs_app_notification SET due_at = '2999-01-01 09:00:00'"
 
 
 def main():
@@ -45,9 +49,12 @@ def main():
         model_server = stack.enter_context(ModelServer(scratch))
         for engine, postgres in (("postgresql", stack.enter_context(Postgres())), ("sqlite", None)):
             (scratch / engine).mkdir()
-            with Site(scratch / engine, model_server, postgres, env=filling.ENVIRONMENT) as site, Receiver() as desk:
+            issuer = Issuer()
+            env = filling.ENVIRONMENT | issuer.settings | UNSENT_EMAIL
+            with Site(scratch / engine, model_server, postgres, env=env) as site, Receiver() as desk:
+                site.env["AGENTSITE_URL"] = site.url
                 threading.Thread(target=desk.serve_forever, daemon=True).start()
-                events = record_site(site, desk, draft, engine)
+                events = record_site(site, desk, issuer, draft, engine)
                 desk.shutdown()
         (draft / "openapi.yaml").write_text(openapi.current())
         for name, things in (("names", names.current()), ("events", names.of_events(events))):
@@ -72,7 +79,7 @@ def set_up(scratch):
     return names, openapi
 
 
-def record_site(site, desk, draft, engine):
+def record_site(site, desk, issuer, draft, engine):
     gate = Probe()
 
     def answer(body):
@@ -90,14 +97,24 @@ def record_site(site, desk, draft, engine):
     filling.add_the_rest(api, session, export)
     filling.serve_an_end_user(site)
     bob = site.user("bob")
-    add_a_group(site)
+    with site.new_browser("ada") as browser:
+        filling_by_pages.add_a_group(site, browser)
+        filling_by_pages.send_forms(browser)
+        filling_by_pages.sign_in_to_a_tool_server(site, browser)
+        before_upload = filling_by_pages.queue_an_upload(api, browser)
+    filling_by_pages.sign_on(site, issuer)
+    filling.work_as_a_team(api, bob)
+    unlisted = filling.evaluate_two_versions(api)
     with GitServer(site.folder) as git_server:
         filling.work_on_a_repository(api, git_server)
     unfinished = filling.leave_unfinished(bob, gate)
+    evaluation = filling.leave_an_evaluation_unfinished(bob, gate)
     wait_until(lambda: not sql(site, "SELECT id FROM runs_app_delivery WHERE due_at IS NOT NULL"), "the deliveries")
     sql(site, POSTPONE_TICKS)
+    sql(site, POSTPONE_EMAIL)
     facts = {"tokens": site.tokens, "webhook_secret": secret, "gate": gate, "unfinished": unfinished}
-    facts |= {"addresses": {"model_server": site.model_server.url, "desk": desk.url}, "answers": ask_everything(api)}
+    facts |= {"evaluation": evaluation, "before_upload": before_upload, "answers": ask_everything(api, unlisted)}
+    facts["addresses"] = {"model_server": site.model_server.url, "desk": desk.url}
     (draft / f"{engine}.json.gz").write_bytes(gzip.compress(json.dumps(facts).encode(), mtime=0))
     site.server.kill()
     gate.open()
@@ -110,24 +127,19 @@ def record_site(site, desk, draft, engine):
     return events
 
 
-def add_a_group(site):
-    """Through the admin, which also leaves a sign-in and a line in its log."""
-    (review,) = sql(site, "SELECT id FROM auth_permission WHERE codename = 'review_session'")
-    with site.new_browser("ada") as http:
-        form = {"csrfmiddlewaretoken": http.cookies["csrftoken"], "name": "Reviewers", "permissions": review}
-        assert http.post("/admin/auth/group/add/", data=form).is_redirect
-    for table, column, value in (("groups", "group_id", 1), ("user_permissions", "permission_id", review)):
-        bob = f"SELECT id, {value} FROM auth_user WHERE username = 'bob'"
-        sql(site, f"INSERT INTO auth_user_{table} (user_id, {column}) {bob}")
-
-
-def ask_everything(api):
+def ask_everything(api, unlisted):
     paths = ["models/", "agents/", "tool-servers/", "memories/", "schedules/", "webhooks/", "allowances/ada/"]
     paths += ["end-user-allowances/", "environments/", "repositories/", "skills/"]
     paths += ["sessions/", "runs/", f"sessions/?q={filling.WORD}", "sessions/?q=renamed"]
+    paths += [f"sessions/?q={filling.BURIED_WORD}", "users/", "projects/support/", "projects/support/members/"]
+    paths += ["suites/", "suites/notes/cases/", "suites/notes/evaluations/", *unlisted]
+    paths += [f"evaluations/{each['id']}/results/" for each in api.rows("suites/notes/evaluations/")]
+    paths += [f"agents/{agent['name']}/versions/" for agent in api.rows("agents/")]
+    paths += [f"sessions/{session['id']}/shares/" for session in api.rows("sessions/")]
+    paths.append(f"audit/?created_before={datetime.now(UTC):%Y-%m-%dT%H:%M:%S.%fZ}")  # A restore adds an entry.
     paths += [f"webhooks/{webhook['id']}/deliveries/" for webhook in api.rows("webhooks/")]
     found = {path: answers.ask(api, path) for path in paths}
-    del found["allowances/ada/"]["spent_today"]
+    del found["allowances/ada/"]["spent_today"], found["projects/support/"]["spent_today"]
     for session_id in {run["session"] for run in found["runs/"]} | {each["id"] for each in found["sessions/"]}:
         found |= answers.of_session(api, session_id)
     return found

@@ -1,5 +1,8 @@
 """Using a site as people do, until each of its tables has rows."""
 
+from io import BytesIO
+from zipfile import ZipFile
+
 from tests.runs_app.builtin_tools.steps import FILE_TOOLS, PNG, upload, use
 from tests.runs_app.repositories.project import Project
 from tests.runs_app.worker.events import errands_done
@@ -13,6 +16,7 @@ ENVIRONMENT = {
 }
 TOOLS = [*FILE_TOOLS, "task", "ask_user", "put_file", "unsafe", "ask_always", "narrate", "absent"]
 WORD = "Quitten"
+BURIED_WORD = "Mispeln"  # In the middle of a long message, which is indexed later.
 
 
 def furnish(site, desk):
@@ -68,11 +72,28 @@ def cause_every_event(api):
     api.post(f"sessions/{(fork := api.fork(session, snapshot=first['snapshot']))['id']}/end/")
     api.ask(untitled := api.new_session(agent="mindful", title=""), "I like tea.")
     errands_done(api, untitled)
-    return session, [*stream.seen, *(event for each in (session, fork, untitled) for event in api.events(each))]
+    stored = (event for each in (session, fork, untitled) for event in api.events(each))
+    return session, [*stream.seen, *stored, *cause_the_rarer_events(api)]
+
+
+def cause_the_rarer_events(api):
+    """Those of an end user's upload, an archive, a pause before another attempt, and a dismissed input."""
+    with api.end_user() as visitor:
+        path = f"sessions/{(session := visitor.new_session())['id']}"
+        visitor.request("PUT", f"{path}/files/mine.txt", content=b"Mine").raise_for_status()
+    with ZipFile(packed := BytesIO(), "w") as archive:
+        archive.writestr("packed.txt", "Packed")
+    api.request("POST", f"{path}/files/", content=packed.getvalue()).raise_for_status()
+    with api.stream(f"{path}/runs/", {"input": script(fail(503, "Mended.", times=1)), "stream": True}) as stream:
+        stream.until("run.ended")
+    waiting = api.ask(session, script(call("ask_always", probe=Probe())))
+    api.post(f"runs/{api.cancel(api.send(session, 'Never sent.'))['id']}/dismiss/")
+    api.cancel(waiting)
+    return [*stream.seen, *api.events(session)]
 
 
 def add_the_rest(api, session, export):
-    """Trials, an import, a schedule's session, signed reasoning, and history that has outlived its session."""
+    """Trials, an import, a schedule's session, signed reasoning, history that outlived its session, a long input."""
     first = api.rows(f"sessions/{session['id']}/runs/")[0]
     compared = api.post(f"sessions/{session['id']}/compare/", input=script("Compared."), models=["chat", "claude"])
     scheduled = api.post(f"schedules/{api.rows('schedules/')[0]['id']}/run/")
@@ -82,6 +103,7 @@ def add_the_rest(api, session, export):
     api.ask(doomed := api.new_session(model="claude"), script(say("Inherited.", think="Signed.")))
     api.fork(doomed, title="Heir")
     api.delete(f"sessions/{doomed['id']}/")
+    api.ask(api.new_session(), f"{'and ' * 10_000}{BURIED_WORD} {'so ' * 15_000}")
 
 
 def serve_an_end_user(site):
@@ -109,6 +131,45 @@ def work_on_a_repository(api, git_server):
     project = Project(api, git_server, users=["bob"], groups=["Reviewers"])
     project.put(session := project.cloned(), "large.bin", bytes(5 * 2**20))
     assert project.push(session)["status"] == "completed"
+
+
+def evaluate_two_versions(api):
+    """Feedback, a suite, a version that breaks its case, and the search for it. Only the model desk says "Noted"."""
+    api.new_agent(name="clerk", model="desk")
+    run = api.ask(api.new_session(agent="clerk"), "Take a note.")
+    api.post(f"runs/{run['id']}/feedback/", score=1, comment="Quick.")
+    api.post("agents/clerk/versions/", model="chat", note="Cheaper.")
+    api.post("suites/", name="notes")
+    case = api.post("suites/notes/cases/", run=run["id"], checks=[{"type": "contains", "text": "Noted"}])
+    api.post("suites/notes/cases/", input="Say something.", checks=[{"type": "matches", "pattern": "."}])
+    baseline = None
+    for version in (1, 2):
+        baseline = api.post("suites/notes/evaluations/", agent="clerk", agent_version=version, baseline=baseline)["id"]
+        assert api.get(f"evaluations/{baseline}/", wait=30)["status"] == "completed"
+    bisection = api.post(f"evaluations/{baseline}/bisect/", case=case["id"])
+    assert api.get(f"bisections/{bisection['id']}/", wait=30)["verdict"] == "found"
+    return [f"runs/{run['id']}/feedback/", f"bisections/{bisection['id']}/"]
+
+
+def work_as_a_team(api, colleague):
+    """A project, in whose session a colleague takes over and asks for what needs a second person, and a share."""
+    api.post("projects/", name="support", retention_days=36_500, daily_cost=100)
+    api.request("PUT", "projects/support/members/bob/", {"role": "operator"}).raise_for_status()
+    api.new_agent(name="helpdesk", project="support", tools=["add"], approvals={"add": "other"})
+    session = api.new_session(agent="helpdesk")
+    colleague.cancel(colleague.ask(session, script(call("add", a=1, b=2))))
+    colleague.ask(session, script("Taken over."))
+    shared = api.new_session()
+    api.request("PUT", f"sessions/{shared['id']}/shares/bob/", {"role": "viewer"}).raise_for_status()
+
+
+def leave_an_evaluation_unfinished(api, gate):
+    api.post("suites/", name="unfinished")
+    steps = script(say("Went ", hold(gate), "on."))
+    api.post("suites/unfinished/cases/", input=steps, checks=[{"type": "contains", "text": "Went on."}])
+    evaluation = api.post("suites/unfinished/evaluations/", agent="tester")
+    gate.wait_reached(4)
+    return evaluation["id"]
 
 
 def leave_unfinished(api, gate):

@@ -13,7 +13,7 @@ from tests.support.scripts import script
 from tests.support.waiting import wait_until
 from tests.upkeep import answers
 from tests.upkeep.database import sql
-from tests.upkeep.promises import RELEASES, filling, names
+from tests.upkeep.promises import RELEASES, filling, filling_by_pages, names
 
 
 @pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
@@ -37,12 +37,14 @@ def upgraded(release, make_site, desk):
     site.command("restore", release / f"{engine}.zip", "--resume")
     text = gzip.decompress((release / f"{engine}.json.gz").read_bytes()).decode()
     # Before anything runs, since the recorded ports may be anyone's by now.
-    old, new = json.loads(text)["addresses"], {"model_server": site.model_server.url, "desk": desk.url}
+    recorded = json.loads(text)
+    old, new = recorded["addresses"], {"model_server": site.model_server.url, "desk": desk.url}
     for name in new:
         text = text.replace(old[name], new[name])
         for table, column in (("runs_app_languagemodel", "base_url"), ("runs_app_webhook", "url")):
             sql(site, f"UPDATE {table} SET {column} = replace({column}, '{old[name]}', '{new[name]}')")
     facts = json.loads(text)
+    facts["answers"] |= {path: said for path, said in recorded["answers"].items() if path.startswith("audit/")}
     site.tokens = facts["tokens"]
     Probe(facts["gate"]).open()
     site.serve()
@@ -71,6 +73,27 @@ def test_a_released_database_opens_whole_and_its_work_goes_on(release, upgraded,
     assert tokens(purpose="replay") == {"7": replay["usage"]["input_tokens"]}
     assert tokens()["7"] > 0
 
+    # Its inputs name their authors. Before a release recorded them, each was its session's owner, except in
+    # the history that Heir has from a deleted session, of which nothing says who sent it.
+    def messages(found, session):
+        return found[f"sessions/{session['id']}/messages/"]
+
+    authors = [
+        (then.get("author", None if session["title"] == "Heir" else session["owner"]), said["author"])
+        for session in now["sessions/"]
+        if session["source"] != "import"
+        for then, said in zip(messages(facts["answers"], session), messages(now, session), strict=True)
+        if said["role"] == "user" and not said["automatic"]
+    ]
+    assert ("ada", "ada") in authors
+    assert [pair for pair in authors if pair[0] != pair[1]] == []
+    assert {bob.run(run)["author"] for run in runs.values()} == {"bob"}
+
+    # Each agent's live definition is one of its versions.
+    for agent in now["agents/"]:
+        live = api.get(f"agents/{agent['name']}/versions/{agent['version']}/")["definition"]
+        assert (live["instructions"], live["tools"]) == (agent["instructions"], agent["tools"])
+
     # The models insist on their stored keys.
     decisions = {"approval": "approval", "question": "answer", "in a tool": "unknown_outcome"}
     for name, reason in decisions.items():
@@ -80,6 +103,15 @@ def test_a_released_database_opens_whole_and_its_work_goes_on(release, upgraded,
     for name in (*decisions, "in an answer", "queued"):
         assert bob.wait_for(runs[name])["output"] == "Went on."
     wait_until(lambda: bob.session(bob.run(runs["untitled"])["session"])["title"], "the title")
+    if "evaluation" in facts:
+        ended = bob.get(f"evaluations/{facts['evaluation']}/", wait=30)
+        assert (ended["status"], ended["passed"], ended["failed"], ended["errors"]) == ("completed", 1, 0, 0)
+    if "before_upload" in facts:
+        waiting, (name, content) = api.run(facts["before_upload"]), filling_by_pages.UPLOAD
+        api.decide(api.tool_calls(waiting)[0], "approve")
+        api.wait_for(api.rows(f"sessions/{waiting['session']}/runs/")[-1], "completed")
+        (file,) = api.rows(files := f"sessions/{waiting['session']}/files/")
+        assert (file["path"].endswith(name), api.request("GET", files + file["path"]).content) == (True, content)
     compacted = next(session for session in now["sessions/?q=renamed"] if not session["parent"])
     run = api.ask(compacted, script("Still here."))
     assert run["output"] == "Still here."
