@@ -17,7 +17,7 @@ from sessions_app.users import User
 
 M = TypeVar("M", bound=Model)
 
-_FIGURES = ("evaluation", "case", "edition", "outcome", "unrecorded", "cost", "seconds")
+_FIGURES = ("evaluation", "case", "edition", "session_id", "outcome", "unrecorded", "cost", "seconds")
 
 
 @dataclass(frozen=True)
@@ -91,27 +91,45 @@ def bisections(user: User) -> QuerySet[Bisection]:
 
 def report(user: User, evaluation: Evaluation, *, brief: bool = False) -> Report:
     """With `brief`, the cases and results have only what the figures need."""
-    rows = _results(user, filter(None, [evaluation.id, evaluation.baseline_id])).order_by("repeat")
-    found = _grouped(rows.only(*_FIGURES) if brief else rows, "evaluation_id")
-    own, before = found[evaluation.id], found[evaluation.baseline_id]
-    by_case, earlier = _grouped(own, "case_id"), _grouped(before, "case_id")
-    named = Case.objects.filter(id__in=evaluation.results.values("case")).order_by("created_at", "id")
-    reports = [
-        _case_report(case, by_case[case.id], earlier[case.id])
-        for case in (named.only("id") if brief else named.select_related("run__prompt"))
-        if case.id in by_case
-    ]
-    comparison = statistics.compare((each.baseline_tally, each.tally) for each in reports if each.baseline_tally)
-    sessions: Any = _results(user, [evaluation.id]).exclude(session_id="").values("session_id")
-    baseline = _summary(before) if evaluation.baseline_id else None
-    reports.sort(key=_urgency)
-    return Report(evaluation, _summary(own), baseline, comparison, reports, usage.total(usage.session_calls(sessions)))
+    return report_each(user, [evaluation], brief=brief)[0]
+
+
+def report_each(user: User, rows: Sequence[Evaluation], *, brief: bool = False) -> list[Report]:
+    """It takes the same few queries for any number of evaluations."""
+    ids = [row.id for row in rows]
+    tried = _results(user, {*ids, *filter(None, (row.baseline_id for row in rows))}).order_by("repeat")
+    found = _grouped(tried.only(*_FIGURES) if brief else tried, "evaluation_id")
+    named = Case.objects.filter(id__in=Result.objects.filter(evaluation__in=ids).values("case"))
+    in_order = list((named.only("id") if brief else named.select_related("run__prompt")).order_by("created_at", "id"))
+    sessions: Any = _results(user, ids).exclude(session_id="").values_list("session_id", flat=True)
+    spent = usage.of_sessions(sessions)
+    return [_report(row, in_order, found[row.id], found[row.baseline_id], spent) for row in rows]
 
 
 def summaries(user: User, evaluations: Iterable[Evaluation]) -> dict[str, Summary]:
     ids = [evaluation.id for evaluation in evaluations]
     found = _grouped(_results(user, ids).only(*_FIGURES), "evaluation_id")
-    return {key: _summary(found[key]) for key in ids}
+    return {key: summary_of(found[key]) for key in ids}
+
+
+def summary_of(rows: Sequence[Result]) -> Summary:
+    """Sum up any results."""
+    whole, tallies = _tally(rows), [_tally(group) for group in _grouped(rows, "case_id").values()]
+    rate, interval = statistics.pass_rate(tallies) or (None, None)
+    decided = [row for row in rows if row.outcome in (Result.Outcome.PASSED, Result.Outcome.FAILED)]
+    costs = [row.cost for row in decided if row.cost is not None]
+    seconds = [row.seconds for row in decided if row.seconds is not None]
+    return Summary(
+        total=len(rows),
+        **vars(whole),
+        unrecorded=sum(row.unrecorded for row in rows),
+        flaky=sum(tally.flaky for tally in tallies),
+        pass_rate=rate,
+        interval=interval,
+        mean_cost=fmean(costs) if costs and len(costs) == len(decided) else None,
+        median_seconds=median(seconds) if seconds else None,
+        p95_seconds=statistics.percentile(seconds, 0.95),
+    )
 
 
 def series(user: User, suite: Suite, agent: Agent) -> list[tuple[Evaluation, Summary]]:
@@ -184,6 +202,17 @@ def _tally(rows: Iterable[Result]) -> Tally:
     return Tally.of(row.outcome for row in rows)
 
 
+def _report(
+    row: Evaluation, named: list[Case], own: list[Result], before: list[Result], spent: dict[str, usage.Total]
+) -> Report:
+    by_case, earlier = _grouped(own, "case_id"), _grouped(before, "case_id")
+    reports = [_case_report(case, by_case[case.id], earlier[case.id]) for case in named if case.id in by_case]
+    comparison = statistics.compare((each.baseline_tally, each.tally) for each in reports if each.baseline_tally)
+    total = sum((spent[result.session_id] for result in own if result.session_id in spent), usage.Total())
+    baseline = summary_of(before) if row.baseline_id else None
+    return Report(row, summary_of(own), baseline, comparison, sorted(reports, key=_urgency), total)
+
+
 def _case_report(case: Case, own: list[Result], before: list[Result]) -> CaseReport:
     before = [row for row in before if row.edition == own[0].edition]
     tally, earlier = _tally(own), _tally(before) if before else None
@@ -192,22 +221,3 @@ def _case_report(case: Case, own: list[Result], before: list[Result]) -> CaseRep
 
 def _urgency(each: CaseReport) -> tuple[bool, ...]:
     return each.change != "regression", not each.tally.failed, each.tally.flaky, not each.tally.errors
-
-
-def _summary(rows: Sequence[Result]) -> Summary:
-    whole, tallies = _tally(rows), [_tally(group) for group in _grouped(rows, "case_id").values()]
-    rate, interval = statistics.pass_rate(tallies) or (None, None)
-    decided = [row for row in rows if row.outcome in (Result.Outcome.PASSED, Result.Outcome.FAILED)]
-    costs = [row.cost for row in decided if row.cost is not None]
-    seconds = [row.seconds for row in decided if row.seconds is not None]
-    return Summary(
-        total=len(rows),
-        **vars(whole),
-        unrecorded=sum(row.unrecorded for row in rows),
-        flaky=sum(tally.flaky for tally in tallies),
-        pass_rate=rate,
-        interval=interval,
-        mean_cost=fmean(costs) if costs and len(costs) == len(decided) else None,
-        median_seconds=median(seconds) if seconds else None,
-        p95_seconds=statistics.percentile(seconds, 0.95),
-    )

@@ -69,7 +69,9 @@ class SuiteEvaluations(SuiteResource):
         """Newest first."""
         rows = reports.evaluations(self.user, self.get_object()).select_related("suite", "agent", "owner")
         page: Any = self.paginate_queryset(rows)  # type: ignore[arg-type]
-        return self.get_paginated_response([_shown(self.user, row) for row in page])
+        return self.get_paginated_response(
+            list(map(payloads.evaluation, reports.report_each(self.user, page, brief=True)))
+        )
 
     @extend_schema(request=EvaluationBody, responses={202: EvaluationOut})
     @evaluations.mapping.post
