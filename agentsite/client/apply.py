@@ -31,6 +31,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--note", default="", help="The note of the versions that are made, such as a commit's subject."
     )
     parser.add_argument("--delete-cases", action="store_true", help="Delete the cases that a suite's `cases` lack.")
+    parser.add_argument(
+        "--skip-missing-runs", action="store_true", help="Leave out the cases whose runs the site lacks."
+    )
 
 
 def main(arguments: Sequence[str]) -> int:
@@ -58,11 +61,13 @@ def _send(site: Site, options: Namespace) -> list[Json]:
         files = DefinitionFiles(options.files)
     except Failure as failure:
         raise _unchanged(str(failure)) from None
-    flags = {name: getattr(options, name) for name in ("dry_run", "draft", "note", "delete_cases")}
+    flags = {name: getattr(options, name) for name in ("dry_run", "draft", "note", "delete_cases", "skip_missing_runs")}
     try:
         return list(site.request("POST", "definitions/", files.definitions | flags)["results"])
     except Refused as refusal:
         problems = [files.explain(pointer, cause) for pointer, causes in refusal.fields.items() for cause in causes]
+        if any("has no such run" in problem for problem in problems):
+            problems.append("--skip-missing-runs would leave out the cases of such runs.")
         raise _unchanged("\n".join(problems) or str(refusal)) from None
     except Unavailable as error:
         raise Failure(f"{error} Either all was applied or nothing, and it is safe to try again.") from None
@@ -85,6 +90,8 @@ def _report(entries: list[Json], dry_run: bool) -> Iterator[str]:
             yield f"{title}: not applied, since only agents' versions have drafts: {', '.join(entry['held_back'])}"
         if kept := entry["kept_cases"]:
             yield f"{title}: keeps {counted(kept, 'case')} that the files lack. --delete-cases would delete them."
+        if skipped := entry["skipped_cases"]:
+            yield f"{title}: skips {counted(skipped, 'case')} whose run the site lacks, or you may not read."
     changed = sum(entry["outcome"] in _OUTCOMES for entry in entries)
     summary = f"{changed:,} of {counted(len(entries), 'definition')} {'would change' if dry_run else 'changed'}."
     yield summary + (" This was a dry run." if dry_run else "")

@@ -14,7 +14,7 @@ from tqdm import tqdm
 from agentsite.client import command, terminal
 from agentsite.client.command import counted
 from agentsite.client.eval_report import Report, junit_without_results, tally
-from agentsite.client.site import Failure, Json, Refused, Site, segment
+from agentsite.client.site import Failure, Json, Refused, Site, Unavailable, segment
 
 HELP = "Evaluate an agent on a suite at AGENTSITE_URL, with AGENTSITE_TOKEN. Exits 1 unless every result passed."
 
@@ -51,6 +51,20 @@ def run(options: Namespace) -> int:
 def _evaluate(site: Site, options: Namespace) -> int:
     # A path that cannot be written shows before anything is paid for, and no earlier report outlives a failure.
     _save(options.junit, junit_without_results(options.suite, "The command stopped before it had the results."))
+    try:
+        report, interrupted = _run(site, options)
+    except Failure as failure:
+        _save(options.junit, junit_without_results(options.suite, str(failure)))
+        raise
+    try:
+        command.write(report.text())
+    finally:
+        _save(options.junit, report.junit())
+    return 0 if report.passed and not interrupted else 1
+
+
+def _run(site: Site, options: Namespace) -> tuple[Report, bool]:
+    """Return the report of a new evaluation, and whether a signal cancelled it."""
     body = {name: getattr(options, name) for name in ("agent", "agent_version", "model", "repeats", "max_cost")}
     evaluation, interrupted = None, False
     try:
@@ -63,12 +77,7 @@ def _evaluate(site: Site, options: Namespace) -> int:
             raise
         evaluation, interrupted = _cancel(site, evaluation), True
     results = site.rows(f"evaluations/{evaluation['id']}/results/")
-    report = Report(evaluation, results, _link(site, evaluation), site.page_of)
-    try:
-        command.write(report.text())
-    finally:
-        _save(options.junit, report.junit())
-    return 0 if report.passed and not interrupted else 1
+    return Report(evaluation, results, _link(site, evaluation), site.page_of), interrupted
 
 
 def _live_baseline(site: Site, options: Namespace) -> str | None:
@@ -85,8 +94,11 @@ def _live_baseline(site: Site, options: Namespace) -> str | None:
 
 def _start(site: Site, suite: str, body: Json) -> Json:
     given = {name: value for name, value in body.items() if value is not None}
-    with _naming("suite", suite):
-        evaluation = site.request("POST", f"suites/{segment(suite)}/evaluations/", given)
+    try:
+        with _naming("suite", suite):
+            evaluation = site.request("POST", f"suites/{segment(suite)}/evaluations/", given)
+    except Unavailable as error:
+        raise Failure(f"{error} If the request arrived, the evaluation is on the suite's page.") from None
     subject = f"version {evaluation['agent_version']} of {evaluation['agent']}"
     terminal.note(f"Evaluating {subject}, in {counted(evaluation['total'], 'run')}: {_link(site, evaluation)}")
     return evaluation

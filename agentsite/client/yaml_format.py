@@ -18,11 +18,12 @@ MOST_LEVELS = 100
 
 _TAG = "tag:yaml.org,2002:"
 # YAML 1.1 would also take `no` for false, `010` for 8, `1:30` for 90 and `2026-01-31` for a date.
+# An exponent needs its sign: PyYAML saves text such as `12e45` without quotes.
 _PLAIN_SCALARS = {
     "null": r"~|null|Null|NULL|",
     "bool": r"true|True|TRUE|false|False|FALSE",
     "int": r"[-+]?(0|[1-9][0-9]*)",
-    "float": r"[-+]?(\.[0-9]+|(0|[1-9][0-9]*)(\.[0-9]*)?)([eE][-+]?[0-9]+)?",
+    "float": r"[-+]?(\.[0-9]+|(0|[1-9][0-9]*)(\.[0-9]*)?)([eE][-+][0-9]+)?",
     "merge": r"<<",
 }
 _NEEDS_ESCAPES = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
@@ -37,7 +38,9 @@ class Place:
     plain: str | None = field(default=None, repr=False)
 
     def describe(self, keys: Keys, problem: str) -> str:
-        return ": ".join(filter(None, (f"{self.file}:{self.line}", ".".join(keys), problem)))
+        """A key below a definition is cut where a mistake, such as `KEY=value`, may have joined a secret to it."""
+        path = ".".join([*keys[:2], *(re.sub(r"(?s)([:=\s]).+", r"\1…", key) for key in keys[2:])])
+        return ": ".join(filter(None, (f"{self.file}:{self.line}", path, problem)))
 
 
 def read(text: str, file: str) -> Iterator[tuple[Any, dict[Keys, Place]]]:
@@ -49,7 +52,8 @@ def read(text: str, file: str) -> Iterator[tuple[Any, dict[Keys, Place]]]:
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         start = f" ({error.context} from line {error.context_mark.line + 1})" if error.context_mark else ""
-        raise Failure(f"{file}:{line}: This is not valid YAML: {error.problem}{start}.") from None
+        problem = re.sub(r"(undefined (alias|tag handle)) .*", r"\1", str(error.problem))
+        raise Failure(f"{file}:{line}: This is not valid YAML: {problem}{start}.") from None
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
         raise Failure(f"{file}:{line}: YAML takes U+{error.character:04X} only as an escape in quotes.") from None
@@ -135,7 +139,7 @@ class _Loader(yaml.SafeLoader):
 
 
 class _Dumper(yaml.SafeDumper):
-    """Quotes the text that `_Loader` would take for something else, and the text that YAML 1.1 would."""
+    """Quotes the text that `_Loader` would take for something else, and the text that YAML 1.1 or 1.2 would."""
 
     def ignore_aliases(self, data: Any) -> bool:
         return True
@@ -156,3 +160,4 @@ class _Dumper(yaml.SafeDumper):
 for _kind, _pattern in _PLAIN_SCALARS.items():
     for _class in (_Loader, _Dumper):
         _class.add_implicit_resolver(f"{_TAG}{_kind}", re.compile(rf"(?:{_pattern})\Z"), None)
+_Dumper.add_implicit_resolver(f"{_TAG}float", re.compile(r"[-+]?[0-9.]+[eE][0-9]+\Z"), None)

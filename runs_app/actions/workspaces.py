@@ -9,6 +9,7 @@ from typing import IO, Any
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError
 
+from runs_app.actions.field_errors import blaming
 from runs_app.actions.sessions import require_idle, require_open
 from runs_app.engine import queue, seeding
 from runs_app.models import Run
@@ -35,7 +36,7 @@ def put_files(session_id: str, contents: Mapping[str, files.Content]) -> Snapsho
 
     An empty content under a path that ends with a slash makes an empty folder.
     """
-    with _blaming("path"):
+    with blaming("path"):
         edits = {
             files.normalize(path) if content.data or content.size else files.normalize_entry(path): content
             for path, content in contents.items()
@@ -45,7 +46,7 @@ def put_files(session_id: str, contents: Mapping[str, files.Content]) -> Snapsho
 
 def put_stream(session_id: str, path: str, stream: blobs.Readable, size: int, executable: bool | None) -> Snapshot:
     """Like `put_streams`, for one file and no folder."""
-    with _blaming("path"):
+    with blaming("path"):
         return put_streams(session_id, [(files.normalize(path), stream, size)], executable)
 
 
@@ -54,7 +55,7 @@ def put_streams(
 ) -> Snapshot:
     """Like `put_files`, for paths with a buffered stream and how many bytes to take from it, in turn."""
     sources = {}
-    with _blaming("path"):
+    with blaming("path"):
         for given, stream, size in streams:
             if (path := files.normalize(given) if size else files.normalize_entry(given)) in sources:
                 raise ValueError(f"The upload has two files at {path!r}.")
@@ -70,7 +71,7 @@ def unpack(
 
     `strip` drops so many leading folders, and `unwrap` a single top folder.
     """
-    with _blaming("archive"), archives.opened(file) as reader:
+    with blaming("archive"), archives.opened(file) as reader:
         base_id = _writable_files(session_id)
         plan = archives.plan(reader, strip, unwrap, files.listing(base_id) if skip_ignored else None)
         snapshot = _write(session_id, base_id, files.staged_from(session_id, base_id, plan.sources), bulk=True)
@@ -79,7 +80,7 @@ def unpack(
 
 def delete_files(session_id: str, paths: Sequence[str]) -> Snapshot:
     """Remove files, and folders with all that they hold, as `put_files` writes them. Earlier snapshots keep them."""
-    with _blaming("path"):
+    with blaming("path"):
         base_id = _writable_files(session_id)
         edits = _removals(base_id, paths)
         with preparing(session_id, base_id, edits) as prepared, editing(session_id) as (change, snapshot):
@@ -163,11 +164,3 @@ def _removals(file_set_id: str | None, paths: Sequence[str]) -> files.Edits:
             raise NoSuchFile({"path": f"The workspace has no file or folder {path!r}."})
         removed += found
     return dict.fromkeys(removed)
-
-
-@contextmanager
-def _blaming(field: str) -> Iterator[None]:
-    try:
-        yield
-    except ValueError as error:
-        raise ValidationError({field: str(error)}) from None

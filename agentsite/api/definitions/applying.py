@@ -12,7 +12,7 @@ from django.db import transaction
 from agentsite.api.definitions import cases
 from agentsite.api.definitions.kinds import AGENTS, KINDS, MODELS, SUITES, Entry, Kind
 from agentsite.api.definitions.problems import Problem, Problems, located
-from agentsite.api.definitions.secrets import secret_changes, stored_secrets
+from agentsite.api.definitions.secrets import kept_from_new_hosts, secret_changes, stored_secrets
 from agentsite.api.views.catalog import change_agent, change_model
 from agentsite.api.views.environments import change_environment
 from agentsite.api.views.tool_servers import change_tool_server
@@ -45,6 +45,7 @@ class AppliedShape(TypedDict):
     version: int | None
     held_back: list[str]
     kept_cases: int
+    skipped_cases: int
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,7 @@ class Application:
     dry_run: bool = False
     draft: bool = False
     delete_cases: bool = False
+    skip_missing_runs: bool = False
     note: str = ""
 
     def run(self) -> list[AppliedShape]:
@@ -95,7 +97,7 @@ class Application:
                 row = row.at_version(versions.draft(row, fields, self.note).number) if fields else row
             elif fields or before is None:
                 row = self._save(row, fields)
-            kept_cases = cases.apply(self.user, row, entry, delete=self.delete_cases) if kind is SUITES else 0
+            kept, skipped = cases.apply(self.user, row, entry, delete=self.delete_cases, skip=self.skip_missing_runs)
             after, secrets = self._entry(kind, row), secret_changes(secrets, stored_secrets(row))
             is_changed = row.version > last_version if drafts else before != after or bool(secrets)
             transaction.set_rollback(not is_changed)
@@ -109,7 +111,8 @@ class Application:
             "secrets": secrets,
             "version": row.version if kind is AGENTS else None,
             "held_back": held_back,
-            "kept_cases": kept_cases,
+            "kept_cases": kept,
+            "skipped_cases": skipped,
         }
 
     def _entry(self, kind: Kind, row: Any) -> Entry:
@@ -118,9 +121,11 @@ class Application:
     def _save(self, row: Any, fields: Entry) -> Any:
         match row:
             case LanguageModel():
-                return change_model(row, fields)
+                with kept_from_new_hosts(row):
+                    return change_model(row, fields)
             case ToolServer():
-                return change_tool_server(row, fields)
+                with kept_from_new_hosts(row):
+                    return change_tool_server(row, fields)
             case Environment():
                 return change_environment(row, fields)
             case Suite():

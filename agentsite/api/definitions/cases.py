@@ -23,10 +23,13 @@ def of(user: User, suite: Suite) -> Entry:
     return {"cases": entries} if entries else {}
 
 
-def apply(user: User, suite: Suite, entry: Entry, *, delete: bool) -> int:
-    """Add and change the entry's cases. Return how many others stay in the suite, unless `delete` removes them."""
+def apply(user: User, suite: Suite, entry: Entry, *, delete: bool, skip: bool) -> tuple[int, int]:
+    """Add and change the entry's cases, if it has any. Return how many others are kept, and how many were skipped.
+
+    `delete` removes those others. `skip` leaves out the cases whose runs are missing, in the place of an error.
+    """
     if "cases" not in entry:
-        return 0
+        return 0, 0
     if not isinstance(given := entry["cases"], list) or len(given) > suites.MOST_CASES:
         raise ValidationError({"cases": f"Give a list of at most {suites.MOST_CASES:,} cases."})
     body = CaseBody(context={"caller": user})
@@ -38,9 +41,19 @@ def apply(user: User, suite: Suite, entry: Entry, *, delete: bool) -> int:
     for case in others if delete else ():
         suites.delete_case(user, case)
     typed: list[Case] = []
-    _each(given, lambda index: _store(user, suite, wanted[index], matches.get(index), typed))
+
+    def is_skipped(index: int) -> bool:
+        try:
+            _store(user, suite, wanted[index], matches.get(index), typed)
+        except Run.DoesNotExist:
+            if not skip:
+                raise ValidationError({"run": "This site has no such run, or you may not read it."}) from None
+            return True
+        return False
+
+    skipped = sum(_each(given, is_skipped))
     suites.add_typed(user, suite, typed)
-    return 0 if delete else len(others)
+    return 0 if delete else len(others), skipped
 
 
 def _entry(case: Case) -> Entry:
@@ -116,7 +129,4 @@ def _store(user: User, suite: Suite, wanted: Case, stored: Case | None, typed: l
     else:
         suites.add_typed(user, suite, typed)
         typed.clear()
-        try:
-            suites.add_case(user, suite, run=wanted.run, **fields)
-        except Run.DoesNotExist:
-            raise ValidationError({"run": "This site has no such run, or you may not read it."}) from None
+        suites.add_case(user, suite, run=wanted.run, **fields)

@@ -7,6 +7,7 @@ from typing import Any
 
 from django.core.exceptions import PermissionDenied
 from django.db.models import Model, QuerySet
+from rest_framework.exceptions import NotFound
 
 from agentsite.api.definitions.problems import Problem, Problems
 from agentsite.api.fields import Body
@@ -82,7 +83,10 @@ class Kind:
         ]:
             raise Problems(problems)
         body = self.body(data=given, partial=True, context={"caller": user})
-        body.is_valid(raise_exception=True)
+        try:
+            body.is_valid(raise_exception=True)
+        except NotFound as error:  # A project that the user is not in.
+            raise Problems([Problem(("project",), str(error))]) from None
         left_out = [name for name in stored if name not in (*entry, "project") and stored[name] != self.defaults[name]]
         new = self.table()
         return {name: getattr(new, name) for name in left_out} | dict(body.validated_data)

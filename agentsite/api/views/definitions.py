@@ -48,6 +48,7 @@ class ApplyBody(Body):
         required=False, help_text="Store changes to agents as drafts, and hold back others that would go live."
     )
     delete_cases = Flag(required=False, help_text="Delete the cases that a suite's `cases` lack.")
+    skip_missing_runs = Flag(required=False, help_text="Leave out the cases whose runs the site lacks.")
     note = Text(required=False, allow_blank=True, max_length=LONGEST_NOTE, help_text="Of the versions that it makes.")
 
 

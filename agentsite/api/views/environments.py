@@ -8,7 +8,8 @@ from rest_framework.routers import SimpleRouter
 
 from agentsite.api.fields import Body, Many, Options, Text
 from agentsite.api.schema import extend_schema, serializer_for
-from agentsite.api.views.base import IsAdministrator, Resource
+from agentsite.api.views.base import IsAdministrator
+from agentsite.api.views.named import NamedResource
 from runs_app.actions import environments
 from runs_app.models import Environment
 from sessions_app.changes import writing
@@ -49,14 +50,12 @@ def _environment(row: Environment) -> EnvironmentShape:
 EnvironmentOut = serializer_for(_environment)
 
 
-class Environments(Resource[Environment]):
+class Environments(NamedResource[Environment]):
     """What agents' commands run in, for staff only. One that an agent uses cannot be deleted."""
 
     queryset = Environment.objects.order_by("id")
     serializer_class = EnvironmentOut
     permission_classes = [IsAdministrator]
-    lookup_field = "name"
-    lookup_value_regex = r"[^/\x00]+"
 
     def list(self, request: Request) -> Response:
         return self.page(self.get_queryset(), EnvironmentOut)

@@ -6,14 +6,14 @@ from django.db.models import QuerySet
 from rest_framework.decorators import action
 from rest_framework.exceptions import ValidationError
 from rest_framework.fields import ChoiceField
-from rest_framework.permissions import SAFE_METHODS, BasePermission, IsAuthenticated
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.routers import SimpleRouter
 
 from agentsite.api.fields import Body, Text
 from agentsite.api.schema import extend_schema, serializer_for
-from agentsite.api.views.base import IsAdministrator, Resource
+from agentsite.api.views.base import Resource
+from agentsite.api.views.named import IsAdministratorOrReader, NamedResource
 from runs_app import access
 from runs_app.actions import skills
 from runs_app.models import Run, Skill
@@ -59,16 +59,12 @@ def _skill(row: Skill) -> SkillShape:
 SkillOut = serializer_for(_skill)
 
 
-class Skills(Resource[Skill]):
+class Skills(NamedResource[Skill]):
     """The site's library. Everyone reads the active skills and the drafts that they asked for; staff change them."""
 
     queryset = Skill.objects.none()
     serializer_class = SkillOut
-    lookup_field = "name"
-    lookup_value_regex = r"[^/\x00]+"
-
-    def get_permissions(self) -> list[BasePermission]:
-        return [IsAuthenticated() if self.request.method in SAFE_METHODS else IsAdministrator()]
+    permission_classes = [IsAdministratorOrReader]
 
     def get_queryset(self) -> QuerySet[Skill]:
         return skills.readable(self.user).order_by("id")

@@ -39,7 +39,7 @@ class ToolServerBody(Body):
     oauth_client_secret = Text(required=False, allow_blank=True, max_length=2000, help_text="Never read back.")
     effect = serializers.ChoiceField(EFFECTS, required=False)
     approval = serializers.ChoiceField(APPROVAL_RULES, required=False)
-    overrides = Options(required=False, help_text="A tool's name to its own effect, approval or read_only.")
+    overrides = Options(required=False, help_text="A tool's name to its own effect, approval or both.")
     timeout = Whole(required=False, help_text="Seconds for one call.")
 
 
@@ -58,7 +58,7 @@ class ToolServerShape(TypedDict):
     oauth_issuer: str | None
     effect: str
     approval: str
-    overrides: dict[str, dict[str, str | bool]]
+    overrides: dict[str, dict[str, str]]
     timeout: int
     created_at: str
 

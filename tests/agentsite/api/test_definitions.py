@@ -1,6 +1,7 @@
 """definitions/: reading a site as one document, and making it match one."""
 
 import copy
+import re
 
 import pytest
 from django.test import Client
@@ -9,7 +10,10 @@ from runs_app.actions import projects
 from runs_app.models import Agent, AgentVersion, AuditEntry, Case, Environment, LanguageModel, ToolServer
 from sessions_app.models import Project
 
-MODEL = {"provider": "openai-compatible", "model_id": "m", "base_url": "http://127.0.0.1:9/v1"}
+HERE = "http://127.0.0.1:9/v1"
+MODEL = {"provider": "openai-compatible", "model_id": "m", "base_url": HERE}
+HTTP = {"transport": "http", "url": HERE}
+OAUTH = {"oauth": True, "oauth_client_id": "c", "oauth_issuer": HERE}
 CONTAINS = [{"type": "contains", "text": "x"}]
 SITE = {
     "models": {"a": MODEL | {"fallback": "b", "api_key": "hush-1"}, "b": MODEL},
@@ -98,6 +102,43 @@ def test_a_field_that_is_left_out_gets_its_default_but_secrets_and_the_project_s
     assert agent.model.has_key("hush-1")
     assert staff.apply({"models": {"a": MODEL | {"api_key": None}}})["a"]["secrets"] == {"api_key": "removed"}
     assert Agent.objects.count() == 3
+
+
+@pytest.mark.parametrize(
+    ("kind", "first", "field", "secret"),
+    [
+        ("models", MODEL | {"api_key": "hush"}, "base_url", "api_key"),
+        ("tool_servers", HTTP | {"headers": {"A": "hush"}}, "url", "headers"),
+        ("tool_servers", HTTP | OAUTH | {"oauth_client_secret": "hush"}, "oauth_issuer", "oauth_client_secret"),
+        ("tool_servers", {"transport": "stdio", "command": "x", "args": [HERE], "env": {"A": "hush"}}, "args", "env"),
+    ],
+)
+def test_a_secret_follows_an_address_to_a_new_host_only_if_it_is_given_again(staff, kind, first, field, secret):
+    def at(address, **given):
+        kept = {name: value for name, value in first.items() if name != secret}
+        return {kind: {"x": kept | {field: [address] if field == "args" else address} | given}}
+
+    staff.apply({kind: {"x": first}})
+    assert outcomes(staff.apply(at(f"{HERE}/other"))) == {"x": "changed"}
+    for options in ({}, {"draft": True}):
+        ((pointer, cause),) = staff.refused(at("http://localhost:9/v1"), **options).items()
+        assert pointer == f"/{kind}/x/{field}"
+        assert re.match(rf"This would send the stored {secret}(\.A)? to http://localhost:9\. ", cause)
+    assert outcomes(staff.apply(at("http://localhost:9/v1", **{secret: first[secret]}))) == {"x": "changed"}
+
+
+def test_a_key_does_not_follow_a_model_to_another_provider(staff):
+    moved = {"provider": "openrouter", "model_id": "m"}
+    assert list(staff.refused({"models": {"a": moved}})) == ["/models/a/provider"]
+    assert staff.apply({"models": {"a": moved | {"api_key": None}}})["a"]["secrets"] == {"api_key": "removed"}
+
+
+def test_the_cases_of_missing_runs_are_skipped_when_asked(staff):
+    document = {"suites": {"t": {"cases": [{"input": "A"}, {"run": "gone"}, {"input": "B"}]}}}
+    for outcome in ("created", "unchanged"):
+        result = staff.apply(document, skip_missing_runs=True)["t"]
+        assert (result["outcome"], result["skipped_cases"]) == (outcome, 1)
+    assert staff.dump()["suites"]["t"] == {"cases": [{"input": "A"}, {"input": "B"}]}
 
 
 def test_a_model_is_retired_once_its_agents_have_moved(staff):

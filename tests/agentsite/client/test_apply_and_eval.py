@@ -88,7 +88,8 @@ def test_an_evaluation_that_cannot_start_is_no_pass_and_leaves_no_old_report(api
     (junit := tmp_path / "j.xml").write_text("<testsuites/>")
     for suite, cause in ((new_suite(api), "case"), ("no/such", "There is no suite 'no/such'")):
         code, _, errors = command("eval", suite, "--agent", "tester", "--junit", "j.xml")
-        assert (code, cause in errors, ElementTree.parse(junit).getroot().get("errors")) == (1, True, "1"), errors
+        error = ElementTree.parse(junit).find(".//error")
+        assert (code, cause in errors, cause in error.text) == (1, True, True), errors
     assert "cannot be written" in command("eval", suite, "--agent", "tester", "--junit", ".")[2]
 
 

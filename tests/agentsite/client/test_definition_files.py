@@ -96,3 +96,17 @@ def test_a_mistake_is_named_with_its_place_and_without_a_secret(read, monkeypatc
         read(*contents, EMPTY="")
     assert expected in str(raised.value)
     assert "hush" not in str(raised.value)
+
+
+@pytest.mark.parametrize("line", ["env: {A=hush}", "headers: {A:Bearer hush}", "env: *hush", "env: !hush!x"])
+def test_an_error_quotes_no_mistyped_secret(tmp_path, line):
+    (file := tmp_path / "a.yaml").write_text(f"tool_servers:\n  x:\n    {line}\n")
+    with pytest.raises(Failure, match=r"a\.yaml:3: ") as caught:
+        DefinitionFiles([str(file)])
+    assert "hush" not in str(caught.value)
+
+
+def test_values_keep_their_types_when_pyyaml_saves_them_again():
+    values = ["12e45", "1.5e3", "3.10", "no", "010", "09", 1e-6, 1e22, 0.5]
+    again = yaml.safe_dump(yaml.safe_load(yaml_format.write(values)))
+    assert next(yaml_format.read(again, "a.yaml"))[0] == values
