@@ -29,6 +29,7 @@ bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks growth $(OPTIONS)
 	$(BIN)/python -m benchmarks neighbours $(OPTIONS)
 	$(BIN)/python -m benchmarks repository $(OPTIONS)
+	$(BIN)/python -m benchmarks evaluation $(OPTIONS)
 
 # For another size or seed: make chaos OPTIONS="--runs 200 --faults 20 --seed 7"
 chaos: .venv/installed-dev

@@ -1,4 +1,4 @@
-"""Measure Agentsite against its peers, against itself at ten times the size, beside a heavy user, or on a project."""
+"""Measure Agentsite against its peers, at ten times the size, beside a heavy user, on a repository, or evaluating."""
 
 import argparse
 import resource
@@ -9,6 +9,7 @@ from typing import NoReturn
 
 import psutil
 
+from benchmarks.evaluation import command as evaluation
 from benchmarks.growth import command as growth
 from benchmarks.neighbours import command as neighbours
 from benchmarks.peers import command as peers
@@ -19,7 +20,8 @@ def main() -> int:
     """Exits with 1 if something could not be measured. A missed goal is a result, and no failure."""
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     commands = parser.add_subparsers(required=True)
-    for name, command in {"peers": peers, "growth": growth, "neighbours": neighbours, "repository": repository}.items():
+    for command in (peers, growth, neighbours, repository, evaluation):
+        name = command.__name__.split(".")[1]
         options = commands.add_parser(name, help=command.__doc__, description=command.__doc__)
         options.set_defaults(run=command.run)
         command.add_arguments(options)

@@ -53,12 +53,12 @@ async def _measure(name: str, chosen: Namespace) -> list[str | float]:
         target = _site(bench, chosen.postgres)
         light = target.site.user("bob")
         target.finish(target.api.send(target.session(), "Hello"))
-        alone = median_ms([_visit(light).first_word for _ in range(20)][5:])
+        alone = median_ms([visit(light).first_word for _ in range(20)][5:])
         work = await asyncio.to_thread(prepare, target, chosen.scale)
         heavy, began = asyncio.create_task(asyncio.to_thread(work)), time.perf_counter()
         visits, megabytes = [], []
         while not heavy.done():
-            visits.append(await asyncio.to_thread(_visit, light))
+            visits.append(await asyncio.to_thread(visit, light))
             megabytes.append(target.meter.megabytes())
         heavy.result()
         beside, write = median_ms([each.first_word for each in visits]), 1000 * max(each.write for each in visits)
@@ -72,7 +72,7 @@ def _site(bench: Bench, on_postgres: bool) -> Scripted:
     return Scripted(bench, AGENTSITE_ALLOWED_PRIVATE_HOSTS="127.0.0.1", **database)
 
 
-def _visit(api: Any) -> Visit:
+def visit(api: Any) -> Visit:
     time.sleep(PAUSE)
     began = time.perf_counter()
     session = api.new_session(agent="bench", title="bench")

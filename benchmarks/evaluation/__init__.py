@@ -1,0 +1,1 @@
+"""An evaluation, against the same runs sent by hand."""
