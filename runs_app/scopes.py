@@ -1,15 +1,15 @@
 """Reading whom a run serves."""
 
-from collections.abc import Mapping
-from typing import Any
-
 from runs_app.models import Run, Setup
+from runs_app.models.runs import RunOptions
 from runs_app.tools.scope import RunScope
 from sessions_app.models import Session
 
 
-def of(session: Session, setup: Setup, options: Mapping[str, Any], *, taken_over: bool = False) -> RunScope:
-    """Return the scope of a run with these options. One that a colleague sent gets no secrets."""
+def of(session: Session, setup: Setup, run: Run | None) -> RunScope:
+    """Return the scope of one of the session's runs, or without one the session's own."""
+    options: RunOptions = run.options if run else {}
+    taken_over = bool(run and run.is_taken_over)
     top = session
     while top.source == Session.Source.SUBAGENT and top.parent:
         top = top.parent
@@ -20,6 +20,6 @@ def of(session: Session, setup: Setup, options: Mapping[str, Any], *, taken_over
 
 
 def read(session: Session, run_id: str | None) -> RunScope:
-    """Return the scope of one of the session's runs, or without one the session's own."""
-    options, author_id = Run.objects.values_list("options", "author").get(id=run_id) if run_id else ({}, None)
-    return of(session, Setup.objects.get(session=session), options, taken_over=author_id is not None)
+    """Like `of`, for a caller who has not read the rows."""
+    run = Run.objects.only("options", "author").get(id=run_id) if run_id else None
+    return of(session, Setup.objects.get(session=session), run)

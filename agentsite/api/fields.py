@@ -10,6 +10,7 @@ from django.db.models import Model as Table
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
+from rest_framework.exceptions import APIException, NotFound
 from rest_framework.validators import ProhibitSurrogateCharactersValidator
 
 from runs_app import access
@@ -179,7 +180,10 @@ class Named(Text):
             return None
         if found := self.rows().filter(name=name).first():
             return found
-        raise serializers.ValidationError(f"There is no {self.table._meta.verbose_name} named {name[:100]!r}.")
+        raise self.refusal(f"There is no {self.table._meta.verbose_name} named {name[:100]!r}.")
+
+    def refusal(self, message: str) -> APIException:
+        return serializers.ValidationError(message)
 
 
 class ModelName(Named):
@@ -207,6 +211,10 @@ class ProjectName(Named):
 
     def rows(self) -> QuerySet[Project]:
         return access.readable_projects(self.context["caller"])
+
+    def refusal(self, message: str) -> APIException:
+        """A project is 404 to all outside it, wherever they name it. To one who reads them all, the name is wrong."""
+        return super().refusal(message) if access.may_review(self.context["caller"]) else NotFound(message)
 
 
 class VersionNumber(Whole):

@@ -115,9 +115,9 @@ def deciders_of(session: Session) -> QuerySet[User]:
     return User._default_manager.filter(_operates(session) | reviews, is_active=True)
 
 
-def audience(user: User, session: Session) -> tuple[Rights, int, bool]:
-    """Return a key that is the same for all pages that show a session alike. Who may approve differs by person."""
-    return rights_in(user, session), user.pk, user.is_staff
+def audience(user: User, session: Session) -> tuple[Rights, bool, bool]:
+    """Return a key that is the same for all who are shown a session alike, while no call waits for a second person."""
+    return rights_in(user, session), session.owner_id == user.pk, user.is_staff
 
 
 def _operates(session: Session) -> Q:

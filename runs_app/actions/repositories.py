@@ -1,7 +1,6 @@
 """Actions on repositories, and the runs that clone and push."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from typing import Any
 
 from django.contrib.auth.models import Group
@@ -10,6 +9,7 @@ from django.db.models import ProtectedError, QuerySet
 
 from runs_app import access, audit
 from runs_app.actions import runs
+from runs_app.actions.field_errors import blaming
 from runs_app.actions.sessions import require_idle, require_open
 from runs_app.builtin_tools.repositories import LONGEST_MESSAGE
 from runs_app.engine import authors, git_runs, queue
@@ -58,7 +58,7 @@ def delete(repository: Repository) -> None:
 def clone(session_id: str, repository: Repository, ref: str = "", by: User | None = None) -> Run:
     """Queue a run that puts a branch, a tag or a commit in the workspace. By default that is the default branch."""
     if ref:
-        with _blaming("ref"):
+        with blaming("ref"):
             git_names.check_ref(ref)
     with changing(session_id) as change:
         if not rights.may_use(change.session, repository, by):
@@ -75,7 +75,7 @@ def push(session_id: str, branch: str, message: str, head: str | None = None, by
 
     `head` is the snapshot that the person reviewed. Raises Conflict unless the files are still that snapshot's.
     """
-    with _blaming("branch"):
+    with blaming("branch"):
         git_names.check_branch(branch)
     if not (message := clean(message)).strip() or len(message) > LONGEST_MESSAGE:
         raise ValidationError({"message": f"Write the commit's message, in at most {LONGEST_MESSAGE:,} characters."})
@@ -90,7 +90,7 @@ def push(session_id: str, branch: str, message: str, head: str | None = None, by
                 raise Conflict("files_changed", git_runs.FILES_CHANGED)
         if not queue.unended(session_id).filter(mode=Run.Mode.CLONE).exists():  # Or else only the run can tell.
             prefix = _destination(session, by).branch_prefix
-            with _blaming("branch"):
+            with blaming("branch"):
                 git_names.check_branch(branch, prefix)
         text = f"Push the changes to the branch {branch}."
         author_id = authors.id_for(session, by)
@@ -103,11 +103,3 @@ def _destination(session: Session, by: User | None) -> Repository:
     if not rights.may_use(session, origin.repository, by):
         raise PermissionDenied(rights.refusal(session, origin.repository.name))
     return origin.repository
-
-
-@contextmanager
-def _blaming(field: str) -> Iterator[None]:
-    try:
-        yield
-    except ValueError as error:
-        raise ValidationError({field: str(error)}) from None

@@ -39,7 +39,7 @@ def starting_point(session: Session, run: Run) -> Run:
 def author(session: Session, run: Run, by: User | None) -> User | None:
     """Return the `author` of the run's retry in that session. A colleague who retries takes the run over.
 
-    A retry by the owner, or by staff who may not write there, keeps the run's own: it gains no secrets and no memories.
+    A retry by the owner, or by staff who may not write there, keeps the run's own. In a fork it is the fork's owner's.
     """
     if by and by.pk != session.owner_id and access.may_write(by, session):
         return by

@@ -1,9 +1,10 @@
 """What a person asks of a run."""
 
+import copy
 import hashlib
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
 from typing import Any, Literal, Self, cast
 
 from django.core.exceptions import ValidationError
@@ -65,11 +66,22 @@ class RunRequest:
         Raises PermissionDenied if an end user asks for more than they may.
         """
         if not isinstance(caller, access.EndUser):
-            return replace(self, author=caller)
+            return self._with(author=caller)
         usual = RunRequest("")
         end_users.require_only([name for name in vars(self) if getattr(self, name) != getattr(usual, name)], "run")
         end_users.require_writable(each.path for each in self.attachments if isinstance(each, uploads.Upload))
-        return replace(self, context=caller.context, token_agents=caller.agents)
+        return self._with(context=caller.context, token_agents=caller.agents)  # Checked when the token was made.
+
+    def with_input(
+        self, text: str, attachments: Sequence[uploads.Upload], on_busy: OnBusy, agent: Agent | None = None
+    ) -> Self:
+        """Return a request for this input with the same options."""
+        return self._with(input=text, attachments=attachments, on_busy=on_busy, agent=agent)
+
+    @classmethod
+    def askable(cls, options: Mapping[str, Any]) -> dict[str, Any]:
+        """Return those of a run's options that its sender gave, without what a replay or a push has added."""
+        return {each.name: options[each.name] for each in fields(cls) if each.name in options}
 
     def options(self) -> RunOptions:
         """Return those that are set, as a run stores them."""
@@ -87,6 +99,11 @@ class RunRequest:
         names = ["input", "model", "agent", "mode", "budget", "on_busy", "attachments", *self.options()]
         skipped = {"context", "token_agents"} if self.token_agents else set()
         names += [name for name in ("priority", "agent_version") if getattr(self, name)]
-        fields = {name: getattr(self, name) for name in names}
-        kept = {name: value for name, value in fields.items() if name not in skipped}
+        kept = {name: getattr(self, name) for name in names if name not in skipped}
         return hashlib.sha256(json.dumps(kept, sort_keys=True, default=str).encode()).hexdigest()
+
+    def _with(self, **changes: Any) -> Self:
+        """Unlike `dataclasses.replace`, it does not check the options again: a copy may be made under a lock."""
+        changed = copy.copy(self)
+        vars(changed).update(changes)
+        return changed

@@ -1,16 +1,17 @@
-"""Actions on sessions."""
+"""Actions on sessions. Those that delete one are written in `deleting`."""
 
 from collections.abc import Sequence
 from typing import Any, TypedDict, Unpack
 
 from django.core.exceptions import PermissionDenied, ValidationError
-from django.db.models import Q
 
-from runs_app import access, audit, broker, encryption
+from runs_app import access, encryption
 from runs_app.actions import catalog, end_users, placement
+from runs_app.actions.deleting import delete as delete
+from runs_app.actions.deleting import remove as remove
+from runs_app.actions.deleting import remove_locked as remove_locked
 from runs_app.engine import ending, follow_ups, second_person, seeding, setups
-from runs_app.models import Agent, LanguageModel, Run, Setup, ToolCall
-from runs_app.trajectories import outcomes
+from runs_app.models import Agent, LanguageModel, Run, Setup
 from sessions_app import lifecycle, recording, tree
 from sessions_app.changes import changing
 from sessions_app.errors import Conflict
@@ -148,34 +149,6 @@ def end(session_id: str) -> Session:
         return change.session
 
 
-def delete(session_id: str) -> None:
-    """Stop its runs and delete it, with its subagents' sessions. Its forks keep the history that they share."""
-    lifecycle.free(remove(session_id))
-
-
-def remove(session_id: str) -> lifecycle.Orphans:
-    """The part of `delete` that is one transaction. Give its result to `lifecycle.free` after the commit."""
-    with changing(session_id) as change:
-        if change.session.runs.filter(parent_call__status=ToolCall.Status.WAITING).exists():
-            raise Conflict("session_busy", "Its parent waits for this subagent. Cancel it first.")
-        if change.session.purpose != Session.Purpose.EVALUATION:
-            audit.record("session.deleted", session_id, _whose(change.session))
-        return remove_locked([change.session])
-
-
-def remove_locked(locked: Sequence[Session]) -> lifecycle.Orphans:
-    """Like `remove`, for sessions of which the transaction holds the locks. It checks and records nothing."""
-    family = _lock_family(locked)
-    for some in lifecycle.batches(family):
-        held = Run.objects.filter(session__in=some, ended_at=None).exclude(worker=None)
-        for run_id in held.values_list("id", flat=True):
-            broker.notify_worker(run_id, "cancel")
-    remains = lifecycle.orphans_of(family)
-    outcomes.preserve(remains.shared)
-    lifecycle.delete(family)
-    return remains
-
-
 def require_open(session: Session) -> None:
     if session.status == Session.Status.ENDED:
         raise Conflict("session_ended", "The session has ended. Fork it to go on.")
@@ -186,20 +159,6 @@ def require_open(session: Session) -> None:
 def require_idle(session: Session) -> None:
     if session.status != Session.Status.IDLE:
         raise Conflict("session_busy", "The session has a run that has not ended. Wait for it, or cancel it.")
-
-
-def _lock_family(sessions: Sequence[Session]) -> list[Session]:
-    """The sessions, their subagents' sessions and the forks that evaluations made, each locked after its parent."""
-    dependent = Session.objects.filter(Q(source=Session.Source.SUBAGENT) | Q(purpose=Session.Purpose.EVALUATION))
-    children = dependent.select_for_update(no_key=True).defer("metadata")
-    family, level = list(sessions), list(sessions)
-    while level := [child for some in lifecycle.batches(level) for child in children.filter(parent__in=some)]:
-        family += level
-    return family
-
-
-def _whose(session: Session) -> dict[str, str]:
-    return {"owner": session.owner.get_username()} | ({"project": session.project.name} if session.project else {})
 
 
 def _require_allowed(caller: access.EndUser, given: Changes, **others: object) -> None:

@@ -1,12 +1,12 @@
 """In whose name a run works: its author's if a colleague took over, and else that of its session's owner.
 
-None of this takes a query for an owner's run outside projects.
+An owner's run outside projects takes no query here.
 """
 
 from django.db.models import Q, QuerySet
 
 from runs_app import access
-from runs_app.models import Agent, Run
+from runs_app.models import Agent, Errand, Run
 from sessions_app.models import Session
 from sessions_app.users import User
 
@@ -30,8 +30,21 @@ def writer(run: Run) -> str | None:
     return name_of_sender(run)
 
 
+def repeats_colleague(original: Run, sender_id: int) -> bool:
+    """Whether a retry or a replay that runs in this user's name would do what a colleague asked when taking over."""
+    return original.author_id not in (None, sender_id)
+
+
 def name_of_sender(run: Run) -> str | None:
     return None if run.author_id is None and run.session.end_user else sender(run).get_username()
+
+
+def of_errand(errand: Errand) -> int | None:
+    """Return the colleague whose caps an errand counts against. A title goes with the run that it follows."""
+    if errand.kind != Errand.Kind.TITLE:
+        return None
+    completed = Run.objects.filter(session=errand.session_id, status=Run.Status.COMPLETED)
+    return completed.order_by("seq").values_list("author", flat=True).last()
 
 
 def reason_to_stop(session: Session, run: Run, owner_active: bool) -> str:

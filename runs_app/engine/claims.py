@@ -113,7 +113,7 @@ def _take(change: Change, run: Run, worker_id: str) -> Claim | None:
         starting.start(change, run, chosen)
     run.save_changes()
     user, max_seconds = access.acting_user(authors.sender(run), run.session.end_user), chosen.budget.max_seconds
-    scope = scopes.of(run.session, chosen.setup, run.options, taken_over=run.author_id is not None)
+    scope = scopes.of(run.session, chosen.setup, run)
     if run.is_git:
         return Claim(run.id, run.session_id, run.claim, user, run.worked_seconds, math.inf, 0, scope, str(run.mode))
     return Claim(run.id, run.session_id, run.claim, user, run.worked_seconds, max_seconds, retried, scope)

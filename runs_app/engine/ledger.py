@@ -27,9 +27,9 @@ def charge_turn(change: Change, run: Run, turn: Turn, charges: Sequence[Charge])
     _record(change, charges, turn.agent, run.author_id, **about, **_ancestors(run))
 
 
-def charge_errand(change: Change, charges: Sequence[Charge]) -> None:
-    """Record the model calls that were made for a title or for memories."""
-    _record(change, charges, change.session.setup.agent.name)
+def charge_errand(change: Change, charges: Sequence[Charge], author_id: int | None = None) -> None:
+    """Record the model calls that were made for a title or for memories, by default as the owner's."""
+    _record(change, charges, change.session.setup.agent.name, author_id)
 
 
 def charge_subagents(change: Change, run: Run) -> bool:

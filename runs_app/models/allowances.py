@@ -4,7 +4,8 @@ from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.validators import MinValueValidator
 from django.db import models
-from django.db.models import Q, QuerySet, Sum
+from django.db.models import OuterRef, Q, QuerySet, Subquery, Sum
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from runs_app.models.catalog import LanguageModel
@@ -121,6 +122,13 @@ def spent_today_in(project: Project) -> float:
     return _spent_today(ModelCall.objects.filter(project_id=project.pk))
 
 
+def with_spent_today(projects: QuerySet[Project]) -> QuerySet[Project]:
+    """Give each project its `spent_today`, in the same query."""
+    calls = _of_today(ModelCall.objects.filter(project_id=OuterRef("pk")))
+    spent = calls.values("project_id").annotate(sum=Sum("cost")).values("sum")
+    return projects.annotate(spent_today=Coalesce(Subquery(spent), 0.0))
+
+
 def is_projects_spent(session: Session, model: LanguageModel) -> bool:
     """Whether the session has a project that has reached its daily cost."""
     if (project := session.project) is None or project.daily_cost is None:
@@ -152,8 +160,11 @@ def require_room(session: Session, model: LanguageModel, author_id: int | None, 
 
 
 def _spent_today(calls: QuerySet[ModelCall]) -> float:
-    midnight = timezone.now().replace(hour=0, minute=0, second=0, microsecond=0)
-    return float(calls.filter(at__gte=midnight).aggregate(sum=Sum("cost", default=0))["sum"])
+    return float(_of_today(calls).aggregate(sum=Sum("cost", default=0))["sum"])
+
+
+def _of_today(calls: QuerySet[ModelCall]) -> QuerySet[ModelCall]:
+    return calls.filter(at__gte=timezone.now().replace(hour=0, minute=0, second=0, microsecond=0))
 
 
 def _require_prices(model: LanguageModel, whose: str) -> None:

@@ -13,6 +13,7 @@ from sessions_app.models.base import POINTER, IdField, Metered, Row
 ACTIVE = ("running", "waiting", "cancelling")
 UNENDED = ("queued", *ACTIVE)
 GIT_MODES = ("clone", "push")
+TAKEN_OVER = Q(author__isnull=False) | Q(options__has_key="taken_over")  # As `Run.is_taken_over`.
 
 
 class ClientTool(TypedDict):
@@ -32,6 +33,7 @@ class RunOptions(TypedDict, total=False):
     token_agents: list[str]  # Those of the end user's token that sent it.
     arguments: dict[str, str]  # Of the one call that a clone or a push makes.
     isolated: bool  # Its calls follow an evaluation's rules.
+    taken_over: bool  # It repeats a colleague's run, and gets no more than that had: no secrets and no memories.
     seen_files: str | None  # The file set that a person reviewed before they asked for a push.
 
 
@@ -184,6 +186,11 @@ class Run(Metered):
     def is_git(self) -> bool:
         """Whether it clones or pushes, and so calls no model."""
         return self.mode in GIT_MODES
+
+    @property
+    def is_taken_over(self) -> bool:
+        """Whether it does a colleague's bidding, and so goes without the session's secrets and anybody's memories."""
+        return self.author_id is not None or self.options.get("taken_over", False)
 
     @property
     def outcome(self) -> str:

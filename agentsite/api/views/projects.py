@@ -12,7 +12,7 @@ from rest_framework.routers import SimpleRouter
 
 from agentsite.api.fields import Body, Number, Query, Text, Whole
 from agentsite.api.schema import extend_schema, serializer_for
-from agentsite.api.views.base import Resource
+from agentsite.api.views.named import NamedResource
 from agentsite.api.views.shares import USER, Shares, user_named
 from runs_app import access
 from runs_app.actions import projects, retention
@@ -72,13 +72,14 @@ def _project(row: Project) -> ProjectShape:
         "name": row.name,
         "retention_days": row.retention_days,
         "daily_cost": row.daily_cost,
-        "spent_today": allowances.spent_today_in(row),
+        "spent_today": vars(row)["spent_today"],  # From `allowances.with_spent_today`.
         "created_at": timestamp(row.created_at),
     }
 
 
 def _saved_project(row: Project) -> SavedProjectShape:
     doomed = retention.forecast(row, row.retention_days).sessions if row.retention_days else 0
+    row = allowances.with_spent_today(Project.objects.all()).get(pk=row.pk)
     return {**_project(row), "sessions_to_delete": doomed}
 
 
@@ -95,16 +96,14 @@ SavedProjectOut = serializer_for(_saved_project)
 MemberOut = serializer_for(_member)
 
 
-class Projects(Resource[Project]):
+class Projects(NamedResource[Project]):
     """Staff change projects and their members. Members read theirs."""
 
     queryset = Project.objects.none()
     serializer_class = ProjectOut
-    lookup_field = "name"
-    lookup_value_regex = r"[^/\x00]+"
 
     def get_queryset(self) -> QuerySet[Project]:
-        return access.readable_projects(self.user).order_by("name")
+        return allowances.with_spent_today(access.readable_projects(self.user)).order_by("name")
 
     def list(self, request: Request) -> Response:
         return self.page(self.get_queryset(), ProjectOut)

@@ -9,7 +9,6 @@ from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 from drf_spectacular.utils import OpenApiParameter
 from rest_framework.decorators import action
-from rest_framework.permissions import SAFE_METHODS, BasePermission, IsAuthenticated
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.routers import SimpleRouter
@@ -17,7 +16,8 @@ from rest_framework.routers import SimpleRouter
 from agentsite.api.fields import Body, Many, Named, ProjectName, Text
 from agentsite.api.schema import extend_schema, serializer_for
 from agentsite.api.serializers import RunOut
-from agentsite.api.views.base import IsAdministrator, Resource, SessionResource
+from agentsite.api.views.base import SessionResource
+from agentsite.api.views.named import IsAdministratorOrReader, NamedResource
 from runs_app import access, payloads
 from runs_app.actions import idempotency, repositories
 from runs_app.models import Repository, Run
@@ -94,21 +94,17 @@ def _repository(row: Repository) -> RepositoryShape:
 RepositoryOut = serializer_for(_repository)
 
 
-class Repositories(Resource[Repository]):
+class Repositories(NamedResource[Repository]):
     """Git repositories. Staff change them, and whoever may use one can read it."""
 
     queryset = Repository.objects.none()
     serializer_class = RepositoryOut
-    lookup_field = "name"
-    lookup_value_regex = r"[^/\x00]+"
+    permission_classes = [IsAdministratorOrReader]
 
     def get_queryset(self) -> QuerySet[Repository]:
         return (
             repositories.usable(self.user).select_related("project").prefetch_related("users", "groups").order_by("id")
         )
-
-    def get_permissions(self) -> list[BasePermission]:
-        return [IsAuthenticated() if self.request.method in SAFE_METHODS else IsAdministrator()]
 
     def list(self, request: Request) -> Response:
         return self.page(self.get_queryset(), RepositoryOut)

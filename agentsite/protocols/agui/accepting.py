@@ -113,9 +113,9 @@ class _Request:
         if waits and not cut:
             on_busy = "steer"
             self._settle(moves_on=True)
-        request = self._asked.as_request(said)
+        request = self._asked.as_request(said, on_busy)
         try:
-            run = runs.send(self._id, replace(request, on_busy=on_busy))
+            run = runs.send(self._id, request)
         except ValidationError as error:
             if not hasattr(error, "error_dict"):
                 raise

@@ -1,7 +1,7 @@
 """Reading a request's body."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import pydantic
@@ -10,7 +10,7 @@ from django.core.exceptions import ValidationError
 
 from agentsite.protocols import files, histories
 from agentsite.protocols.agui.messages import text_of
-from runs_app.actions.runs import RunRequest
+from runs_app.actions.run_requests import OnBusy, RunRequest
 from runs_app.engine.seeding import PastMessage
 from runs_app.engine.uploads import Upload
 from runs_app.models.runs import ClientTool
@@ -36,11 +36,11 @@ class Input:
     def files_of(self, messages: Sequence[Said]) -> list[Upload]:
         return [upload for message in messages for upload in self.uploads.get(id(message), [])]
 
-    def as_request(self, messages: Sequence[Said]) -> RunRequest:
+    def as_request(self, messages: Sequence[Said], on_busy: OnBusy) -> RunRequest:
         """Return the one input that the user's newest messages become."""
         if len(messages) > MOST_JOINED or len(attached := self.files_of(messages)) > MOST_FILES:
             raise ValidationError({"messages": f"An input may have {MOST_JOINED} messages and {MOST_FILES} files."})
-        return replace(self.options, input=joined(messages), attachments=attached)
+        return self.options.with_input(joined(messages), attached, on_busy)
 
     def as_history(self, messages: Sequence[Said]) -> list[PastMessage]:
         """Return messages as a session can be seeded with them. Raises ValidationError for a result without a call."""

@@ -1,7 +1,7 @@
 """Going on from where a client's history ends: in the run that waits, at the session's head, or on a branch."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from django.core.exceptions import PermissionDenied, ValidationError
 
@@ -122,8 +122,7 @@ class Continuation:
 
     def _request(self, session: Session, said: UserText, on_busy: OnBusy) -> runs.RunRequest:
         agent = None if session.setup.agent_id == self.agent.pk else self.agent
-        request = replace(self.request, input=said.text, attachments=tuple(said.files), on_busy=on_busy, agent=agent)
-        return request.sent_by(self.caller)
+        return self.request.with_input(said.text, tuple(said.files), on_busy, agent).sent_by(self.caller)
 
 
 def _take_results(match: Match) -> tuple[dict[ToolCall, str], Sequence[Item]]:

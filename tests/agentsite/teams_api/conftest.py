@@ -1,3 +1,4 @@
+from contextlib import ExitStack
 from types import SimpleNamespace
 
 import pytest
@@ -16,11 +17,15 @@ def staff_browser(site):
 
 @pytest.fixture
 def new_user(site, staff_browser):
-    def make():
-        with newcomer(site, staff_browser) as person:
-            return person.api
+    """Return the API client of a new user. Its `browser` has their cookies."""
 
-    return make
+    def make():
+        person = browsers.enter_context(newcomer(site, staff_browser))
+        person.api.browser = person.browser
+        return person.api
+
+    with ExitStack() as browsers:
+        yield make
 
 
 @pytest.fixture

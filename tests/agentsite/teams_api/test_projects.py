@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tests.agentsite.protocols.mcp import clients as mcp
 from tests.support.probes import unique
 from tests.support.scripts import call, hold, say, script
 
@@ -76,6 +77,58 @@ def test_new_work_lands_in_its_agents_project_by_every_way(site, team):
     here = f"sessions/{private['id']}/"
     for method, path, body in ("PATCH", "", {}), ("POST", "fork/", {}), ("POST", "runs/", {"input": "Hi"}):
         assert team.name in operator.refused(400, method, here + path, body | {"agent": team.agent})["message"]
+
+
+def test_ag_ui_and_mcp_keep_to_the_project_also_once_the_role_is_gone(site, team):
+    operator, viewer = team.join("operator"), team.join("viewer")
+
+    def by_ag_ui(person):
+        body = {
+            "threadId": "thread",
+            "runId": unique(),
+            "messages": [{"id": unique(), "role": "user", "content": "Hi"}],
+        }
+        return person.request("POST", f"{site.url}/agui/{team.agent}/", body).status_code
+
+    def by_mcp(person, **given):
+        asked = mcp.message("tools/call", 1, name=team.agent, arguments={"input": "Hi", **given})
+        return mcp.post(person, asked).text
+
+    assert (by_ag_ui(operator), by_ag_ui(viewer)) == (200, 404)
+    assert ("completed" in by_mcp(operator), "completed" in by_mcp(viewer)) == (True, False)
+    newest, _ = viewer.rows("sessions/", project=team.name)
+    assert "completed" in by_mcp(operator, session=newest["id"])
+
+    team.remove(operator)
+    assert by_ag_ui(operator) == 404
+    assert "completed" not in by_mcp(operator, session=newest["id"])
+    assert len(viewer.rows("runs/", project=team.name)) == 3
+
+
+def test_an_import_joins_a_project_only_for_its_operators(team, new_user):
+    operator, viewer, outsider = team.join("operator"), team.join("viewer"), new_user()
+    export = viewer.request("GET", f"sessions/{operator.new_session(agent=team.agent)['id']}/export/").content
+    private = outsider.request("GET", f"sessions/{outsider.new_session()['id']}/export/").content
+
+    def imported(person, content, **query):
+        answer = person.request("POST", "sessions/import/", content=content, params=query)
+        return (
+            (answer.json()["project"], answer.json()["agent"] == team.agent)
+            if answer.is_success
+            else answer.status_code
+        )
+
+    assert [imported(each, export) for each in (operator, viewer)] == [(team.name, True), (None, False)]
+    named = [imported(each, private, project=team.name) for each in (operator, viewer, outsider)]
+    assert named == [(team.name, False), 403, 404]
+
+
+def test_a_project_is_404_to_others_wherever_they_name_it(api, team, new_user):
+    outsider = new_user()
+    for name in ("sessions", "runs", "tool-calls", "usage"):
+        outsider.refused(404, "GET", f"{name}/", params={"project": team.name})
+    outsider.refused(404, "POST", "sessions/", {"agent": team.agent, "project": team.name})
+    assert list(api.refused(400, "POST", "sessions/", {"project": "nothing"})["fields"]) == ["project"]
 
 
 def test_what_is_a_projects_does_not_exist_for_others(site, api, team, new_user, model_server):

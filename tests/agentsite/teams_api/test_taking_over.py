@@ -111,6 +111,41 @@ def test_caps_and_idempotency_keys_are_each_persons_own(agent, api, new_user, sh
     colleague.cancel(waiting)
 
 
+def test_the_title_after_their_run_is_on_their_bill(agent, api, new_user, share):
+    owner = new_user()
+    api.patch(f"allowances/{owner.username}/", daily_cost=0)
+    session = owner.new_session(agent=agent, title="")
+    colleague = share(owner, session, new_user())
+    run = colleague.ask(session, "Hi")
+    wait_until(lambda: owner.session(session)["title"])
+    (spent,) = owner.rows("usage/", by="user", session=session["id"])
+    assert spent["key"] == colleague.username
+    assert spent["input_tokens"] > run["usage"]["input_tokens"]
+
+
+def test_a_share_opens_neither_the_projects_agents_nor_the_owners_memories(api, team, new_user, share):
+    prompt, fact = unique("prompt"), unique("fact")
+    agent = api.new_agent(project=team.name, tools=["remember"], instructions=prompt)
+    owner = team.join("operator")
+    owner.ask(owner.new_session(agent=agent), script(call("remember", fact=fact)))
+    session = owner.new_session(agent=agent)
+    owner.ask(session, "Hi")
+    guest, viewer = share(owner, session, new_user()), share(owner, session, team.join("viewer"))
+    here, turn = f"sessions/{session['id']}/", f"/turns/{owner.turns(session)[0]['id']}/"
+
+    def found(person):
+        pages = [person.browser.get(path) for path in (turn, f"{turn}request.json")]
+        pages += [person.request("GET", here + path) for path in ("export/", "export/?format=markdown", "turns/")]
+        assert {page.status_code for page in pages} == {200}
+        return [text for text in (prompt, fact) if any(text in page.text for page in pages)]
+
+    assert [found(each) for each in (owner, viewer, guest)] == [[prompt, fact], [prompt], []]
+    viewer.refused(403, "POST", f"{here}runs/", {"input": "Hi", "agent": team.agent})
+    draft = api.post(f"agents/{agent}/versions/", instructions="Not yet live.")["version"]
+    guest.refused(403, "POST", f"{here}runs/", {"input": "Hi", "agent_version": draft})
+    assert viewer.ask(session, "Hi", agent=agent, agent_version=1)["status"] == "completed"
+
+
 def test_an_end_user_is_no_author_and_learns_no_name(agent, api, new_user, share):
     with api.end_user(None, agent) as customer:
         session = customer.new_session(agent=agent)
