@@ -28,7 +28,7 @@ logger = logging.getLogger(__name__)
 
 MAX_DEPTH = 2
 MAX_CHILDREN = 20
-INHERITED_OPTIONS = ("context", "token_agents", "isolated")
+INHERITED_OPTIONS = ("context", "token_agents", "isolated", "taken_over")
 
 _merger = ThreadPoolExecutor(1, "merge")
 

@@ -19,7 +19,8 @@ from sessions_app.text import clean, clean_json
 Secrets = Literal["env", "headers"]
 
 EFFECTS = ("unsafe", "repeatable")
-_TERMS: dict[str, tuple[Any, ...]] = {"effect": EFFECTS, "approval": APPROVAL_RULES, "read_only": (True, False)}
+READ_ONLY = "read_only"  # The effect of one tool that is repeatable, and that an isolated run may call.
+_TERMS = {"effect": (*EFFECTS, READ_ONLY), "approval": APPROVAL_RULES}
 _SECRET_FORMS = {
     "env": (r"[A-Za-z_]\w*", r"[^\0]*", "text without NUL"),
     "headers": (r"[\w!#$%&'*+.^`|~-]+", r"([!-~]([ -~]*[!-~])?)?", "one line of ASCII, with no space at either end"),
@@ -88,7 +89,7 @@ class ToolServer(models.Model):
         if not isinstance(self.args, list) or not all(isinstance(arg, str) and clean(arg) == arg for arg in self.args):
             raise ValidationError({"args": "Give a list of strings."})
         if not _are_overrides(self.overrides):
-            choices = " and/or ".join(f"{term} ({', '.join(map(str, of)).lower()})" for term, of in _TERMS.items())
+            choices = " and/or ".join(f"{term} ({', '.join(values)})" for term, values in _TERMS.items())
             raise ValidationError({"overrides": f"Map each tool's name to an object with {choices}."})
         if self.transport in self.Transport.values:
             stdio = self.transport == self.Transport.STDIO
@@ -131,13 +132,14 @@ class ToolServer(models.Model):
     def terms(self, tool: str) -> tuple[Effect, Rule]:
         """For a tool under the server's own name for it."""
         own = self._override(tool)
-        return cast(Effect, own.get("effect", self.effect)), cast(Rule, own.get("approval", self.approval))
+        effect = "repeatable" if self.is_read_only(tool) else own.get("effect", self.effect)
+        return cast(Effect, effect), cast(Rule, own.get("approval", self.approval))
 
     def is_read_only(self, tool: str) -> bool:
         """Whether staff have said that it changes nothing. What a server says of its own tools is only a hint."""
-        return bool(self._override(tool).get("read_only"))
+        return self._override(tool).get("effect") == READ_ONLY
 
-    def _override(self, tool: str) -> Mapping[str, Any]:
+    def _override(self, tool: str) -> Mapping[str, str]:
         """An override may also use the name that agents do."""
         return self.overrides.get(tool) or self.overrides.get(server_names.offered(self.name, tool)) or {}
 

@@ -14,6 +14,7 @@ from runs_app import access, payloads
 from runs_app.actions import decisions
 from runs_app.models import Decision, ToolCall
 from runs_app.streams.waits import waiting_calls
+from sessions_app.models import Session
 
 
 class DecideBody(Body):
@@ -38,7 +39,10 @@ class ToolCalls(Resource[ToolCall]):
 
     @extend_schema(parameters=[CallQuery])
     def list(self, request: Request) -> Response:
-        """The caller's calls, or those of a session or run that they may read, oldest first."""
+        """The caller's calls, or those of a session or run that they may read, oldest first.
+
+        An evaluation's calls show only for their session or run.
+        """
         query = self.query(CallQuery)
         named = "session" in query or "run" in query
         if query["shared"] or "project" in query:
@@ -46,6 +50,8 @@ class ToolCalls(Resource[ToolCall]):
         else:
             del query["shared"]
             rows = access.readable_calls(self.caller, self.queryset.all(), self.wants_all(query) or named)
+        if not named:
+            rows = rows.exclude(session__purpose=Session.Purpose.EVALUATION)
         return self.page(rows.filter(**query).order_by("created_at", "id"), ToolCallOut)
 
     def retrieve(self, request: Request, pk: str) -> Response:

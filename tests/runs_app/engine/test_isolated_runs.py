@@ -14,6 +14,7 @@ from runs_app.tools import OutcomeUnknown, ToolContext
 from sessions_app import files, state
 from sessions_app.changes import changing
 from sessions_app.errors import Conflict
+from tests.agentsite.rows import client_of
 from tests.runs_app.engine.in_process import calls_of, charged, engine, outcomes  # noqa: F401
 
 CLIENT_TOOL = {"name": "locate", "description": "Find the user.", "parameters": {"type": "object", "properties": {}}}
@@ -82,10 +83,11 @@ def test_a_record_brings_its_changes_unless_the_files_differ(engine, register):
     assert (left(isolate(engine, past, *steps("8"))), len(ran)) == ((["wanted"], {}, "failed"), 1)
 
 
-def test_an_evaluation_does_not_show_in_the_original_session(engine, client):
-    past = engine.ask(engine.session(engine.agent()), "Ok.")
+def test_an_evaluation_does_not_show_in_the_original_session_or_among_calls(engine, client):
+    past = engine.ask(engine.session(engine.agent("list_files")), "Ok.")
     before = past.session.updated_at, past.session.last_seq
-    run = engine.work(comparisons.run_in_fork(past, engine.owner, "api", "evaluation", {}, isolated=True), "Ok.")
+    run = comparisons.run_in_fork(past, engine.owner, "api", "evaluation", {}, isolated=True)
+    run = engine.work(run, use("list_files"), "Ok.")
     past.session.refresh_from_db()
     assert (past.session.updated_at, past.session.last_seq) == before
     replayed = isolate(engine, past, "Ok.")
@@ -94,6 +96,8 @@ def test_an_evaluation_does_not_show_in_the_original_session(engine, client):
     assert (replayed.snapshot_id in tree, run.snapshot_id in tree) == (True, False)
     replays = client.get(reverse("agentsite:replay", args=[past.id])).text
     assert (replayed.id in replays, run.id in replays) == (True, False)
+    listed = [client_of(engine.owner).get("/api/v1/tool-calls/", query).json() for query in ({}, {"run": run.id})]
+    assert [len(page["results"]) for page in listed] == [0, 1]
 
 
 def test_subagents_run_with_the_records_of_the_originals(engine, charged):
@@ -181,9 +185,11 @@ def test_a_replay_takes_a_version(engine):
 
 
 def test_only_staff_say_that_a_servers_tool_is_read_only():
-    server = ToolServer(name="shop", transport="stdio", command="shop", overrides={"shop__find": {"read_only": True}})
+    overrides = {"shop__find": {"effect": "read_only"}}
+    server = ToolServer(name="shop", transport="stdio", command="shop", overrides=overrides)
     server.clean()
     assert (server.is_read_only("find"), server.is_read_only("buy")) == (True, False)
+    assert server.terms("find") == ("repeatable", "always")
 
 
 @pytest.mark.bubblewrap

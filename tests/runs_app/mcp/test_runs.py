@@ -127,7 +127,7 @@ def test_a_program_gets_its_secrets_and_nothing_of_the_workers(api):
 
 
 def test_a_servers_rules_can_ask_for_a_second_person_and_let_an_isolated_run_read(api):
-    overrides = {"pid": {"approval": "never", "read_only": True}, "env": {"approval": "never"}}
+    overrides = {"pid": {"approval": "never", "effect": "read_only"}, "env": {"approval": "never"}}
     server = Registered(api, **stdio(ROGUE), approval="never", overrides=overrides)
     new_calls = [call(f"{server.name}__{name}") for name in ("pid", "env")]
     past = api.ask(api.new_session(agent=server.agent), script("Before.", *new_calls, "After.", by_request=True))
