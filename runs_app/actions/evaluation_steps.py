@@ -180,8 +180,10 @@ def _send(evaluation: Evaluation, case: Case) -> Run:
         budget["max_cost"] = min(limit, budget.get("max_cost") or limit)
     fields: dict[str, Any] = {"priority": PRIORITY, "budget": budget}
     if past := case.run:
-        if not (access.may_review(owner) or access.may_fork(owner, past.session)):
-            raise PermissionDenied("Who started the evaluation may not fork this case's session.")
+        if not access.may_read(owner, past.session):
+            raise PermissionDenied("Who started the evaluation may no longer read this case's run.")
+        if past.session.project_id and not access.may_start_in(owner, past.session.project_id):
+            raise PermissionDenied("This case's run is a project's, and only its operators start work there.")
         fields["steering"] = _later_inputs(past)
         return comparisons.run_in_fork(past, owner, SOURCE, EVALUATION, given, isolated=True, **fields)
     session = sessions.create(owner, SOURCE, project=evaluation.suite.project, purpose=EVALUATION, **given)

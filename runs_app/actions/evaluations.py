@@ -131,6 +131,13 @@ def freeing(results: QuerySet[Result]) -> Iterator[None]:
     delete_sessions(session_ids)
 
 
+def delete_unreadable_forks(user: User) -> None:
+    """Delete the forks that the user's evaluations made of sessions that they may no longer read."""
+    forks = Session.objects.filter(owner=user, project=None, purpose=Session.Purpose.EVALUATION, parent__isnull=False)
+    unreadable = forks.exclude(parent__in=access.readable_sessions(user))
+    delete_sessions(list(unreadable.values_list("id", flat=True)))
+
+
 def delete_sessions(session_ids: Sequence[str]) -> int:
     deleted = 0
     for some in lifecycle.batches(session_ids, SESSIONS_AT_ONCE):

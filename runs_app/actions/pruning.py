@@ -103,16 +103,23 @@ def _loose_evaluation_sessions() -> QuerySet[Session]:
     return forks.filter(~Exists(Result.objects.filter(run__session=OuterRef("pk"))))
 
 
+def idle_since(before: datetime) -> Q:
+    """Match the sessions in which nothing has happened since then, and nothing is left to do."""
+    return Q(
+        ~Exists(Run.objects.filter(session=OuterRef("pk"), ended_at=None)),
+        ~Exists(Errand.objects.filter(session=OuterRef("pk"))),
+        ~Exists(Delivery.objects.filter(session=OuterRef("pk"), due_at__isnull=False)),
+        updated_at__lt=before,
+    )
+
+
 def _stale(before: datetime) -> QuerySet[Session]:
     """A session that a case points at is never stale, and neither is one whose result is still to be checked."""
     unchecked = Result.objects.filter(run__session=OuterRef("pk"), outcome="", evaluation__ended_at=None)
     return Session.objects.filter(
         ~Exists(Case.objects.filter(run__session=OuterRef("pk"))),
         ~Exists(unchecked),
-        ~Exists(Run.objects.filter(session=OuterRef("pk"), ended_at=None)),
-        ~Exists(Errand.objects.filter(session=OuterRef("pk"))),
-        ~Exists(Delivery.objects.filter(session=OuterRef("pk"), due_at__isnull=False)),
-        updated_at__lt=before,
+        idle_since(before),
     )
 
 

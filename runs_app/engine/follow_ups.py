@@ -7,7 +7,7 @@ from typing import Any
 
 from runs_app import broker
 from runs_app.builtin_tools.memory import REMEMBER
-from runs_app.engine import ledger
+from runs_app.engine import authors, ledger
 from runs_app.loop.draft import Charge
 from runs_app.models import Errand, Run, Setup
 from sessions_app.changes import Change, changing
@@ -26,7 +26,7 @@ def schedule_after(change: Change, run: Run) -> None:
         return
     if not change.session.title:
         _add(change, Errand.Kind.TITLE)
-    if run.author_id is None:
+    if not run.is_taken_over:
         schedule_memory(change, run)
 
 
@@ -76,8 +76,8 @@ def fenced(taken: Errand) -> Iterator[Change]:
         yield change
 
 
-def charge(change: Change, charges: Sequence[Charge]) -> None:
-    ledger.charge_errand(change, charges)
+def charge(change: Change, errand: Errand, charges: Sequence[Charge]) -> None:
+    ledger.charge_errand(change, charges, authors.of_errand(errand))
 
 
 def end(change: Change, errand: Errand, status: str, detail: str = "") -> None:

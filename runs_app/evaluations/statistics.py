@@ -123,10 +123,10 @@ def _p_value(gaps: Sequence[Fraction]) -> float:
 
 
 def _fisher(higher: Tally, lower: Tally) -> float:
-    """Fisher's exact test, one-sided: the chance that so many of all the passes fall to `higher`."""
+    """Fisher's exact test, two-sided: twice the chance that so many of all the passes fall to `higher`."""
     passes = higher.passed + lower.passed
     ways = sum(
         math.comb(higher.decided, own) * math.comb(lower.decided, passes - own)
         for own in range(higher.passed, passes + 1)
     )
-    return ways / math.comb(higher.decided + lower.decided, passes)
+    return 2 * ways / math.comb(higher.decided + lower.decided, passes)

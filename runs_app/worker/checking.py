@@ -80,7 +80,7 @@ def _shell_context(run: Run) -> ToolContext:
 
 async def _ask_judge(check: Check, ended: Ended, providers: Providers) -> Verdict:
     endpoint = await threads.read(_judge_endpoint, check["model"], ended.result)
-    asked = judging.instructions(check["rubric"]), judging.prompt(ended.transcript)
+    asked = judging.INSTRUCTIONS, judging.prompt(check["rubric"], ended.transcript)
     caller, bill = ModelCaller(providers, _ignore_event), Draft(lambda delta: None)
     try:
         async with asyncio.timeout(JUDGE_BUDGET.max_seconds):
@@ -90,6 +90,8 @@ async def _ask_judge(check: Check, ended: Ended, providers: Providers) -> Verdic
     finally:
         with suppress(Session.DoesNotExist):
             await threads.write(evaluation_steps.charge_judge, ended.result.session_id, bill.charges)
+    if reply.stopped_by:
+        raise ModelError(f"Its reply was cut off: {reply.stopped_by}.")
     return judging.read(reply.text, endpoint.name)
 
 

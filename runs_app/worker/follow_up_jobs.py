@@ -12,7 +12,7 @@ from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 
 from runs_app import recall
-from runs_app.engine import claims, follow_ups
+from runs_app.engine import authors, claims, follow_ups
 from runs_app.loop import titles
 from runs_app.loop.budget import Budget
 from runs_app.loop.draft import Charge, Draft
@@ -20,6 +20,7 @@ from runs_app.loop.endpoints import ModelEndpoint
 from runs_app.loop.failures import BudgetExhausted, RunFailure
 from runs_app.loop.llm.retry import Completion, ModelCaller, Providers
 from runs_app.models import Errand, Setup, Skill, allowances
+from runs_app.models.runs import TAKEN_OVER
 from runs_app.skills import drafting
 from runs_app.tools.results import describe
 from runs_app.worker import job_slots
@@ -104,7 +105,7 @@ def _next_piece(job: Errand) -> _Piece | None:
         piece = {"title": _title_piece, "memory": _memory_piece, "skill": _skill_piece}[job.kind](change)
         if piece is None:
             follow_ups.end(change, job, "completed")
-        elif allowances.is_spent(change.session, change.session.setup.model_in_effect):
+        elif allowances.is_spent(change.session, change.session.setup.model_in_effect, authors.of_errand(job)):
             raise BudgetExhausted("daily_cost")
         return piece
 
@@ -129,7 +130,7 @@ def _memory_piece(change: Change) -> _Piece | None:
     while seqs := dict(said.filter(seq__gt=setup.mined_seq)[:EVENTS_AT_ONCE]):
         messages = Message.objects.filter(pk__in=seqs, automatic=False).exclude(role=Message.Role.TOOL).exclude(text="")
         # What was said in a colleague's runs is not the owner's to remember.
-        messages = messages.exclude(snapshot__run_id__in=session.runs.exclude(author=None).values("id"))
+        messages = messages.exclude(snapshot__run_id__in=session.runs.filter(TAKEN_OVER).values("id"))
         lines: list[str] = []
         through = max(seqs.values())
         for message in messages.order_by("pk"):
@@ -154,7 +155,7 @@ def _skill_piece(change: Change) -> _Piece | None:
 def _store(job: Errand, piece: _Piece, answer: Completion, charges: list[Charge]) -> None:
     with follow_ups.fenced(job) as change:
         session = change.session
-        follow_ups.charge(change, charges)
+        follow_ups.charge(change, job, charges)
         if piece.skill:
             shortfall = drafting.store(piece.skill.pk, answer.text, is_cut=bool(answer.stopped_by))
             if shortfall and not drafting.waiting(session.id).exists():
@@ -172,7 +173,7 @@ def _store(job: Errand, piece: _Piece, answer: Completion, charges: list[Charge]
 def _fail(job: Errand, detail: str, charges: list[Charge]) -> None:
     """The cursor stays, so the job that follows the next run takes up from it."""
     with follow_ups.fenced(job) as change:
-        follow_ups.charge(change, charges)
+        follow_ups.charge(change, job, charges)
         detail = clean(clip(detail, 2000))
         if job.kind == Errand.Kind.SKILL:
             drafting.give_up(job.session_id, detail or "The call failed.")

@@ -15,6 +15,7 @@ from agentsite.api.fields import AgentName, Body, Flag, Many, Options, ProjectNa
 from agentsite.api.parsing import read_at_most
 from agentsite.api.schema import extend_schema, serializer_for
 from agentsite.api.views.base import Resource
+from agentsite.api.views.named import NamedResource
 from runs_app import access
 from runs_app.actions import suites
 from runs_app.evaluations import case_files, checks, reports
@@ -115,12 +116,10 @@ def _added(counts: suites.Added) -> AddedCasesShape:
 SuiteOut, CaseOut, AddedOut = serializer_for(_suite), serializer_for(_case), serializer_for(_added)
 
 
-class SuiteResource(Resource[Suite]):
+class SuiteResource(NamedResource[Suite]):
     """Routes under suites/NAME/."""
 
     queryset = Suite.objects.none()
-    lookup_field = "name"
-    lookup_value_regex = r"[^/\x00]+"
 
     def get_queryset(self) -> QuerySet[Suite]:
         return reports.suites(self.user).select_related("project", "owner").order_by("name")

@@ -1,5 +1,6 @@
 """An evaluation outlives its workers."""
 
+import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -22,7 +23,7 @@ def suite_of_runs(api, probe, size):
 
 def wait_for_passes(api, evaluation, count):
     def passed():
-        return api.get(f"evaluations/{evaluation['id']}/", wait=0.3)["passed"] >= count
+        return api.get(f"evaluations/{evaluation['id']}/", wait=0.5)["passed"] >= count
 
     wait_until(passed, f"{count} results", seconds=120)
 
@@ -37,13 +38,15 @@ def assert_counted_once(api, suite, evaluation, size):
 @pytest.mark.timeout(400)
 def test_200_cases_outlive_kill_9(make_site, probe):
     site = make_site()
-    suite = suite_of_runs(site.api, probe, 200)
+    suite = suite_of_runs(site.api, probe, 30)
+    typed = (json.dumps({"input": script(call("unsafe", probe=probe), "Done.")}) for _ in range(170))
+    site.api.request("POST", f"{suite.path}import/", content="\n".join(typed).encode()).raise_for_status()
     trace, evaluation = probe.trace, suite.start()
-    for count in (30, 120):
+    for count in (10, 120):
         wait_for_passes(site.api, evaluation, count)
         site.crash_and_restart()
     assert_counted_once(site.api, suite, evaluation, 200)
-    assert (len(trace), probe.trace) == (200, trace)
+    assert (len(trace), probe.trace) == (30, trace)
 
 
 def test_other_workers_take_an_evaluation_over(cluster, probe):

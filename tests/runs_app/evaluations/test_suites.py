@@ -71,6 +71,21 @@ def test_a_case_shows_only_to_those_who_may_read_its_run(api, outsider, session)
     api.request("DELETE", f"projects/{project}/members/{outsider.username}/")
 
 
+def test_a_shared_run_is_evaluated_for_as_long_as_it_is_shared(site, api, session):
+    reader = site.user()
+    suite, share = Suite(reader), f"sessions/{session['id']}/shares/{reader.username}/"
+    api.request("PUT", share, {"role": "viewer"})
+    suite.add(api.ask(session, "A secret"))
+    suite.add("Hello")
+    evaluation = suite.evaluate()
+    shared, typed = suite.results(evaluation)
+    assert counts(evaluation) == (2, 0, 0)
+    api.delete(share)
+    reader.refused(404, "GET", f"runs/{shared['run']}/")
+    assert [row["id"] for row in reader.rows("sessions/", purpose="evaluation")] == [typed["session"]]
+    assert suite.results(evaluation) == [typed]
+
+
 def test_deleting_a_session_in_mid_evaluation_takes_its_case_and_forks(api, suite, session, probe):
     run = api.send(session, script(say(hold(probe), "Hi")))
     probe.wait_reached()

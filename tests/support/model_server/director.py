@@ -13,7 +13,6 @@ from tests.support.scripts import Step, say
 BEFORE_FINISH = object()
 
 SCRIPT = re.compile(r"!(play|count) (\w+) (?=\[)")
-RUBRIC = re.compile(r"The rubric:\n!play (\w+) (?=\[)")  # A judge plays the script that is its rubric.
 MENTION = re.compile(r"!count (\w+)")
 
 
@@ -65,8 +64,6 @@ class Director:
         for message in reversed(history.messages):
             replies += message.role == "assistant"
             for text in reversed(message.texts):
-                if message.role == "system" and (found := RUBRIC.search(text)):
-                    return found[1], 0, nth(read_steps(text[found.end() :]), 0)
                 if message.role == "user" and (found := SCRIPT.match(text)):
                     steps = read_steps(text[found.end() :])
                     if found[1] == "play":
