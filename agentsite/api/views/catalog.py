@@ -4,7 +4,7 @@ from typing import Any, TypedDict
 
 from django.db.models import QuerySet
 from rest_framework import serializers
-from rest_framework.permissions import SAFE_METHODS, BasePermission, IsAuthenticated
+from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -24,7 +24,7 @@ from agentsite.api.fields import (
     Whole,
 )
 from agentsite.api.schema import PayloadSerializer, serializer_for
-from agentsite.api.views.base import IsAdministrator, Resource
+from agentsite.api.views.named import IsAdministratorOrReader, NamedResource
 from agentsite.api.views.owned import documented
 from runs_app import access
 from runs_app.actions import agent_rights, catalog
@@ -199,9 +199,7 @@ def change_agent(agent: Agent, fields: dict[str, Any], note: str = "") -> Agent:
     return catalog.save_agent(agent, fields.get("note", note))
 
 
-class CatalogResource(Resource[Any]):
-    lookup_field = "name"
-    lookup_value_regex = r"[^/\x00]+"
+class CatalogResource(NamedResource[Any]):
     serializer_class: type[PayloadSerializer]
     body_class: type[Body]
 
@@ -235,9 +233,7 @@ class Models(CatalogResource):
 
     queryset = LanguageModel.objects.select_related("fallback").order_by("id")
     serializer_class, body_class = ModelOut, ModelBody
-
-    def get_permissions(self) -> list[BasePermission]:
-        return [IsAuthenticated() if self.request.method in SAFE_METHODS else IsAdministrator()]
+    permission_classes = [IsAdministratorOrReader]
 
 
 @documented(AgentBody, AgentOut)

@@ -12,8 +12,8 @@ from rest_framework.routers import SimpleRouter
 
 from agentsite.api.fields import Body, ModelName, Query, Text, VersionNumber
 from agentsite.api.schema import extend_schema, serializer_for
-from agentsite.api.views.base import Resource
 from agentsite.api.views.catalog import AgentOut, DefinitionBody, DefinitionShape
+from agentsite.api.views.named import NamedResource
 from runs_app import access
 from runs_app.actions import agent_rights, versions
 from runs_app.models import Agent, AgentVersion
@@ -75,11 +75,9 @@ def _diff(pair: tuple[AgentVersion, AgentVersion]) -> VersionDiffShape:
 VersionOut, DiffOut = serializer_for(_version), serializer_for(_diff)
 
 
-class Versions(Resource[Agent]):
+class Versions(NamedResource[Agent]):
     queryset = Agent.objects.none()
     serializer_class = VersionOut
-    lookup_field = "name"
-    lookup_value_regex = r"[^/\x00]+"
 
     def get_queryset(self) -> QuerySet[Agent]:
         return access.readable_agents(self.caller, Agent.objects.all())
