@@ -33,8 +33,8 @@ TAG = "agentsite"
 USER_FIELDS = {"username", "is_active", "is_staff", "is_superuser", "groups", "user_permissions"}
 KEY_LENGTH, TOKEN_LENGTH = 50, 20
 MAKE_ONE = "`openssl rand -hex 32` makes a good one."
-# Those of test harnesses, and those that Kubernetes sets for each service whose name starts with agentsite.
-NOT_SETTINGS = re.compile(r"AGENTSITE_(COMMAND|TEST_.*|(.*_)?(SERVICE_(HOST|PORT.*)|PORT(_\d+_.*)?))")
+# The client's, those of test harnesses, and those that Kubernetes sets for services whose names start with agentsite.
+NOT_SETTINGS = re.compile(r"AGENTSITE_(TOKEN|COMMAND|TEST_.*|(.*_)?(SERVICE_(HOST|PORT.*)|PORT(_\d+_.*)?))")
 
 
 def log_findings() -> None:

@@ -33,6 +33,7 @@ def _store_all() -> None:
         entry = waiting.get()
         while not _try_to_store(entry):
             time.sleep(PAUSE_SECONDS)
+        waiting.task_done()
 
 
 def _try_to_store(entry: AuditEntry) -> bool:

@@ -42,15 +42,16 @@ def record_once(action: str, target: object, changes: Mapping[str, Any], by: acc
             AuditEntry.objects.create(**entry)
 
 
-def record_export(noun: str, target: object, **details: Any) -> None:
+def record_export(noun: str, target: object, /, **details: Any) -> None:
     """Store "NOUN.exported". Call it after the last check and before the first byte.
 
     People need their data most when the database takes no writes. The export then goes on, and its entry follows.
     """
+    action = f"{noun}.exported"
     try:
-        record_once(f"{noun}.exported", target, details)
+        record_once(action, target, details)
     except DatabaseError as error:
-        postponed.add(AuditEntry(**_entry(f"{noun}.exported", target, details, None)), error)
+        postponed.add(AuditEntry(**_entry(action, target, details, None)), error)
 
 
 def differences(before: Mapping[str, Any], after: Mapping[str, Any]) -> dict[str, Any]:

@@ -92,7 +92,7 @@ def _message(user: User, notifications: Sequence[Notification]) -> mail.EmailMes
         _counted(waits, "A call waits for you", "calls wait for you"),
         _counted(len(notifications) - waits, "A run failed", "runs failed"),
     )
-    paragraphs = [_describe(each) for each in notifications[:LISTED]]
+    paragraphs = [_describe(user, each) for each in notifications[:LISTED]]
     if (more := len(notifications) - LISTED) > 0:
         paragraphs.append(_linked(f"And {more} more.", "inbox" if waits else "overview"))
     if settings_page := links.page("account"):
@@ -106,7 +106,7 @@ def _message(user: User, notifications: Sequence[Notification]) -> mail.EmailMes
     )
 
 
-def _describe(notification: Notification) -> str:
+def _describe(user: User, notification: Notification) -> str:
     run, call = notification.run, notification.call
     if call is None:
         what = f"a run failed. {run.outcome}"
@@ -114,7 +114,15 @@ def _describe(notification: Notification) -> str:
         what = f"the agent waits for {decisions.AWAITED[call.waiting_for]}"
     else:
         what = f"a call of {call.name} waits for {decisions.AWAITED[call.waiting_for]}"
-    return _linked(f'In "{" ".join(str(run.session).split())}", {what}.', "session", run.session_id)
+    return _linked(f"In {_name(user, run.session)}, {what}.", "session", run.session_id)
+
+
+def _name(user: User, session: Session) -> str:
+    """A subagent's title is the start of its prompt, which the reader has never seen and which stays on the site."""
+    if session.source != Session.Source.SUBAGENT:
+        return f'"{" ".join(str(session).split())}"'
+    parent = session.parent
+    return f"a subagent of {_name(user, parent)}" if parent and access.may_read(user, parent) else "a subagent"
 
 
 def _linked(text: str, page: str, *arguments: str) -> str:

@@ -95,6 +95,18 @@ def test_only_calls_that_still_wait_after_the_delay_are_told_once_and_together(o
     assert "Olá" in message.get_content()
 
 
+def test_a_subagents_wait_is_told_under_its_parents_title(owner, mail):
+    parent, child = waiting(owner, title="Refunds"), waiting(owner, title="Refund card 4242")
+    Session.objects.filter(id=child.session_id).update(source="subagent", parent=parent.session_id)
+    Run.objects.filter(id=child.run_id).update(parent_call=parent)
+    ToolCall.objects.filter(id=parent.id).update(waiting_for="subagent")
+    a_while_later()
+    assert mail.messages[0].get_content().splitlines()[:2] == [
+        'In a subagent of "Refunds", the agent waits for more budget.',
+        f"https://agents.example.com/sessions/{child.session_id}/",
+    ]
+
+
 def test_only_unattended_failures_are_told(owner, mail):
     told = [failed(queued(owner, "schedule")), failed(queued(owner, mode="goal")), failed(queued(owner), 2)]
     runs.retry(failed(queued(owner, "schedule")).id)

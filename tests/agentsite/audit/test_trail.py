@@ -11,11 +11,11 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from django.contrib.auth.models import User
 from django.core.management import call_command
-from django.db import IntegrityError, connection, transaction
+from django.db import IntegrityError, OperationalError, connection, transaction
 
 from agentsite.auth import users
 from runs_app import actors, audit
-from runs_app.audit import reading, redaction
+from runs_app.audit import postponed, reading, redaction
 from runs_app.models import AuditEntry
 from tests.agentsite.audit.trail import Api, superuser
 from tests.agentsite.rows import IN_PROCESS, client_of
@@ -131,6 +131,21 @@ def test_only_staff_read_it():
     reviewer = users.create("bob", reviewer=True)
     for path in ("/audit/", "/audit/export/", "/api/v1/audit/", "/api/v1/audit/export/"):
         assert client_of(reviewer).get(path).status_code == 403
+
+
+def test_an_export_goes_on_while_the_disk_is_full_and_its_entry_follows(transactional_db, monkeypatch, caplog):
+    def refuse(*args, **options):
+        raise OperationalError("database or disk is full")
+
+    api = Api(superuser())
+    stored("bob")
+    monkeypatch.setattr(postponed, "PAUSE_SECONDS", 0.01)
+    with monkeypatch.context() as full_disk:
+        full_disk.setattr(AuditEntry, "save", refuse)
+        assert json.loads(api.ok("GET", "audit/export/", target="bob"))["actor"] == "ada"
+    assert "'audit.exported site' by 'root'" in caplog.text
+    postponed.waiting.join()
+    assert reading.entries(action="audit.exported").get().changes == {"format": "jsonl", "target": "bob"}
 
 
 def test_the_page_filters_by_whole_days_and_goes_back_through_equal_times(monkeypatch):

@@ -90,7 +90,7 @@ def test_a_webhook_hears_only_what_it_may_and_asked_for(lab, subscribe, receiver
 def test_a_projects_webhook_hears_of_its_sessions_while_its_owner_is_a_member(lab, subscribe, receiver):
     ada, bob = lab.api, lab.user("bob")
     ada.post("projects/", name=(project := unique()))
-    bob.refused(400, "POST", "webhooks/", {"url": receiver.url, "project": project})
+    bob.refused(404, "POST", "webhooks/", {"url": receiver.url, "project": project})
     member = f"projects/{project}/members/bob/"
     assert ada.request("PUT", member, {"role": "viewer"}).is_success
     webhook = subscribe(bob, project=project)
@@ -100,6 +100,14 @@ def test_a_projects_webhook_hears_of_its_sessions_while_its_owner_is_a_member(la
     ada.delete(member)
     ada.ask(run["session"], "Later")
     assert (log(bob, webhook), [json.loads(body)["run"] for body in receiver.bodies()]) == ([], [run["id"]])
+
+
+def test_an_isolated_replay_is_not_told(lab, subscribe, receiver):
+    api = lab.api
+    run = api.ask(api.new_session(), "Hi")
+    webhook = subscribe(api)
+    _, plain = (api.wait_for(api.post(f"runs/{run['id']}/replay/", isolated=each)) for each in (True, False))
+    assert (len(log(api, webhook)), [json.loads(body)["run"] for body in receiver.bodies()]) == (1, [plain["id"]])
 
 
 def test_a_private_address_is_refused_when_saved(api, receiver):
