@@ -89,12 +89,10 @@ class Step:
         return "Deleted" if self.changed and self.changed.only_deletes else "Uploaded"
 
     @property
-    def has_own_answer(self) -> bool:
-        """Whether it ends a run of this session that answered an input, which can be rated and added to a suite."""
+    def answered_run(self) -> Run | None:
+        """The run that it ends, if that took an input and so can be added to a suite. A fork may have inherited it."""
         run = self.ending
-        if not (run and run.prompt_id and run.session_id == self.session_id):
-            return False
-        return run.mode in (Run.Mode.CHAT, Run.Mode.GOAL)
+        return run if run and run.id and run.prompt_id and run.mode in (Run.Mode.CHAT, Run.Mode.GOAL) else None
 
     @property
     def is_open(self) -> bool:

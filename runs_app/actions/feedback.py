@@ -12,8 +12,8 @@ from sessions_app.errors import Conflict
 LONGEST_COMMENT = 5000
 
 
-def give(run: Run, by: access.Caller, score: int, comment: str | None = None) -> Feedback:
-    """Store the person's feedback, in the place of any that they gave before. Without a `comment`, theirs stays."""
+def give(run: Run, by: access.Caller, score: int, comment: str | None = None) -> tuple[Feedback, bool]:
+    """Store the person's feedback, and say whether it is their first on the run. Without a `comment`, theirs stays."""
     if score not in (1, -1):
         raise ValidationError({"score": "It must be 1 or -1."})
     if comment and len(comment) > LONGEST_COMMENT:
@@ -23,7 +23,7 @@ def give(run: Run, by: access.Caller, score: int, comment: str | None = None) ->
     user_id, end_user = access.identity(by)
     values = {"score": score, "at": timezone.now()} | ({} if comment is None else {"comment": comment})
     with changing(run.session_id):
-        return Feedback.objects.update_or_create(values, run=run, user_id=user_id, end_user=end_user)[0]
+        return Feedback.objects.update_or_create(values, run=run, user_id=user_id, end_user=end_user)
 
 
 def remove(run: Run, by: access.Caller) -> None:

@@ -61,11 +61,12 @@ class RunFeedback(Resource[Run]):
         rows = feedback.given_by(self.caller) if isinstance(self.caller, access.EndUser) else Feedback.objects.all()
         return self.page(rows.filter(run=self.get_object()).select_related("user").order_by("id"), FeedbackOut)
 
-    @extend_schema(request=FeedbackBody, responses=FeedbackOut)
+    @extend_schema(request=FeedbackBody, responses={200: FeedbackOut, 201: FeedbackOut})
     @feedback.mapping.post
     def give(self, request: Request, pk: str) -> Response:
-        """Rate an ended run. It takes the place of your earlier feedback on that run."""
-        return Response(_payload(feedback.give(self.get_object(), self.caller, **self.body(FeedbackBody))))
+        """Rate an ended run. If it takes the place of your earlier feedback on that run, the status is 200."""
+        given, is_new = feedback.give(self.get_object(), self.caller, **self.body(FeedbackBody))
+        return Response(_payload(given), status=201 if is_new else 200)
 
     @extend_schema(request=None, responses={204: None})
     @feedback.mapping.delete

@@ -8,7 +8,7 @@ from typing import Any
 from django.contrib import messages
 from django.db.models import QuerySet
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import render
 from django.template.defaultfilters import pluralize
 
 from agentsite.dashboard import listing
@@ -29,8 +29,11 @@ from sessions_app.models import Project
 from sessions_app.text import clean
 from sessions_app.users import User
 
-MOST_RUNS = 1000
+MOST_RUNS = suites.MOST_CASES
 PREVIEWED = 5
+UNREADABLE = (
+    "That run has been deleted, or is in a session that you may not read, such as one that yours was forked from."
+)
 
 
 @page
@@ -42,10 +45,11 @@ def choose(request: AuthenticatedRequest) -> HttpResponse:
         found = _filtered(request, project).filter(ended_at__isnull=False, prompt__isnull=False)
         found = found.filter(mode__in=(Run.Mode.CHAT, Run.Mode.GOAL)).order_by("-created_at")
         ids = list(found.values_list("id", flat=True)[: MOST_RUNS + 1])
-    else:
-        run = get_object_or_404(_readable(user), id=clean(request.GET.get("run", "")))
+    elif run := _readable(user).filter(id=clean(request.GET.get("run", ""))).first():
         ids, project = [run.id], run.session.project
         context = {"run": run, "refusal": suites.why_not_a_case(run)}
+    else:
+        return render(request, "agentsite/evaluations/add.html", {"refusal": UNREADABLE}, status=404)
     ids, is_cut = ids[:MOST_RUNS], len(ids) > MOST_RUNS
     complaints = Feedback.objects.filter(run__in=ids, score=-1)
     offered = reports.suites(user).filter(project=project) if project else reports.suites(user)
@@ -74,10 +78,12 @@ def add(request: AuthenticatedRequest) -> HttpResponse:
     done = suites.add_runs(user, suite, _readable(user).filter(id__in=ids), check_forms.read(request.POST) or None)
     words = [f"Added {done.added:,} case{pluralize(done.added)}."]
     if done.present:
-        words.append(f"{done.present:,} {pluralize(done.present, 'was,were')} here already, and left unchanged.")
+        words.append(
+            f"{done.present:,} {pluralize(done.present, 'was,were')} here already, with checks that stay as they were."
+        )
     if left_out := len(ids) - done.added - done.present:
         words.append(f"{left_out:,} could not be added: deleted meanwhile, or not fit to be a case of this suite.")
-    messages.add_message(request, messages.WARNING if left_out else messages.SUCCESS, " ".join(words))
+    messages.add_message(request, messages.SUCCESS if done.added == len(ids) else messages.WARNING, " ".join(words))
     return open_page("suite", suite.name)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from runs_app.evaluations import checks
 from runs_app.evaluations.reports import CaseReport
-from runs_app.models import Case, Result
+from runs_app.models import Bisection, Case, Result
 
 # Each group's title, and the label and the badge of a case in it.
 GROUPS = {
@@ -17,7 +17,7 @@ GROUPS = {
     "failed": ("Failed", "Failed", "failed"),
     "fix": ("Fixed", "Fixed", "succeeded"),
     "passed": ("Passed", "Passed", "succeeded"),
-    "pending": ("Unfinished", "No result", ""),
+    "pending": ("Unfinished", "Unfinished", ""),
 }
 UNRECORDED = "unrecorded"
 TELLING = (Result.Outcome.FAILED, Result.Outcome.ERROR, Result.Outcome.PASSED, "")
@@ -26,19 +26,26 @@ TELLING = (Result.Outcome.FAILED, Result.Outcome.ERROR, Result.Outcome.PASSED, "
 @dataclass(frozen=True)
 class CaseRow:
     of: CaseReport
+    bisection: Bisection | None = None
 
     @property
     def group(self) -> str:
         tally = self.of.tally
         applies = {
             "regression": self.of.change == "regression",
-            "error": tally.errors,
+            "error": tally.errors and not tally.failed,
             "flaky": tally.flaky,
             "failed": tally.failed,
             "fix": self.of.change == "fix",
-            "passed": tally.passed,
+            "passed": tally.passed and not tally.pending,
         }
         return next((group for group, does in applies.items() if does), "pending")
+
+    @property
+    def filters(self) -> set[str]:
+        """The tabs that list it: its group's, and one for each doubt about it."""
+        doubts = {"error": self.of.tally.errors, "flaky": self.of.tally.flaky, UNRECORDED: self.unrecorded}
+        return {self.group, *(name for name, applies in doubts.items() if applies)}
 
     @property
     def label(self) -> str:
@@ -68,7 +75,7 @@ def ordered(cases: Iterable[CaseReport]) -> list[CaseRow]:
 
 def tabs(rows: list[CaseRow]) -> list[tuple[str, str, int]]:
     """List the filters that would show something: each one's name, title and count."""
-    counts = Counter(row.group for row in rows) + Counter(UNRECORDED for row in rows if row.unrecorded)
+    counts = Counter(name for row in rows for name in row.filters)
     titles = {group: title for group, (title, *_) in GROUPS.items()} | {UNRECORDED: "Unrecorded calls"}
     if counts["regression"]:
         titles["failed"] = "Other failures"
@@ -76,15 +83,19 @@ def tabs(rows: list[CaseRow]) -> list[tuple[str, str, int]]:
 
 
 def only(rows: list[CaseRow], tab: str) -> list[CaseRow]:
-    return [row for row in rows if (row.unrecorded if tab == UNRECORDED else tab in ("", row.group))]
+    return [row for row in rows if not tab or tab in row.filters]
 
 
-def in_full(rows: Sequence[CaseRow]) -> list[CaseRow]:
+def in_full(rows: Sequence[CaseRow], bisections: Iterable[Bisection]) -> list[CaseRow]:
     """Read the texts and checks of these rows, which a brief report leaves out. A case deleted meanwhile is dropped."""
+    searches = {each.case_id: each for each in bisections if each.version or not each.ended_at}
     cases = Case.objects.select_related("run__prompt").in_bulk([row.of.case.id for row in rows])
     results = Result.objects.in_bulk([result.id for row in rows for result in row.of.results])
     return [
-        CaseRow(replace(row.of, case=cases[row.of.case.id], results=[results[each.id] for each in row.of.results]))
+        CaseRow(
+            replace(row.of, case=cases[row.of.case.id], results=[results[each.id] for each in row.of.results]),
+            searches.get(row.of.case.id),
+        )
         for row in rows
         if row.of.case.id in cases and all(each.id in results for each in row.of.results)
     ]

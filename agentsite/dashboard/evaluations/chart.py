@@ -22,6 +22,14 @@ class Point:
     top: int
     bottom: int
 
+    @property
+    def cases(self) -> int:
+        return self.summary.total // self.evaluation.repeats
+
+    @property
+    def is_unfinished(self) -> bool:
+        return bool(self.summary.pending or self.evaluation.detail)
+
 
 @dataclass(frozen=True)
 class Chart:
@@ -32,10 +40,15 @@ class Chart:
     def segments(self) -> list[tuple[Point, Point]]:
         return list(pairwise(self.points))
 
+    @property
+    def has_unequal_cases(self) -> bool:
+        return len({point.cases for point in self.points}) > 1
+
 
 def of(series: Sequence[tuple[Evaluation, Summary]], shown: Evaluation, summary: Summary) -> Chart:
-    """Chart the versions nearest to the shown evaluation's, for which it stands itself."""
-    by_version = {each.agent_version: (each, its) for each, its in [*series, (shown, summary)] if its.interval}
+    """Chart the versions nearest to the shown evaluation's. It stands for its own, unless it ran on another model."""
+    own = [] if shown.model_name else [(shown, summary)]
+    by_version = {each.agent_version: (each, its) for each, its in [*series, *own] if its.interval}
     nearest = sorted(by_version, key=lambda number: abs(number - shown.agent_version))[:MOST_POINTS]
     rated = [by_version[number] for number in sorted(nearest)]
     lowest = min((its.interval[0] for _, its in rated if its.interval), default=0)

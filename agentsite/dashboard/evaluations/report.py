@@ -15,7 +15,7 @@ from agentsite.dashboard.evaluations.suites import rights
 from runs_app import access
 from runs_app.actions import evaluations
 from runs_app.evaluations import reports
-from runs_app.evaluations.reports import Summary
+from runs_app.evaluations.reports import Report, Summary
 from runs_app.models import Agent, Evaluation
 from sessions_app.users import User
 
@@ -52,7 +52,8 @@ def _stamp(user: User, evaluation: Evaluation) -> str:
     for each in filter(None, (evaluation, evaluation.baseline)):
         counts = reports.results(user, each).aggregate(all=Count("id"), open=Count("id", filter=Q(outcome="")))
         parts += [each.status, *counts.values()]
-    return "-".join(map(str, parts))
+    searches = reports.bisections(user).filter(evaluation=evaluation).aggregate(Count("id"), Count("ended_at"))
+    return "-".join(map(str, [*parts, *searches.values()]))
 
 
 def _context(request: AuthenticatedRequest, evaluation: Evaluation) -> dict[str, Any]:
@@ -68,16 +69,20 @@ def _context(request: AuthenticatedRequest, evaluation: Evaluation) -> dict[str,
         "report": report,
         "summary": report.summary,
         "summaries": [each for each in (report.baseline, report.summary) if each],
+        "is_whole": evaluation.status == Evaluation.Status.COMPLETED and not evaluation.detail,
         "done": report.summary.total - report.summary.pending,
         "shares": _shares(report.summary),
         "baseline": baseline,
         "baseline_name": baseline and _name(baseline, evaluation),
-        "changes": _changes(report.summary, report.baseline) if report.baseline else {},
+        "changes": _changes(report),
+        "not_compared": len(report.cases) - (report.comparison.cases if report.comparison else 0),
+        "has_hidden": evaluation.results.count() > report.summary.total,
         "chart": chart.of(series, evaluation, report.summary),
         "tabs": case_rows.tabs(rows),
         "tab": tab,
         "page": shown,
-        "rows": case_rows.in_full(list(shown)),
+        "rows": case_rows.in_full(list(shown), reports.bisections(user).filter(evaluation=evaluation)),
+        "is_live": agent and agent.version == evaluation.agent_version,
         "can_bisect": agent and baseline and _is_earlier_version(baseline, evaluation),
     }
 
@@ -102,16 +107,27 @@ def _shares(summary: Summary) -> list[tuple[str, int, int]]:
     return [("passed", 0, passed), ("failed", passed, failed), ("error", passed + failed, summary.errors)]
 
 
-def _changes(now: Summary, before: Summary) -> dict[str, str]:
-    """How the figures differ from the baseline's: the pass rate in points, the others in percent."""
-    changes = {}
-    if now.pass_rate is not None and before.pass_rate is not None:
-        points = round(100 * now.pass_rate) - round(100 * before.pass_rate)
-        changes["pass_rate"] = _signed(points, f" point{pluralize(abs(points))}")
+def _changes(report: Report) -> dict[str, Any]:
+    """How the figures differ from the baseline's: the pass rate in points, the others in percent.
+
+    Only the cases with a verdict on both sides count. `is_partial` says that either side's own figures cover more.
+    """
+    paired = (each for each in report.cases if each.baseline_tally and each.baseline_tally.decided)
+    compared = [each for each in paired if each.tally.decided]
+    now = reports.summary_of([result for each in compared for result in each.results])
+    before = reports.summary_of([result for each in compared for result in each.baseline_results])
+    if now.pass_rate is None or before.pass_rate is None:
+        return {}
+    points = round(100 * now.pass_rate) - round(100 * before.pass_rate)
+    changes: dict[str, Any] = {"pass_rate": _signed(points, f" point{pluralize(abs(points))}")}
     for name in ("mean_cost", "median_seconds"):
         if (new := getattr(now, name)) is not None and (old := getattr(before, name)):
             changes[name] = _signed(round(100 * (new / old - 1)), "%")
-    return changes
+    return changes | {"is_partial": _verdicts(now, before) != _verdicts(report.summary, report.baseline)}
+
+
+def _verdicts(*summaries: Summary | None) -> int:
+    return sum(each.passed + each.failed for each in summaries if each)
 
 
 def _signed(amount: int, unit: str) -> str:

@@ -26,7 +26,8 @@ def show(request: AuthenticatedRequest, evaluation_id: str, case_id: str) -> Htt
     asked = (each for each in tries if str(each.repeat + 1) == request.GET.get("try"))
     result = next(asked, min(tries, key=lambda each: case_rows.TELLING.index(each.outcome)))
     case, runs = result.case, lanes.runs(user)
-    earlier = list(reports.results(user, evaluation.baseline).filter(case=case)) if evaluation.baseline else []
+    baseline = evaluation.baseline
+    earlier = list(reports.results(user, baseline).filter(case=case, edition=result.edition)) if baseline else []
     counterpart = _counterpart(result, earlier)
     of_baseline = runs.filter(id=counterpart.run_id).first() if counterpart else None
     original = runs.filter(id=case.run_id or "").first()

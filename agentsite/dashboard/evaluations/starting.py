@@ -14,6 +14,7 @@ from runs_app import access
 from runs_app.actions import evaluations
 from runs_app.evaluations import reports
 from runs_app.models import Agent, Evaluation, LanguageModel, Suite
+from sessions_app.text import clean
 from sessions_app.users import User
 
 MOST_BASELINES = 30
@@ -69,8 +70,9 @@ def _choices(user: User, asked: QueryDict, suites: dict[str, Suite], agents: dic
         agent = (latest and latest.agent) or agents.get(of_a_case or "") or next(iter(agents.values()))
     versions = list(agent.versions.order_by("-number"))
     wanted = (each.number for each in versions if str(each.number) == asked.get("agent_version"))
-    baselines = list(reports.evaluations(user, suite).filter(status=Evaluation.Status.COMPLETED)[:MOST_BASELINES])
-    baseline = reports.usual_baseline(user, suite, agent)
+    of_suite, usual = reports.evaluations(user, suite), reports.usual_baseline(user, suite, agent)
+    baselines = list(of_suite.filter(status=Evaluation.Status.COMPLETED)[:MOST_BASELINES])
+    baseline = of_suite.filter(id=clean(asked.get("baseline", ""))).first() if "baseline" in asked else usual
     return {
         "suite": suite,
         "case_count": cases.count(),
@@ -79,5 +81,6 @@ def _choices(user: User, asked: QueryDict, suites: dict[str, Suite], agents: dic
         "number": next(wanted, agent.version),
         "models": LanguageModel.objects.active().values_list("name", flat=True),
         "baselines": [*baselines, baseline] if baseline and baseline not in baselines else baselines,
-        "baseline_id": asked.get("baseline", baseline.id if baseline else ""),
+        "baseline_id": baseline.id if baseline else "",
+        "has_live_baseline": bool(usual),
     }

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Count, Exists, OuterRef, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.http import QueryDict
 
 from agentsite.dashboard.all_sessions.scope import Scope
@@ -11,17 +11,28 @@ from runs_app.models import Feedback, Run
 
 @dataclass(frozen=True)
 class Rate:
+    """Counts of ratings, and of the runs that got them."""
+
     good: int
     bad: int
+    good_runs: int
+    bad_runs: int
 
     @property
     def total(self) -> int:
         return self.good + self.bad
 
+    @property
+    def percent(self) -> int:
+        """The share of good ratings. Rounding hides neither a bad one nor a good one."""
+        return min(max(round(100 * self.good / self.total), 1 if self.good else 0), 99 if self.bad else 100)
+
 
 def rate(scope: Scope) -> Rate:
-    counts = dict(_given(scope).values_list("score").annotate(Count("id")))
-    return Rate(counts.get(1, 0), counts.get(-1, 0))
+    counts: dict[str, Count] = {}
+    for name, score in (("good", Q(score=1)), ("bad", Q(score=-1))):
+        counts |= {name: Count("id", filter=score), f"{name}_runs": Count("run", filter=score, distinct=True)}
+    return Rate(**_given(scope).aggregate(**counts))
 
 
 def asked_score(query: QueryDict) -> int:

@@ -31,7 +31,7 @@ def give(request: AuthenticatedRequest, run_id: str) -> HttpResponse:
     if not asked["score"]:
         feedback.remove(run, request.user)
         return JsonResponse({})
-    given = feedback.give(run, request.user, asked["score"], asked["comment"] if "comment" in request.POST else None)
+    given, _ = feedback.give(run, request.user, asked["score"], asked["comment"] if "comment" in request.POST else None)
     return JsonResponse({"score": given.score, "comment": given.comment})
 
 

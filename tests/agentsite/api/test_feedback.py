@@ -8,8 +8,10 @@ def given(client, run):
 def test_a_person_has_one_feedback_on_a_run_and_can_change_and_remove_it(api, outsider, session):
     run = api.ask(session, "Hello")
     path = f"runs/{run['id']}/feedback/"
-    assert api.post(path, score=1, comment="<b>Fine</b>")["user"] == "ada"
-    api.post(path, score=-1)
+    first, second = (
+        api.request("POST", path, body) for body in ({"score": 1, "comment": "<b>Fine</b>"}, {"score": -1})
+    )
+    assert (first.status_code, first.json()["user"], second.status_code) == (201, "ada", 200)
     assert given(api, run) == [(-1, "<b>Fine</b>")]
     assert run["id"] in [each["id"] for each in api.rows("runs/", feedback=-1)]
     for method in ("GET", "POST", "DELETE"):

@@ -8,9 +8,9 @@ let commented;
 
 class RunFeedback extends HTMLElement {
   connectedCallback() {
-    this.onclick = ({ target }) => {
+    this.onclick = ({ target, detail }) => {
       const button = target.closest("button");
-      if (!button) return;
+      if (!button || detail > 1) return; // The second click of a double click would take the thumb back.
       if (!button.value) return this.comment();
       const score = button.ariaPressed === "true" ? "" : button.value;
       this.send(button, { score });

@@ -27,12 +27,16 @@ def test_a_thumbs_down_becomes_a_case_that_a_draft_mends_and_bisect_finds_what_b
 
     send(visit(page, session), "How long does a refund take?")
     expect(answers(page)).to_have_text(["ok"])
+    button(page, "Good answer").dblclick(delay=150)
+    expect(button(page, "Good answer")).to_have_attribute("aria-pressed", "true")
     double_click(button(page, "Bad answer"))
     page.get_by_label("Your comment").fill("It should say five days.")
     button(page, "Save comment").click()
     expect(page.locator("#comment")).to_be_hidden()
     page.reload()
     expect(button(page, "Bad answer")).to_have_attribute("aria-pressed", "true")
+
+    expect(link(visit(page, api.fork(session)), "Add to suite")).to_have_count(1)
 
     page.goto(f"/overview/?agent={agent}")
     link(page, "Bad answers").click()
@@ -81,4 +85,5 @@ def test_a_thumbs_down_becomes_a_case_that_a_draft_mends_and_bisect_finds_what_b
 
     page.set_viewport_size({"width": 320, "height": 640})
     page.goto(f"/evaluations/{broken['id']}/")
+    expect(page.locator("#cases")).to_contain_text("Broken by version 3")
     assert page.evaluate(OVERFLOW) == 0

@@ -1,9 +1,10 @@
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from agentsite.dashboard.evaluations import check_forms
+from agentsite.dashboard.feedback.figures import Rate
 from runs_app.actions import feedback, suites
 from runs_app.evaluations import checks
-from runs_app.models import Evaluation, Feedback, Suite
+from runs_app.models import Evaluation, Feedback, Run, Suite
 from tests.agentsite.dashboard.evaluations.rows import answered, evaluated, suite_of
 from tests.agentsite.rows import IN_PROCESS, client_of
 
@@ -74,7 +75,8 @@ def test_adding_a_filter_takes_only_the_runs_that_its_page_counted(owner, other)
         return client.get("/add-to-suite/", query).context["ids"]
 
     assert counted(of="feedback") == counted(of="sessions", q="zanzibar") == counted(run=bad.id) == [bad.id]
-    assert client.get("/add-to-suite/", {"run": foreign.id}).status_code == 404
+    refused = client.get("/add-to-suite/", {"run": foreign.id})
+    assert (refused.status_code, "that you may not read" in refused.text) == (404, True)
     ids = counted(of="overview", status="completed")
     answered(owner, "Ended after the page was opened")
     form = {"runs": " ".join([*ids, foreign.id]), "suite": "", "name": "new"}
@@ -99,14 +101,29 @@ def test_feedback_is_each_readers_own_and_the_overview_leads_to_the_bad_answers(
     own = f"/sessions/{run.session_id}/feedback/"
     assert client.get(own).json() == {run.id: {"score": -1, "comment": "<b>Wrong</b>"}}
     assert second.get(own).json() == {}
-    assert vars(client.get("/overview/").context["feedback"]) == {"good": 1, "bad": 1}
+    second.post(address, {"score": -1})
+    assert vars(client.get("/overview/").context["feedback"]) == {"good": 1, "bad": 2, "good_runs": 1, "bad_runs": 1}
     page = client.get("/feedback/")
     assert page.context["page"].rows == [run]
     assert "&lt;b&gt;Wrong" in page.text
     assert client.get("/feedback/", {"agent": "another"}).context["page"].rows == []
     assert client_of(other).get("/feedback/").context["page"].rows == []
     client.post(address, {"score": ""})
-    assert Feedback.objects.get().run == liked
+    assert {each.user for each in Feedback.objects.all()} == {reviewer}
+
+
+def test_rounding_hides_no_rating():
+    shares = [Rate(good, bad, good, bad).percent for good, bad in ((999, 1), (1, 999), (3, 0), (0, 3), (2, 1))]
+    assert shares == [99, 1, 100, 0, 67]
+
+
+def test_a_filter_adds_more_than_a_thousand_runs(owner):
+    first, client = answered(owner), client_of(owner)
+    same = {name: getattr(first, name) for name in ("session", "status", "end_reason", "ended_at", "prompt")}
+    Run.objects.bulk_create(Run(seq=first.seq + number, **same) for number in range(1, 1200))
+    ids = client.get("/add-to-suite/", {"of": "overview", "status": "completed"}).context["ids"]
+    client.post("/add-to-suite/save/", {"runs": " ".join(ids), "suite": "", "name": "all"})
+    assert Suite.objects.get().cases.count() == 1200
 
 
 def test_the_form_starts_an_evaluation_beside_the_live_versions_latest(owner, agent):
