@@ -61,7 +61,7 @@ def revoke(token: AuthToken, asking: AuthToken | None = None) -> None:
     with writing():
         _lock(token.user)
         made_with: dict[str, list[AuthToken]] = defaultdict(list)
-        doomed = []
+        doomed: list[AuthToken] = []
         for row in of(token.user).select_related("user"):
             (doomed if row == token else made_with[details(row).made_with]).append(row)
         for row in doomed:  # It grows on the way.
