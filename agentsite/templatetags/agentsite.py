@@ -72,11 +72,11 @@ def icon(name: str) -> SafeString:
 
 
 @register.simple_tag
-def project_choice(request: AuthenticatedRequest) -> dict[str, Any]:
+def project_choice(request: AuthenticatedRequest, of_session: int | str | None) -> dict[str, Any]:
     """The user's projects, the current one, and the query that keeps a link of the navigation in it."""
     if not (names := switcher.offered(request).values()):
         return {}
-    current = switcher.shown(request)
+    current = switcher.shown(request, int(of_session or 0))
     return {"names": names, "current": current, "query": f"?{urlencode({'project': current})}"}
 
 

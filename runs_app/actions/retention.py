@@ -9,8 +9,7 @@ from datetime import datetime, timedelta
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from runs_app.actions import sessions
-from runs_app.models import Case, Delivery, Errand, Run
+from runs_app.actions import pruning, sessions, suites
 from sessions_app import lifecycle
 from sessions_app.changes import changing, writing, yielding_to_writers
 from sessions_app.models import Project, Session
@@ -20,7 +19,7 @@ _SUBAGENT = Q(source=Session.Source.SUBAGENT)
 
 @dataclass(frozen=True)
 class Forecast:
-    """What would be deleted now. A session counts as one with its subagents' sessions."""
+    """What would be deleted now. A session counts as one with its subagents' and its evaluations' forks."""
 
     sessions: int
     cases: int
@@ -30,17 +29,10 @@ def forecast(project: Project, days: int | None) -> Forecast:
     """Count what `retention_days` of so many days would delete now."""
     if days is None or project.pk is None:
         return Forecast(0, 0)
-    doomed = _expired(project.pk, days)
-    return Forecast(doomed.count(), _cases_of(doomed).count())
-
-
-def _cases_of(doomed: QuerySet[Session]) -> QuerySet[Case]:
-    """Return the cases that go when these sessions are deleted, with those of their subagents."""
-    ids = doomed.values("id")
-    below = Q(run__session__parent__in=ids) | Q(
-        run__session__parent__parent__in=ids, run__session__parent__source=Session.Source.SUBAGENT
-    )
-    return Case.objects.filter(Q(run__session__in=ids) | Q(below, run__session__source=Session.Source.SUBAGENT))
+    expired = _expired(project.pk, days)
+    ids = set(expired.values_list("id", flat=True))
+    originals = expired.filter(purpose=Session.Purpose.EVALUATION).values_list("parent", flat=True)
+    return Forecast(len(ids) - sum(original in ids for original in originals), suites.cases_lost_with(ids))
 
 
 def due(most: int) -> list[str]:
@@ -88,12 +80,7 @@ def _limit(days: int) -> datetime:
 
 def _expired(project_id: int, days: int) -> QuerySet[Session]:
     """Return the project's sessions that, like all their subagents', are that old and not at work."""
-    idle = Q(
-        ~Exists(Run.objects.filter(session=OuterRef("pk"), ended_at=None)),
-        ~Exists(Errand.objects.filter(session=OuterRef("pk"))),
-        ~Exists(Delivery.objects.filter(session=OuterRef("pk"), due_at__isnull=False)),
-        updated_at__lt=_limit(days),
-    )
+    idle = pruning.idle_since(_limit(days))
     children = Session.objects.filter(_SUBAGENT, parent=OuterRef("pk"))
     in_use = children.filter(~idle | Exists(children.filter(~idle)))  # Subagents nest two deep.
     return Session.objects.filter(idle, ~_SUBAGENT | Q(parent=None), ~Exists(in_use), project=project_id)

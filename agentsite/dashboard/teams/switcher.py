@@ -56,11 +56,15 @@ def offered(request: AuthenticatedRequest) -> dict[int, str]:
     return known
 
 
-def shown(request: AuthenticatedRequest) -> str:
-    """Return the name for the navigation of any page, also of one where `project` is wrong or means something else."""
+def shown(request: AuthenticatedRequest, of_session: int) -> str:
+    """Return the name for the navigation of any page, also of one where `project` is wrong or means something else.
+
+    A session's pages stay in its project, `of_session`, while the browser remembers another.
+    """
     if "project" in request.GET:
         return name if (name := request.GET.get("project", "")) in offered(request).values() else ""
-    return offered(request).get(request.session.get(REMEMBERED, 0), "")
+    remembered = offered(request).get(request.session.get(REMEMBERED, 0), "")
+    return remembered and offered(request).get(of_session, remembered)
 
 
 def remember(request: HttpRequest, project: Project | None) -> None:

@@ -57,6 +57,16 @@ def test_old_idle_sessions_go_with_their_subagents_and_cases_as_forecast(user, p
     assert (entry.target, entry.actor, entry.changes["project"]) == (old, "", "red")
 
 
+def test_an_evaluations_forks_go_with_their_original_and_count_as_one_with_it(user, project):
+    original = aged(said(user).id, project)
+    for days in (0, 8):
+        aged(said(user).id, project, days, purpose="evaluation", parent=original)
+    aged(said(user).id, project, purpose="evaluation")  # Of a typed case.
+    assert retention.forecast(project, 7).sessions == 2
+    RetentionJob()()
+    assert left() == set()
+
+
 def test_a_session_is_checked_again_when_its_turn_comes(user, project):
     revived, spared, twice = (aged(sessions.create(user, "web").id, project) for _ in range(3))
     assert set(retention.due(10)) == {revived, spared, twice}

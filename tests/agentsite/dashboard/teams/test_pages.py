@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from runs_app.actions import shares
 from runs_app.models import Case, Repository, Run, Schedule, Suite
-from sessions_app.models import Project, Session
+from sessions_app.models import Message, Project, Session
 from tests.agentsite.dashboard.teams.rows import moved, project_of
 from tests.agentsite.rows import IN_PROCESS, client_of, ended, said
 
@@ -48,6 +48,24 @@ def test_a_page_has_just_the_controls_that_the_server_takes(owner, other, throug
     assert {name for name, reply in replies.items() if reply.status_code < 300} == allowed
     assert {reply.status_code for name, reply in replies.items() if name not in allowed} <= {403}
     assert [run.author for run in session.runs.all()] == [other] * ("send" in allowed)
+
+
+@pytest.mark.parametrize(("role", "is_offered"), [("operator", False), ("editor", True)])
+def test_a_skill_is_offered_only_to_those_who_may_draft_it(owner, other, role, is_offered):
+    run = ended(owner)
+    moved(run.session_id, project_of("red", **{role: [other]}))
+    head = Session.objects.get(id=run.session_id).head
+    prompt = Message.objects.create(snapshot=head, position=0, role="user", text="Hello")
+    Run.objects.filter(id=run.id).update(snapshot=head, prompt=prompt)
+    assert ("Make a skill" in client_of(other).get(f"/sessions/{run.session_id}/").text) == is_offered
+
+
+@pytest.mark.parametrize(("switched_to", "shown"), [("blue", "red"), ("", "")])
+def test_the_navigation_of_a_session_leads_back_to_its_project(owner, switched_to, shown):
+    session, client = moved(said(owner).id, project_of("red", viewer=[owner])), client_of(owner)
+    project_of("blue", viewer=[owner])
+    client.post("/projects/switch/", {"project": switched_to})
+    assert f'href="/inbox/?project={shown}"' in client.get(f"/sessions/{session}/").text
 
 
 def test_sharing_names_what_is_wrong_and_is_for_those_who_manage(owner, other):
