@@ -17,14 +17,14 @@ def replace_options(run: Run, request: RunRequest) -> None:
     """Give a waiting run, or a queued retry, the request's instructions, tools, schema and settings.
 
     A request takes away nothing that its sender cannot give: the context, the bounds of an end user's token, and in an
-    end user's request the owner's instructions and settings.
+    end user's request the owner's instructions and settings. A colleague's run keeps all of its own.
     """
-    kept = {"context", "token_agents", *(("instructions", "settings") if request.token_agents else ())}
+    kept = {"context", "token_agents", "isolated", *(("instructions", "settings") if request.token_agents else ())}
     with changing(run.session_id):
         run = Run.objects.get(id=run.id)
         options = {name: value for name, value in run.options.items() if name in kept} | dict(request.options())
         is_queued_retry = run.status == Run.Status.QUEUED and run.retry_of_id
-        if (run.status == Run.Status.WAITING or is_queued_retry) and options != run.options:
+        if (run.status == Run.Status.WAITING or is_queued_retry) and options != run.options and not run.is_taken_over:
             client_tools.require_distinct(plan.for_run(run).agent, request.client_tools)
             run.options = cast(RunOptions, options)
             run.save_changes()

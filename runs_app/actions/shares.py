@@ -1,9 +1,13 @@
 """Sharing one session with a colleague."""
 
+from functools import partial
+
 from django.core.exceptions import ValidationError
+from django.db import transaction
 from django.db.models import QuerySet
 
 from runs_app import audit
+from runs_app.actions import evaluations
 from sessions_app.changes import changing, writing
 from sessions_app.models import Role, Session, Share
 from sessions_app.users import User
@@ -48,6 +52,7 @@ def remove(row: Share) -> None:
     with writing():
         if Share.objects.filter(pk=row.pk).delete()[0]:
             audit.record("share.removed", _target(row), {"role": {"from": row.role, "to": None}})
+            transaction.on_commit(partial(evaluations.delete_unreadable_forks, row.user))
 
 
 def _target(row: Share) -> str:
