@@ -76,7 +76,7 @@ def _run(site: Site, options: Namespace) -> tuple[Report, bool]:
         if evaluation is None:
             raise
         evaluation, interrupted = _cancel(site, evaluation), True
-    results = site.rows(f"evaluations/{evaluation['id']}/results/")
+    results = site.rows(f"evaluations/{evaluation['id']}/results/", pending="true")
     return Report(evaluation, results, _link(site, evaluation), site.page_of), interrupted
 
 

@@ -65,9 +65,9 @@ class Site:
     def get(self, path: str) -> Json:
         return self.request("GET", path, repeatable=True)
 
-    def rows(self, path: str) -> list[Json]:
+    def rows(self, path: str, **query: str) -> list[Json]:
         """Return a whole list. Only the cursor is taken from `next`, whose host a proxy may have changed."""
-        pages = [self.get(f"{path}?limit=500")]
+        pages = [self.get(f"{path}?{httpx2.QueryParams(limit=500, **query)}")]
         while following := pages[-1]["next"]:
             pages.append(self.get(f"{path}?{httpx2.URL(following).query.decode()}"))
         return [row for page in pages for row in page["results"]]
