@@ -10,7 +10,7 @@ from django.db import InterfaceError, OperationalError
 from django.db.models import QuerySet
 from django.http import HttpResponseBase, StreamingHttpResponse
 from rest_framework.decorators import action
-from rest_framework.fields import ChoiceField, FloatField
+from rest_framework.fields import BooleanField, ChoiceField, FloatField
 from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -56,6 +56,7 @@ class EndQuery(Query):
 
 class ResultQuery(Query):
     outcome = ChoiceField(Result.Outcome.values, required=False)
+    pending = BooleanField(default=False, help_text="Also those that have not finished, whose outcome is null.")
 
 
 def _shown(user: User, row: Evaluation) -> payloads.EvaluationShape:
@@ -106,9 +107,11 @@ class Evaluations(Resource[Evaluation]):
     @extend_schema(parameters=[ResultQuery], responses=ResultOut(many=True))
     @action(["GET"], detail=True)
     def results(self, request: Request, pk: str) -> Response:
-        """One for each case and repeat, in the suite's order. The outcome is null until it is known."""
-        rows = reports.results(self.user, self.get_object()).filter(**self.query(ResultQuery))
-        return self.page(rows.select_related("case__run__prompt"), ResultOut)
+        """One for each case and repeat that has an outcome, in the suite's order."""
+        rows, query = reports.results(self.user, self.get_object()), self.query(ResultQuery)
+        if not query.pop("pending"):
+            rows = rows.exclude(outcome="")
+        return self.page(rows.filter(**query).select_related("case__run__prompt"), ResultOut)
 
     @extend_schema(request=None, responses={202: EvaluationOut})
     @action(["POST"], detail=True)

@@ -29,8 +29,8 @@ class Suite:
     def evaluate(self, agent="tester", **fields):
         return self.ended(self.start(agent, **fields))
 
-    def results(self, evaluation):
-        return self.api.rows(f"evaluations/{evaluation['id']}/results/")
+    def results(self, evaluation, **query):
+        return self.api.rows(f"evaluations/{evaluation['id']}/results/", **query)
 
 
 def contains(text):

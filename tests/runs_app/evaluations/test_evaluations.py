@@ -135,7 +135,8 @@ def test_an_evaluation_leaves_its_owner_room_and_can_be_cancelled(site, api, pro
     for _ in range(2):
         cancelled = owner.post(f"evaluations/{evaluation['id']}/cancel/")
         assert (cancelled["status"], counts(cancelled), cancelled["pending"]) == ("cancelled", (0, 0, 0), 3)
-    (started,) = [result["run"] for result in suite.results(evaluation) if result["run"]]
+    assert suite.results(evaluation) == []
+    (started,) = [result["run"] for result in suite.results(evaluation, pending="true") if result["run"]]
     assert owner.wait_for(started)["status"] == "cancelled"
 
 

@@ -93,7 +93,7 @@ def test_deleting_a_session_in_mid_evaluation_takes_its_case_and_forks(api, suit
     suite.add("Hello")
     evaluation = suite.start()
     probe.wait_reached(2)
-    fork = suite.results(evaluation)[0]["session"]
+    fork = suite.results(evaluation, pending="true")[0]["session"]
     api.delete(f"sessions/{session['id']}/")
     api.refused(404, "GET", f"sessions/{fork}/")
     ended = suite.ended(evaluation)
