@@ -131,4 +131,4 @@ def _verdicts(*summaries: Summary | None) -> int:
 
 
 def _signed(amount: int, unit: str) -> str:
-    return f"{amount:+,}{unit}".replace("-", "\N{MINUS SIGN}") if amount else "About the same"
+    return f"{amount:+,}{unit}".replace("-", "\N{MINUS SIGN}") if amount else "No change"

@@ -35,7 +35,7 @@ def test_regressions_come_first_then_errors_and_flaky_cases(owner, agent):
     ("outcomes", "verdict"),
     [
         ("f f f f f f p", "Worse than the baseline"),
-        ("f f p p p p p", "No clear difference from the baseline"),
+        ("f f p p p p p", "No clear difference from the baseline, but 2 regressions"),
         ("p p p p p p p", "The same as the baseline"),
         ("p e e e e e e", "The same as the baseline on 1 of 7 cases"),
         ("e e e e e e e", "No verdict"),
@@ -60,7 +60,7 @@ def test_the_change_is_that_of_the_cases_that_both_have(owner, agent):
     evaluation.results.update(cost=9)
     evaluation.results.filter(outcome="passed").update(cost=1.5)
     page = client_of(owner).get(f"/evaluations/{evaluation.id}/")
-    assert page.context["changes"] == {"pass_rate": "About the same", "mean_cost": "+50%", "is_partial": True}
+    assert page.context["changes"] == {"pass_rate": "No change", "mean_cost": "+50%", "is_partial": True}
     assert "2 cases are not compared" in page.text
 
 
