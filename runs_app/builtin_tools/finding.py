@@ -48,8 +48,7 @@ def list_files(ctx: ToolContext, glob: Glob = "*", include_ignored: IncludeIgnor
 @tool(effect="repeatable", serial=True)
 def search_files(ctx: ToolContext, pattern: Pattern, glob: Glob = "*", include_ignored: IncludeIgnored = False) -> str:
     """Find the lines that match a regular expression, as path:line:text, in text files and documents."""
-    # Compiling unrolls counted repeats, with no limit on time or memory.
-    if math.prod(int(count) or 1 for count in regex.findall(r"\{\s*(\d{1,20})", pattern)) > MAX_REPEATS:
+    if repeats_too_often(pattern):
         raise ToolError("The pattern's counted repeats are too large. Use + or * for some of them.")
     try:
         wanted = regex.compile(pattern, regex.MULTILINE)
@@ -132,6 +131,16 @@ def _whole(data: bytes, path: str, notes: list[str]) -> list[str]:
         if media.media_type(data) in documents.TYPES:
             notes.append(f"[not searched: {error}]")
         return []
+
+
+def repeats_too_often(pattern: str) -> bool:
+    """Whether a pattern's counted repeats are too large to compile, which unrolls them with no limit on time or memory.
+
+    The counts of single characters add up. Any other may lie around those, and so multiplies.
+    """
+    found = regex.findall(r"(?<=([\w\].])?)\{\s*(\d{1,20})", pattern)
+    singles = sum(int(count) for single, count in found if single)
+    return max(singles, 1) * math.prod(int(count) or 1 for single, count in found if not single) > MAX_REPEATS
 
 
 def _search(wanted: "regex.Pattern[str]", path: str, parts: Iterable[str]) -> list[str]:

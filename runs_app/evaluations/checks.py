@@ -1,7 +1,6 @@
 """The checks of a case: what each kind takes, and the verdicts of those that need only the ended run."""
 
 import json
-import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,7 +10,7 @@ import regex
 from django.core.exceptions import ValidationError
 
 from runs_app.builtin_tools.control import DONE
-from runs_app.builtin_tools.finding import MAX_REPEATS
+from runs_app.builtin_tools.finding import repeats_too_often
 from runs_app.models import LanguageModel
 from sessions_app.text import clean_json
 
@@ -137,12 +136,11 @@ def _validated(check: Any, has_run: bool) -> Check:
 
 
 def _require_pattern(pattern: str) -> None:
-    """Compiling unrolls counted repeats, with no limit on time or memory."""
     if len(pattern) > LONGEST_PATTERN:
         raise ValueError(f"a pattern may be {LONGEST_PATTERN:,} characters long.")
     if regex.search(r"\(\?[\w-]*x", pattern):  # Its comments and spaces could hide a count.
         raise ValueError("write the pattern without the flag x.")
-    if math.prod(int(count) or 1 for count in regex.findall(r"\{\s*(\d+)", pattern)) > MAX_REPEATS:
+    if repeats_too_often(pattern):
         raise ValueError("the pattern's counted repeats are too large. Use + or * for some of them.")
     try:
         regex.compile(pattern, cache_pattern=False)

@@ -6,6 +6,7 @@ import random
 import pytest
 from django.core.exceptions import ValidationError
 
+from runs_app.builtin_tools.finding import repeats_too_often
 from runs_app.evaluations import bisecting, checks, judging, statistics
 from runs_app.evaluations.checks import Call, Transcript
 from runs_app.evaluations.statistics import Tally
@@ -185,3 +186,8 @@ def test_a_bisection_says_what_it_cannot_tell(truth, verdict, words):
     step, _ = bisect(dict(enumerate(truth, 1)))
     assert step.verdict == verdict
     assert words in step.detail
+
+
+def test_counted_repeats_side_by_side_add_up_and_nested_ones_multiply():
+    assert not repeats_too_often(r"\d{4}-\d{2}-\d{2} \w{8}-[a-f]{4}-[a-f]{4}-[a-f]{4}-.{12}( \w{32}){3}")
+    assert all(map(repeats_too_often, ["(a{999}){999}", "a{999}{999}", "(?x)(a{999}) #b\n{999}", "a{999999}"]))

@@ -45,7 +45,7 @@ def compare(request: AuthenticatedRequest, session_id: str) -> HttpResponse:
         "key": new_id(),
         "fewest": comparisons.FEWEST_MODELS,
         "most": comparisons.MOST_MODELS,
-        "may_manage": may_fork(request.user, session),
+        "may_fork": may_fork(request.user, session),
         "comparisons": comparing.readable(request.user).filter(session=session)[:MOST_LISTED],
     }
     return render(request, "agentsite/branches/compare.html", context)
