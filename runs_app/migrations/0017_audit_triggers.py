@@ -39,6 +39,6 @@ def drop(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("runs_app", "0022_audit_indexes")]
+    dependencies = [("runs_app", "0016_versions_evaluations_and_teams")]
 
     operations = [migrations.RunPython(create, drop)]

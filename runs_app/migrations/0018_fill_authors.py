@@ -21,6 +21,6 @@ def fill_authors(apps: Any, schema_editor: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("runs_app", "0025_writers_of_inputs"), ("sessions_app", "0009_projects")]
+    dependencies = [("runs_app", "0017_audit_triggers"), ("sessions_app", "0009_projects")]
 
     operations = [migrations.RunPython(fill_authors, migrations.RunPython.noop)]

@@ -107,7 +107,7 @@ def fill(apps: Any, schema_editor: Any) -> None:
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("runs_app", "0026_fill_authors"),
+        ("runs_app", "0018_fill_authors"),
     ]
 
     operations = [migrations.RunPython(fill, migrations.RunPython.noop)]
