@@ -72,6 +72,7 @@ class Postgres(Server):
     def create_database(self, template="template1"):
         name = unique("site")
         self.sql(f"CREATE DATABASE {name} TEMPLATE {template}")
+        self.sql("CHECKPOINT")  # Until one, the copy's sequences are not logged, and a crash would set them back.
         return name
 
     def sql(self, statement, database="postgres"):

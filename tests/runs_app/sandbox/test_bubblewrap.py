@@ -52,7 +52,8 @@ def test_the_network_is_there_only_when_the_agent_allows_it(workspace):
         command = f"echo >/dev/tcp/127.0.0.1/{server.getsockname()[1]}"
         assert "Connection refused" in workspace.run(command)
         assert workspace.run(command, network=True) == "[Exit code 0]"
-    assert (terms(ToolOptions(False)), terms(ToolOptions(True))) == (Terms("repeatable"), Terms("unsafe"))
+    assert terms(ToolOptions(False)) == Terms("repeatable", contained=True)
+    assert terms(ToolOptions(True)) == Terms("unsafe")
 
 
 def test_without_bubblewrap_the_tool_is_unavailable(workspace, programs):

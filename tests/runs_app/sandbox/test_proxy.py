@@ -151,6 +151,7 @@ def test_setup_installs_with_pip(workspace, settings):
 
 def test_allowed_hosts_make_a_call_unsafe_and_need_python(monkeypatch):
     terms, options = TOOLS["shell"].terms, ToolOptions(False, 1, True)
-    assert (terms(ToolOptions(False, 1, False)), terms(options)) == (Terms("repeatable"), Terms("unsafe"))
+    assert terms(ToolOptions(False, 1, False)) == Terms("repeatable", contained=True)
+    assert terms(options) == Terms("unsafe", contained=True)
     monkeypatch.setattr(bubblewrap, "PATH", "/nowhere")
     assert "needs python3" in terms(options).unavailable
