@@ -4,7 +4,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from runs_app.engine import calls, ending, queue
-from runs_app.models import Run, Schedule, ToolCall, Worker
+from runs_app.models import Bisection, Evaluation, Notification, Run, Schedule, ToolCall, Worker
 from sessions_app.changes import Change, changing, writing
 
 REASON = Run.Reason.WORKER_LOST
@@ -15,7 +15,12 @@ DETAIL = (
 
 
 def halt() -> int:
-    """End every run, and skip the ticks that are overdue. Returns the number of runs. It can be repeated."""
+    """End every run and evaluation, and skip the overdue ticks. Returns the number of runs. It can be repeated."""
+    with writing():
+        stopped = {"status": Evaluation.Status.CANCELLED, "ended_at": timezone.now()}
+        Bisection.objects.filter(ended_at=None).update(**stopped)
+        Evaluation.objects.filter(ended_at=None).update(worker=None, **stopped)
+        Notification.objects.all().delete()  # They are likely to have been sent since.
     unended = Run.objects.filter(ended_at=None)
     count = unended.count()
     # Before any run ends, since a parent's end takes its subagents' calls along.
