@@ -8,10 +8,10 @@ from django.contrib.admin.views.main import ChangeList
 from django.http import HttpRequest
 
 from agentsite.admin.base import M, RecordAdmin, link
-from agentsite.templatetags.agentsite import dollars
 from runs_app import usage
 from runs_app.models import ModelCall, Run
 from sessions_app.models import Session
+from sessions_app.text import dollars
 
 
 @admin.register(ModelCall)

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from agentsite.templatetags.agentsite import dollars
 from runs_app import usage
 from runs_app.engine import plan, subagents
 from runs_app.loop.budget import Budget
 from runs_app.models import Errand, Run
 from sessions_app.models import Session
+from sessions_app.text import dollars
 
 RECENT_EVENTS = 20
 PURPOSES = {"turn": "Turns", "summary": "Summaries", "title": "Titles", "memory": "Memories"}

@@ -30,6 +30,7 @@ register.filter("readable", structured.readable)
 register.filter("run_options", structured.options)
 register.filter("visible", diffs.visible)
 register.filter("plain", text.plain)
+register.filter("dollars", text.dollars)
 register.filter("link_command", sign_in_links.command)
 register.filter("may_have_password", sign_in_links.may_have_password)
 register.filter("may_reset_password", sign_in_links.may_reset_password)
@@ -110,13 +111,6 @@ def duration(milliseconds: int) -> str:
         return f"{milliseconds} ms"
     minutes, seconds = divmod(round(milliseconds / 1000), 60)
     return f"{minutes} min {seconds} s" if minutes else f"{milliseconds / 1000:.1f} s"
-
-
-@register.filter
-def dollars(cost: float) -> str:
-    if 0 < cost < 0.0001:
-        return "<$0.0001"
-    return f"${cost:.4f}" if 0 < cost < 1 else f"${cost:,.2f}"
 
 
 @register.filter

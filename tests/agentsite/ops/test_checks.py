@@ -94,6 +94,6 @@ def test_a_value_that_cannot_be_used_is_refused_by_name(monkeypatch, read, value
 
 
 def test_the_manual_lists_every_setting_and_no_other():
-    pages = "".join((CHECKOUT / "docs" / name).read_text() for name in ("settings.md", "limits.md", "shell.md", "sign-in.md"))
+    pages = "".join((CHECKOUT / f"docs/{name}.md").read_text() for name in ("settings", "limits", "shell", "sign-in"))
     listed = set(re.findall(r"[` ](AGENTSITE_\w+[A-Z])[`=]", pages))
     assert listed == {name for name in environment.READ if name.startswith("AGENTSITE_")}

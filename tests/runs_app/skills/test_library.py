@@ -138,7 +138,7 @@ def test_a_person_makes_a_skill_from_a_run(site, api, open_page, model_server):
     page.get_by_label("Text", exact=True).fill(skill_file("pasted", "Pasted."))
     button(page, "Create skill").click()
     page.get_by_role("link", name="Agents", exact=True).click()
-    page.get_by_role("link", name=agent).click()
+    page.get_by_role("link", name=agent, exact=True).click()
     page.get_by_label("pasted").check()
     button(page, "Save agent").click()
     expect(page.get_by_text("The agent is saved.")).to_be_visible()
