@@ -1,5 +1,6 @@
 PYTHON ?= python3
 PORT ?= 8000
+ON_POSTGRES ?= database
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 NPM_FOLDERS := tests/agentsite/protocols/agui tests/support/oidc_provider
@@ -17,7 +18,7 @@ test: .venv/installed-dev
 # The whole suite, and on PostgreSQL again each test that the choice of database reaches.
 test-all: test npm-packages
 	$(PYTEST) --database=sqlite -m slow
-	$(PYTEST) --database=postgres -m database
+	$(PYTEST) --database=postgres -m "$(ON_POSTGRES)"
 
 # A real model calls a tool through Ollama, llama.cpp and the local provider. docs/local-models.md says what it needs.
 test-real: .venv/installed-dev

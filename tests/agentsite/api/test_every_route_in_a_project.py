@@ -8,7 +8,7 @@ from tests.agentsite.api.rights import IN, IN_PROJECT, OWNER_AS, STAFF
 from tests.agentsite.api.visitors import MAY_SEE, TABLES, Visitor, walk, walk_as_end_users
 from tests.agentsite.api.world import a_world
 
-pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore:No directory at")]
+pytestmark = [pytest.mark.slow, pytest.mark.any_database, pytest.mark.filterwarnings("ignore:No directory at")]
 
 
 @pytest.fixture

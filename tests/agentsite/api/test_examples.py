@@ -17,7 +17,7 @@ from tests.agentsite.api.examples import curl, python
 from tests.support.scripts import call, script
 from tests.support.waiting import wait_until
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.any_database]
 
 CURL = {
     *("README", "automation", "changes", "environments", "long-runs", "mcp", "repositories", "rules"),

@@ -29,6 +29,7 @@ def celery_worker(site, *flags):
 
 
 @pytest.mark.slow
+@pytest.mark.any_database
 def test_it_executes_runs_answers_inspect_and_stops_gracefully(make_site, redis, probe):
     site = make_site("--no-worker", REDIS_URL=redis.url)
     api, worker = site.api, celery_worker(site, "--pool", "threads", "--concurrency", "1")
@@ -52,6 +53,7 @@ def test_it_executes_runs_answers_inspect_and_stops_gracefully(make_site, redis,
 
 
 @pytest.mark.slow
+@pytest.mark.any_database
 @pytest.mark.parametrize(
     ("flags", "has_redis", "words"),
     [
@@ -68,6 +70,7 @@ def test_a_worker_that_could_not_execute_runs_is_refused(make_site, redis, flags
 
 
 @pytest.mark.slow
+@pytest.mark.any_database
 def test_a_worker_of_other_queues_runs_its_own_tasks_and_no_runs(make_site, redis):
     site = make_site("--no-worker", REDIS_URL=redis.url)
     (site.folder / "jobs.py").write_text(JOBS)

@@ -8,7 +8,7 @@ from tests.support.probes import unique
 from tests.support.scripts import call, script
 from tests.support.waiting import wait_until
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.any_database]
 
 
 def test_a_run_goes_on_without_a_server_that_is_down_and_uses_it_once_it_is_back(api, rogue_http):

@@ -56,6 +56,7 @@ def test_an_exception_without_a_name_ends_the_run_and_reaches_celery(lab):
 
 
 @pytest.mark.slow
+@pytest.mark.any_database
 def test_500_turns_on_a_small_window_outlast_compactions_and_a_kill(lab, probe, model_server):
     api = lab.api
     model = lab.new_model(model_id="long-window-3000", context_window=3000, input_price=1, output_price=2)

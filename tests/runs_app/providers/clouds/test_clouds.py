@@ -9,7 +9,7 @@ from tests.runs_app.providers.clouds import azure, bedrock, vertex
 from tests.support.probes import Probe
 from tests.support.scripts import call, calls, fail, hold, invocation, say, script
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.any_database]
 
 PROJECT = f"/v1/projects/{vertex.PROJECT}/locations/europe-west1"
 SIGNING = f"{bedrock.ACCESS_ID}:{bedrock.SECRET}"
