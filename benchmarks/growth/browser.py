@@ -1,5 +1,6 @@
 """The dashboard as a browser asks for it, without drawing it."""
 
+import copy
 import html
 import re
 
@@ -21,6 +22,12 @@ class Browser:
         async with self._http.post(url, data=form, cookies={"csrftoken": token}, allow_redirects=False) as response:
             self.headers = {"Cookie": f"agentsite_session={response.cookies['agentsite_session'].value}"}
         return self
+
+    def at(self, url: str) -> "Browser":
+        """Return a browser with the same cookies, for a copy of the site."""
+        other = copy.copy(self)
+        other._url = url
+        return other
 
     async def open(self, path: str, showing: str = "") -> str:
         async with self._http.get(self._url + path, headers=self.headers, allow_redirects=False) as response:

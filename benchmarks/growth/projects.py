@@ -1,16 +1,19 @@
-"""The same sessions without projects, and then divided among them."""
+"""The same sessions on two sites: without projects, and divided among them."""
 
 import asyncio
+import shutil
 import sqlite3
 from collections.abc import AsyncIterator, Sequence
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from benchmarks.growth import copies, history
 from benchmarks.growth.browser import Browser
-from benchmarks.growth.workload import Figure, many, timed, until
-from benchmarks.site import Agentsite
+from benchmarks.growth.workload import REPEATS, Figure, many, seconds_of, until
+from benchmarks.meters import median_ms
+from benchmarks.site import Agentsite, new_site
 from benchmarks.target import Bench
 
 GOAL = 1.5
@@ -19,6 +22,16 @@ FEW = 3
 WAITING = 50  # For each person, which fills their inbox with and without projects.
 PEOPLE = {"bob": f"a member of {FEW}", "cy": "a member of all", "ada": "staff"}
 SESSION = "sessions_app_session"
+PAGES = {
+    "list of one's own": ("/?", "Order"),
+    "list of one project": ("/?{one}", "Order"),
+    "list of all projects": ("/?all=1", "Order"),
+    "search of one project for a word in every session": ("/search/?{one}&q=parcel", "<mark>"),
+    "search of all for a word in every session": ("/search/?all=1&q=parcel", "<mark>"),
+    "search of all for a word in 2% of sessions": ("/search/?all=1&q=customs", "<mark>"),
+    "search of all for a word in 50 sessions": (f"/search/?all=1&q={copies.MARK}0", "<mark>"),
+    "inbox": ("/inbox/?all=1", "pay"),
+}
 
 
 async def pages(bench: Bench, sizes: Sequence[int]) -> AsyncIterator[list[Figure]]:
@@ -33,26 +46,25 @@ async def pages(bench: Bench, sizes: Sequence[int]) -> AsyncIterator[list[Figure
     await _serve(target)
     await many(WAITING * len(PEOPLE), target.start_waiting)
     await until(partial(_all_wait, target))
-    for size in sizes:
-        target.site.server.terminate()
-        _divide(target.database, count, into_projects=bool(size))
-        await _serve(target)
-        one = "project=p0" if size else "all=1"
-        paths = {
-            "list of one's own": ("/?", "Order"),
-            "list of one project": (f"/?{one}", "Order"),
-            "list of all projects": ("/?all=1", "Order"),
-            "search of one project for a word in every session": (f"/search/?{one}&q=parcel", "<mark>"),
-            "search of all for a word in every session": ("/search/?all=1&q=parcel", "<mark>"),
-            "search of all for a word in 2% of sessions": ("/search/?all=1&q=customs", "<mark>"),
-            "search of all for a word in 50 sessions": (f"/search/?all=1&q={copies.MARK}0", "<mark>"),
-            "inbox": ("/inbox/?all=1", "pay"),
-        }
-        yield [
-            await timed(f"{name}, {who}", partial(browser.open, path, text), GOAL)
-            for name, (path, text) in paths.items()
-            for who, browser in browsers.items()
-        ]
+    target.site.server.terminate()
+    _divide(target.database, count, into_projects=False)
+    twin = new_site(replace(bench, folder=bench.folder / "twin"))
+    shutil.copytree(target.site.home, twin.home)
+    _divide(twin.home / target.database.name, count, into_projects=True)
+    twin.serve()
+    await _serve(target)
+    without: list[Figure] = []
+    divided: list[Figure] = []
+    for name, (path, text) in PAGES.items():
+        for who, browser in browsers.items():
+            usual = partial(browser.open, path.format(one="all=1"), text)
+            in_projects = partial(browser.at(twin.url).open, path.format(one="project=p0"), text)
+            # In turns, since the machine's speed drifts by more than the goal allows.
+            pairs = [(await seconds_of(usual()), await seconds_of(in_projects())) for _ in range(REPEATS)]
+            for column, seconds in zip((without, divided), zip(*pairs, strict=True), strict=True):
+                column.append(Figure(f"ms, {name}, {who}", median_ms(seconds), GOAL))
+    yield without
+    yield divided
 
 
 async def _serve(target: Agentsite) -> None:
